@@ -1,0 +1,1 @@
+"""The reply grammar behind `votes`: text -> words -> cells -> clauses -> roles -> a reading."""

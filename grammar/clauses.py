@@ -1,0 +1,168 @@
+"""Split tokens into clauses, gather neighbouring cells into lists, and note each clause's mood."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from grammar import vocabulary as v
+from grammar.tokens import Token
+from grammar.vocabulary import Kind
+
+_SENTENCE_ENDS = (Kind.FULL_STOP, Kind.QUERY)
+_BREAKS = (Kind.PAUSE, Kind.COMMA, Kind.DASH, Kind.COLON, Kind.AND)
+_CONNECTIVES = (Kind.SO, Kind.BUT, Kind.BECAUSE, Kind.IF, Kind.RETHINK)
+_JOINERS = (Kind.COMMA, Kind.AND, Kind.OR)
+_PREDICATES = (Kind.IS, Kind.MINE, Kind.SAFE, Kind.SHOWS, Kind.CHOICE, Kind.BAD)
+_MARKS = (Kind.FLAG, Kind.UNFLAG, Kind.CHECK, Kind.UNCHECK)
+_HEADINGS = (*_MARKS, Kind.OPEN, Kind.CANCEL, Kind.AVOID, Kind.MINE, Kind.SAFE)
+
+
+@dataclass(slots=True)
+class Clause:
+    """A list of cells stands in `tokens` as its first cell; `lists` has the whole, by index."""
+
+    opener: Kind | None = None
+    tokens: list[Token] = field(default_factory=list)
+    lists: dict[int, list[Token]] = field(default_factory=dict)
+    alternatives: set[int] = field(default_factory=set)  # lists joined by "or"
+    asked: bool = False
+    concludes: bool = False  # it starts with "so", not with the "then" of an "if"
+
+
+def split(tokens: list[Token]) -> list[Clause]:
+    clauses = [Clause()]
+    sentence = 0  # the first clause of the sentence in hand
+    at = 0
+    while at < len(tokens):
+        token, clause = tokens[at], clauses[-1]
+        kind = token.kind
+        if kind is Kind.CELL:
+            at = _gather(tokens, at, clause)
+            continue
+        at += 1
+        following = tokens[at] if at < len(tokens) else None
+        if not clause.tokens and _opens_question(token, following, sentence == len(clauses) - 1):
+            clause.asked = True
+            clause.tokens.append(token)
+        elif _is_heading(token, clause, following):
+            clause.tokens.append(Token(Kind.AT, ":"))
+            at = _join_lines(tokens, at)
+        elif kind in _SENTENCE_ENDS:
+            clauses.append(Clause())
+            sentence = len(clauses) - 1
+        elif kind in _BREAKS or kind in _CONNECTIVES:
+            if clause.tokens or clause.opener is Kind.RETHINK:
+                runs_on = kind in (Kind.AND, Kind.IF) or token.text == "so"
+                clauses.append(Clause(kind, asked=clause.asked and runs_on))
+            elif kind in _CONNECTIVES:
+                clause.opener = kind
+            clauses[-1].concludes = kind is Kind.SO and token.text != "then"
+        else:
+            clause.asked |= kind is Kind.ASK and not clause.lists
+            clause.tokens.append(token)
+    return [clause for clause in clauses if clause.tokens or clause.opener is Kind.RETHINK]
+
+
+def _opens_question(token: Token, following: Token | None, starts_sentence: bool) -> bool:
+    if following is None:
+        return False
+    if token.text in v.POLITE_OPENERS:
+        if token.text == "do":
+            return following.text in ("we", "you", "i")
+        return following.text.split()[0] not in v.REQUESTERS
+    if token.text in v.QUESTION_OPENERS:
+        subject = following.kind in (Kind.CELL, Kind.IT, Kind.ASK, Kind.THE)
+        if token.text == "which":
+            return starts_sentence and following.kind is not Kind.CELL
+        return subject or following.text in ("we", "i", "you", "there", "someone")
+    return False
+
+
+def _is_heading(token: Token, clause: Clause, following: Token | None) -> bool:
+    """A colon or dash that ties a cue to its cells: "Flags: C3", "C3 - mine"."""
+    if token.kind not in (Kind.COLON, Kind.DASH) or following is None or not clause.tokens:
+        return False
+    if clause.lists:
+        return clause.tokens[-1].kind is Kind.CELL and following.kind in (Kind.MINE, Kind.SAFE)
+    if following.text != "\n" and following.kind is not Kind.CELL:
+        return False
+    cues = clause.tokens if token.kind is Kind.COLON else clause.tokens[-1:]
+    return any(cue.kind in _HEADINGS for cue in cues) and not any(
+        word.kind is Kind.NOT or word.text in ("logic", "math", "maths", "work") for word in cues
+    )
+
+
+def _join_lines(tokens: list[Token], at: int) -> int:
+    """Under a heading, cells one to a line are one list. Returns where that list starts."""
+    if tokens[at].text != "\n":
+        return at
+    line = at + 2
+    while [t.kind for t in tokens[line : line + 2]] == [Kind.FULL_STOP, Kind.CELL]:
+        if tokens[line].text == "\n":
+            tokens[line].kind = Kind.AND
+        line += 2
+    return at + 1
+
+
+def _gather(tokens: list[Token], at: int, clause: Clause) -> int:
+    """Add the list of cells that starts here to the clause, and return where it ends."""
+    places = [at]
+    cells = [tokens[at]]
+    either = bool(clause.tokens) and clause.tokens[-1].kind is Kind.OR
+    governed = any(token.kind in _HEADINGS for token in clause.tokens[-3:])
+    while True:
+        end = places[-1] + 1
+        while end < min(len(tokens), places[-1] + 3) and _joins(tokens[end], clause):
+            end += 1
+        if end == len(tokens) or tokens[end].kind is not Kind.CELL:
+            break
+        between = [token.kind for token in tokens[places[-1] + 1 : end]]
+        if Kind.OR not in between and _stands_apart(tokens, end, between, governed):
+            break
+        slashed = tokens[end - 1].text == "/" and any(t.kind in _MARKS for t in clause.tokens[-1:])
+        either |= Kind.OR in between and not slashed
+        if Kind.TO in between or Kind.DASH in between:
+            cells += _run_between(cells[-1], tokens[end])
+        places.append(end)
+        cells.append(tokens[end])
+    if either:
+        clause.alternatives.add(len(clause.tokens))
+    clause.lists[len(clause.tokens)] = cells
+    clause.tokens.append(cells[0])
+    return places[-1] + 1
+
+
+def _joins(token: Token, clause: Clause) -> bool:
+    if token.kind is Kind.TO or (token.kind is Kind.DASH and token.glued):
+        return bool(clause.tokens) and clause.tokens[-1].kind in (Kind.FLAG, Kind.UNFLAG)
+    return token.kind in _JOINERS or token.text == "also"
+
+
+def _stands_apart(tokens: list[Token], at: int, between: list[Kind], governed: bool) -> bool:
+    """Whether this cell starts its own statement: "flag C3, D4 is safe", "D4, C3 is a mine"."""
+    rest = [token for token in tokens[at + 1 : at + 5] if token.kind is not Kind.FILLER]
+    if rest and rest[0].text == "as":
+        return False
+    if not rest or not (rest[0].kind in _PREDICATES or rest[0].text in v.ALSO_IS):
+        # "D4, C3 🚩" is a move and a flag; "C3 D4 🚩" is two flags.
+        marked = bool(rest) and rest[0].kind in (Kind.FLAG, Kind.CHECK) and len(rest) == 1
+        return marked and between == [Kind.COMMA] and not governed
+    if governed:
+        return bool(between) or rest[0].kind is Kind.IS
+    if any(token.text in v.PLURALS for token in tokens[at + 1 : at + 5]):
+        return False
+    return Kind.COMMA in between or rest[0].text == "is"
+
+
+def _run_between(first: Token, last: Token) -> list[Token]:
+    """The cells strictly between two on one row or column: "flag C3 to C6"."""
+    assert first.cell and last.cell
+    (top, left), (bottom, right) = sorted((first.cell, last.cell))
+    if top != bottom and left != right:
+        return []
+    run = [
+        first.cell._replace(row=row, col=col)
+        for row in range(top, bottom + 1)
+        for col in range(left, right + 1)
+    ]
+    return [Token(Kind.CELL, str(cell).lower(), cell=cell) for cell in run[1:-1]]

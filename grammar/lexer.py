@@ -1,0 +1,72 @@
+"""Normalise a reply and cut it into lexemes: words, numbers and single marks."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+import regex
+
+_INVISIBLE = regex.compile(r"[\p{M}\p{Cf}\p{Emoji_Modifier}]+")
+_COUNTRY_FLAG = re.compile("[\U0001f1e6-\U0001f1ff]{2}")
+_PLAIN = str.maketrans(
+    {
+        **dict.fromkeys("\u2018\u2019\u02bc`\u00b4", "'"),
+        **dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-"),
+        **{"。": ".", "、": ",", "🔟": "10", "\u2139": "I"},
+        # Letters in squares, in circles and as regional indicators, which NFKC leaves alone.
+        **{
+            chr(first + offset): chr(ord("A") + offset)
+            for first in (0x1F150, 0x1F170, 0x1F1E6)
+            for offset in range(26)
+        },
+    }
+)
+# A Cyrillic or Greek keyboard has its own copies of some row letters.
+_TWINS = dict(zip("АВСЕНІКМОРТХасеіΑΒΕΗΙ", "ABCEHIKMOPTXaceiABEHI", strict=True))  # noqa: RUF001
+_TWIN_BEFORE_DIGIT = re.compile(rf"(?<!\w)[{''.join(_TWINS)}](?=-?\d)")
+
+# Every branch either starts on a word's first character or is bounded, so matching is linear.
+_LEXEME = re.compile(
+    r"""(?P<space>[^\S\n]*+)(?:
+        (?P<skip>
+            (?:https?://|www\.)\S+
+          | [@$][A-Za-z0-9][\w.-]*(?<![.-])
+          | (?<![\w.-])(?:[\w-]{1,63}\.){1,4}(?:com|org|net|social|app|io|dev|gg|be|co|uk)\b(?:/\S*)?
+          | \d{1,2}:\d\d | [ap]\.m\.? | <3 | [:;]-?[)(DPp3](?!\w)(?![-\s]?\d)
+        )
+      | (?P<tag>\#[^\W\d]\w*)
+      | (?P<text>
+            100% | \d+(?:\.\d+)+ | \d{1,3}/\d{1,3} | [A-Za-z0-9]+(?:'[A-Za-z]+)?
+          | 地雷 | 安全 | フラク | 旗 | (?:(?!地雷|安全|フラク|旗)[^\W\d_A-Za-z])+
+          | \.{2,} | [-=]{1,2}> | [!=]= | \n | \S
+        )
+    )?""",
+    re.VERBOSE,
+)
+_SPELLINGS = {"->": "→", "-->": "→", "=>": "⇒", "==>": "⇒", "!=": "≠", "フラク": "フラグ"}
+
+
+class Lexeme(NamedTuple):
+    text: str  # lower case, without apostrophes
+    typed: str
+    glued: bool  # no space comes before it
+
+
+def normalise(text: str) -> str:
+    if text.isascii():
+        return text
+    text = _INVISIBLE.sub("", _COUNTRY_FLAG.sub(" ", text)).translate(_PLAIN)
+    text = _INVISIBLE.sub("", unicodedata.normalize("NFKD", text))
+    return _TWIN_BEFORE_DIGIT.sub(lambda match: _TWINS[match[0]], text)
+
+
+def lex(text: str) -> list[Lexeme]:
+    """Handles, links, times and smileys are dropped. A hashtag stays whole, with its `#`."""
+    lexemes = []
+    for space, _, tag, typed in _LEXEME.findall(normalise(text)):
+        if typed := typed or tag:
+            plain = typed.lower().replace("'", "") or typed
+            lexemes.append(Lexeme(_SPELLINGS.get(plain, plain), typed, not space))
+    return lexemes

@@ -1,0 +1,472 @@
+"""Give each mentioned cell a role, from the words on either side of it in its clause."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum, IntEnum
+
+from grammar import vocabulary as v
+from grammar.clauses import Clause
+from grammar.tokens import Token
+from grammar.vocabulary import Kind
+from position import Cell
+
+
+class Role(Enum):
+    MOVE = "move"
+    FLAG = "flag"
+    UNFLAG = "unflag"
+    CHECK = "check"
+    UNCHECK = "uncheck"
+    CANCEL = "cancel"
+    AVOIDED = "avoided"
+    EVIDENCE = "evidence"
+    UNCLEAR = "unclear"
+    NOT_A_CELL = "not a cell"
+
+
+class Force(IntEnum):
+    """How plainly a move is chosen. The plainest in a reply wins."""
+
+    MENTIONED = 1  # "F7 and pray"
+    CALLED_SAFE = 2  # "F7 is safe"
+    BARE = 3  # "F7"
+    ORDERED = 4  # "open F7"
+
+
+@dataclass(slots=True)
+class Mention:
+    cell: Cell
+    role: Role
+    force: Force = Force.MENTIONED
+    clause: int = 0
+    claimed: bool = False  # "D4 is mine", which could be a boast or a warning
+
+
+_Verdict = tuple[Role, Force]
+_MOVE = (Role.MOVE, Force.ORDERED)
+_SAFE = (Role.MOVE, Force.CALLED_SAFE)
+_FLAG = (Role.FLAG, Force.ORDERED)
+_AVOIDED = (Role.AVOIDED, Force.ORDERED)
+_EVIDENCE = (Role.EVIDENCE, Force.MENTIONED)
+_UNCLEAR = (Role.UNCLEAR, Force.MENTIONED)
+_NOT_A_CELL = (Role.NOT_A_CELL, Force.MENTIONED)
+
+_VERBS = {
+    Kind.OPEN: Role.MOVE,
+    Kind.WANT: Role.MOVE,
+    Kind.FLAG: Role.FLAG,
+    Kind.UNFLAG: Role.UNFLAG,
+    Kind.CHECK: Role.CHECK,
+    Kind.UNCHECK: Role.UNCHECK,
+    Kind.CANCEL: Role.CANCEL,
+    Kind.AVOID: Role.AVOIDED,
+}
+_TAKEN_OFF = {Kind.FLAG: Kind.UNFLAG, Kind.CHECK: Kind.UNCHECK}
+_MARKS = (Kind.FLAG, Kind.UNFLAG, Kind.CHECK, Kind.UNCHECK)
+_SMALL = (Kind.FILLER, Kind.AT, Kind.THE, Kind.A, Kind.IS, Kind.TO, Kind.IT, Kind.MIGHT, Kind.OR)
+_DETERMINERS = (Kind.THE, Kind.A, Kind.IT, Kind.NUMBER)
+_WITHDRAWALS = v.REMOVERS | v.REMOVERS_BEFORE_THE
+_CONTENT = (Kind.WORD, Kind.NUMBER)
+_MOST_WORDS_AROUND = 5  # with more, a cell that nothing marks as a move is only being talked of
+_REACH = 12  # tokens looked at on each side of a cell, which keeps reading linear
+
+
+def assign(clauses: list[Clause]) -> tuple[list[Mention], bool]:
+    """The mentions in order, and whether the writer cancels a move without naming it."""
+    mentions: list[Mention] = []
+    latest: list[Mention] = []  # what "it" would mean
+    marked: Kind | None = None  # the mark that was spoken of with those cells
+    cancels_any = supposing = False
+    topic = {token.text for clause in clauses for token in clause.tokens}
+    for number, clause in enumerate(clauses):
+        _settle_senses(clause.tokens)
+        if not clause.lists:
+            verdict = _takes_it_off(clause, marked) or _about_the_last(clause, latest)
+            if verdict and latest:
+                latest = [Mention(mention.cell, *verdict, number) for mention in latest[:9]]
+                mentions += latest
+            elif verdict and verdict[0] is Role.CANCEL:
+                cancels_any = True
+            continue
+        reader = _ClauseReader(clause, topic)
+        supposing &= not clause.concludes
+        for at, cells in clause.lists.items():
+            role, force = _in_mood(reader.verdict(at), clause, at, supposing)
+            latest = [
+                Mention(token.cell, role, force, number, reader.claims(at))
+                for token in cells
+                if token.cell
+            ]
+            mentions += latest
+        supposing = clause.opener is Kind.IF
+        marked = next((token.kind for token in clause.tokens if token.kind in _TAKEN_OFF), None)
+    return mentions, cancels_any
+
+
+def _in_mood(verdict: _Verdict, clause: Clause, at: int, supposing: bool) -> _Verdict:
+    """Questions, suppositions and alternatives choose nothing."""
+    role, force = verdict
+    if role in (Role.EVIDENCE, Role.NOT_A_CELL):
+        return verdict
+    if clause.asked:
+        about_rules = any(token.kind is Kind.ASK for token in clause.tokens[:at][-_REACH:])
+        return _EVIDENCE if about_rules or role is not Role.MOVE else _UNCLEAR
+    if clause.opener is Kind.IF:
+        return _EVIDENCE
+    if at in clause.alternatives and role is not Role.AVOIDED:
+        return _UNCLEAR if role is Role.MOVE else _EVIDENCE
+    if role is Role.MOVE and force <= Force.CALLED_SAFE:
+        if supposing:
+            return _UNCLEAR
+        if clause.opener is Kind.BECAUSE and force is Force.MENTIONED:
+            return _EVIDENCE
+    return verdict
+
+
+def _settle_senses(tokens: list[Token]) -> None:
+    """Decide the words whose kind depends on their neighbours."""
+    for at, token in enumerate(tokens):
+        following = tokens[at + 1] if at + 1 < len(tokens) else None
+        before_cell = following is not None and following.kind is Kind.CELL
+        earlier = tokens[max(at - 4, 0) : at]
+        if token.text in v.ALSO_IS and not before_cell:
+            token.kind = Kind.IS
+        elif token.text == "clear" and before_cell and not (earlier and earlier[-1].kind is Kind.IS):
+            token.kind = Kind.OPEN
+        elif token.text == "back" and any(t.text in ("take", "taking") for t in earlier):
+            next(t for t in earlier if t.text in ("take", "taking")).kind = Kind.CANCEL
+            token.kind = Kind.FILLER
+        elif token.text == "mine is" and any(t.kind in _DETERMINERS for t in earlier[-2:]):
+            token.kind = Kind.MINE  # "the last mine is A1", against "mine is A1"
+        elif token.text in v.UNDERNEATH and any(t.kind is Kind.MINE for t in earlier[-2:]):
+            token.kind = Kind.AT
+        elif token.kind is Kind.IT and following and following.kind in _TAKEN_OFF:
+            token.kind = Kind.THE  # "that flag"
+        elif token.text in v.PARTICIPLES and any(
+            t.text in ("get", "want") or (t.kind is Kind.IS and t.text.endswith("be"))
+            for t in earlier[-2:]
+        ):
+            token.kind = v.PARTICIPLES[token.text]
+        elif token.text in _WITHDRAWALS and _names_a_vote(tokens[at : at + 5]):
+            token.kind = Kind.CANCEL
+        elif token.kind is Kind.PAST and any(t.kind is Kind.CANCEL for t in earlier[-2:]):
+            token.kind = Kind.FILLER  # "forget I said D3"
+        elif token.text in v.PLACERS and any(t.kind in _TAKEN_OFF for t in tokens[at : at + 4]):
+            token.kind = Kind.FILLER
+        elif token.text in ("mark", "marking") and any(
+            t.kind in (Kind.CHECK, Kind.SAFE, Kind.MIGHT) or t.text in ("unsure", "uncertain")
+            for t in tokens[at + 1 : at + 7]
+        ):
+            token.kind = Kind.CHECK
+        elif token.kind in (Kind.OPEN, Kind.WANT) and earlier and _is_noun(token, earlier):
+            token.kind = Kind.FILLER
+    for at, token in enumerate(tokens):
+        if token.kind in _TAKEN_OFF:
+            _take_off(token, tokens[max(at - 4, 0) : at], tokens[at + 1 : at + 6])
+
+
+def _names_a_vote(tokens: list[Token]) -> bool:
+    return any(token.text.rpartition(" ")[2] in ("vote", "move", "pick") for token in tokens)
+
+
+def _is_noun(verb: Token, earlier: list[Token]) -> bool:
+    """As in "cancel my vote for D4", where the vote is what is cancelled."""
+    governed = any(t.kind in (Kind.CANCEL, Kind.CHANGE) for t in earlier)
+    return governed and (verb.text.startswith("my ") or _names_a_vote([verb]))
+
+
+def _take_off(mark: Token, before: list[Token], after: list[Token]) -> None:
+    """Turn the flag of "remove the flag", "flag off" and their like into an unflag."""
+    definite = any(token.kind is Kind.THE for token in before)
+    removers = [
+        token
+        for token in before
+        if token.kind is Kind.CANCEL
+        or token.text in v.REMOVERS
+        or (definite and (token.text in v.REMOVERS_BEFORE_THE or token.text in ("move", "moving")))
+    ]
+    if removers and not definite and before[-1].kind is Kind.CELL and after:
+        return  # "cancel D4 flag D5"
+    taken = any(token.text in ("take", "taking") for token in before)
+    removers += [
+        token
+        for token in (*before[-2:], *after)
+        if token.text == "off" or (taken and token.text in ("down", "away from", "away"))
+    ]
+    if removers:
+        mark.kind = _TAKEN_OFF[mark.kind]
+        for token in (*removers, *(t for t in after if t.text == "from")):
+            token.kind = Kind.FILLER
+        for token in before:
+            if token.kind in (Kind.WANT, Kind.CHANGE):
+                token.kind = Kind.FILLER
+
+
+def _takes_it_off(clause: Clause, marked: Kind | None) -> _Verdict | None:
+    """As in "the flag on H7 is wrong, take it down"."""
+    tokens = clause.tokens
+    if marked is None or clause.asked or any(t.kind in (Kind.NOT, *_CONTENT) for t in tokens[:1]):
+        return None
+    if any(t.kind is Kind.CANCEL or t.text in v.REMOVERS or t.text in ("down", "off") for t in tokens):
+        if any(token.kind is Kind.IT for token in tokens):
+            return _VERBS[_TAKEN_OFF[marked]], Force.ORDERED
+    return None
+
+
+def _about_the_last(clause: Clause, latest: list[Mention]) -> _Verdict | None:
+    """A clause with no cell may speak of the last one named: "flag it", "that's a mine"."""
+    tokens = clause.tokens
+    if clause.asked or clause.opener is Kind.IF or len(tokens) > _REACH:
+        return None
+    kinds = [token.kind for token in tokens]
+    pointed = Kind.IT in kinds or any(token.text in ("its", "thats", "both") for token in tokens)
+    placed = any(token.text in v.PLACERS for token in tokens)
+    plain = not any(kind in _CONTENT for kind in kinds)
+    negated = Kind.NOT in kinds
+    undecided = bool(latest) and (latest[-1].role, latest[-1].force) != _MOVE
+    if latest and latest[-1].role is Role.NOT_A_CELL:
+        return None
+    for token in tokens:
+        role = _VERBS.get(token.kind)
+        if token.kind is Kind.CANCEL and plain and not negated:
+            if latest or _names_a_vote(tokens) or token.text in ("cancel", "undo", "unvote", "withdraw"):
+                return Role.CANCEL, Force.ORDERED
+        elif token.kind in _MARKS and role and (pointed or placed or len(tokens) == 1) and plain:
+            return None if negated else (role, Force.ORDERED)
+        elif token.kind is Kind.OPEN and (pointed or token.text == "my pick") and plain:
+            if negated:
+                return _AVOIDED
+            return _MOVE if latest and latest[-1].role is not Role.FLAG else None
+        elif token.kind is Kind.MINE and plain and undecided and Kind.MIGHT not in kinds:
+            if not negated and (Kind.A in kinds or len(tokens) == 1):
+                return _FLAG
+        elif token.kind in (Kind.BAD, Kind.AVOID) and plain and undecided and clause.opener is None:
+            if len(tokens) <= 3 and token.text in ("trap", "avoid", "suicide", "death"):
+                return _AVOIDED
+    if undecided and all(token.kind is Kind.NOT for token in tokens) and tokens:
+        return _AVOIDED if latest[-1].role is Role.MOVE else None
+    return None
+
+
+class _ClauseReader:
+    def __init__(self, clause: Clause, topic: set[str]) -> None:
+        self._clause = clause
+        self._tokens = clause.tokens
+        self._topic = topic
+        self._taken = 0  # tokens before this index already belong to an earlier list
+        self._previous: _Verdict | None = None
+        # "C3 🚩 D4 ✅" writes every cue after its cell; "🚩 C3 ✅ D4" before.
+        first, last = self._tokens[0].kind, self._tokens[-1].kind
+        self._cues_follow = first is Kind.CELL and (last in _VERBS or last in (Kind.MINE, Kind.SAFE))
+
+    def verdict(self, at: int) -> _Verdict:
+        before = self._tokens[max(self._taken, at - _REACH) : at]
+        after = self._after(at)
+        cue, led = self._lead(before)
+        said, used = self._predicate(at, after, led)
+        self._taken = at + 1 + used
+        verdict = self._weigh(at, before, after, cue, led, said)
+        self._previous = verdict
+        return verdict
+
+    def claims(self, at: int) -> bool:
+        return [token.text for token in self._tokens[at + 1 : at + 3]] == ["is", "mine"]
+
+    def _after(self, at: int) -> list[Token]:
+        after = self._tokens[at + 1 : at + 1 + _REACH]
+        ends = [place for place, token in enumerate(after) if token.kind is Kind.CELL]
+        return after[: ends[0]] if ends else after
+
+    def _weigh(
+        self,
+        at: int,
+        before: list[Token],
+        after: list[Token],
+        cue: Token | None,
+        led: _Verdict | None,
+        said: _Verdict | None,
+    ) -> _Verdict:
+        if before and before[-1].text in v.LABELS:
+            return _NOT_A_CELL
+        soft = cue is None or cue.kind in (Kind.WANT, Kind.PAST, Kind.NEAR, Kind.SAFE)
+        if soft and said not in (_FLAG, _SAFE) and self._is_look_alike(at, before, after):
+            return _NOT_A_CELL
+        if led and said:
+            if said[0] is not Role.MOVE and soft and cue and cue.kind is not Kind.NEAR:
+                return said if cue.kind is not Kind.PAST else _EVIDENCE  # "I bet C3 is a mine"
+            if said is _SAFE and cue and cue.kind is Kind.WANT:
+                return said
+            if led[0] is Role.MOVE and said[0] not in (Role.MOVE, Role.EVIDENCE):
+                return said
+        return led or said or self._unmarked(at, before, after)
+
+    def _lead(self, before: list[Token]) -> tuple[Token | None, _Verdict | None]:
+        """The nearest cue before the cell, and what it makes of the cell."""
+        gap = 0  # words of substance between the cue and the cell
+        for at in range(len(before) - 1, -1, -1):
+            token, earlier, between = before[at], before[:at], before[at + 1 :]
+            kind = token.kind
+            if kind is Kind.TO and not between and self._previous and not earlier:
+                if self._previous[0] is Role.UNFLAG:
+                    return token, _FLAG  # "move the flag from C3 to C4"
+                return token, _MOVE
+            if kind is Kind.NUMBER and not gap and token.text in "012345678":
+                if between and between[0].kind is Kind.AT and between[0].text != "for":
+                    return token, _EVIDENCE
+            if kind in _CONTENT:
+                gap += 1
+            elif kind not in _SMALL and (verdict := self._led_by(token, earlier, between, gap)):
+                return token, verdict
+        return None, None
+
+    def _led_by(
+        self, cue: Token, earlier: list[Token], between: list[Token], gap: int
+    ) -> _Verdict | None:
+        kind = cue.kind
+        kinds = [token.kind for token in earlier]
+        negated = Kind.NOT in kinds[-4:]
+        if kind is Kind.NOT:
+            if gap and cue.text == "no":
+                return None  # "no thoughts, just B1": it denies the noun
+            return _AVOIDED if gap <= 1 else _UNCLEAR
+        if kind is Kind.NEAR:
+            if cue.text == "touch" and negated:
+                return _AVOIDED
+            return _EVIDENCE if gap <= 1 else None
+        if kind is Kind.PAST:
+            return _EVIDENCE if gap <= 2 else None
+        if kind is Kind.CHANGE:
+            return _MOVE if any(t.kind is Kind.TO for t in between) else _EVIDENCE
+        if kind is Kind.MINE:
+            headed = any(token.text == ":" for token in between)
+            return None if gap and not headed else self._located_mine(cue, earlier, between)
+        if kind is Kind.SAFE:
+            return None if gap > 1 else _AVOIDED if negated else _SAFE
+        if kind is Kind.BAD:
+            return _AVOIDED if not gap and not negated and between else None
+        if kind not in _VERBS:
+            return None
+        role = _VERBS[kind]
+        if role is Role.MOVE:
+            if negated:
+                return _AVOIDED
+            if Kind.PAST in kinds[-3:] or any(t.text in ("was", "were") for t in earlier[-2:]):
+                return _EVIDENCE
+            if Kind.AVOID in kinds[-1:]:
+                return _AVOIDED
+            if kind is Kind.WANT and any(t.kind in _MARKS for t in earlier[-2:]):
+                return None
+            if any(token.text in v.OTHER_PEOPLE for token in earlier[-3:]):
+                return Role.MOVE, Force.MENTIONED
+            return _MOVE if gap <= (2 if kind is Kind.OPEN else 0) else None
+        if role is Role.AVOIDED:
+            if gap > (0 if cue.text in v.COMPARERS else 2):
+                return None
+            return _EVIDENCE if negated else _AVOIDED
+        if role is Role.CANCEL and gap > 1:
+            return None
+        spoken_of = kind in _TAKEN_OFF and Kind.THE in kinds[-2:] and Kind.FILLER not in kinds[-3:]
+        if spoken_of and cue.text.isalpha() and not any(t.text == ":" for t in between):
+            if not any(token.kind is Kind.IS or token.text in ("goes", "go") for token in between):
+                return _EVIDENCE  # "the flag on H3"
+        if negated or Kind.PAST in kinds[-2:] or Kind.NEAR in kinds[-2:]:
+            return _EVIDENCE
+        return role, Force.ORDERED
+
+    def _located_mine(
+        self, mine: Token, earlier: list[Token], between: list[Token]
+    ) -> _Verdict | None:
+        """ "Mine at C3", "the bomb is C3", "no mine on C4"; but not "a friend of mine"."""
+        kinds = [token.kind for token in earlier]
+        if mine.text == "mine" and earlier and earlier[-1].text in ("of", "be", "beats", "make"):
+            return None
+        if Kind.NOT in kinds[-4:]:
+            return _SAFE
+        if Kind.MIGHT in kinds or any(token.kind is Kind.MIGHT for token in between):
+            return _AVOIDED
+        if Kind.PAST in kinds or Kind.NEAR in kinds or Kind.SHOWS in kinds[-3:]:
+            return _EVIDENCE
+        return _FLAG
+
+    def _predicate(
+        self, at: int, after: list[Token], led: _Verdict | None
+    ) -> tuple[_Verdict | None, int]:
+        """What the words after the cell say of it, and how many of them that takes."""
+        more_cells = at + 1 + len(after) in self._clause.lists
+        linked = negated = doubted = False
+        gap = 0
+        for used, token in enumerate(after, 1):
+            kind = token.kind
+            # A bare cue between two cells is the next one's, unless cues follow in this clause.
+            rest = after[used:]
+            leads_next = more_cells and all(t.kind in _SMALL for t in rest)
+            ours = linked or not leads_next or (not led and (self._cues_follow or token.glued))
+            if kind is Kind.IS or token.text == ":":
+                linked = True
+            elif kind is Kind.NOT:
+                if not linked and token.text in ("no", "not") and not rest and not more_cells:
+                    return _AVOIDED, used
+                negated = True
+                linked |= token.text in ("isnt", "arent", "aint", "≠")
+            elif kind is Kind.MIGHT:
+                doubted = True
+            elif kind is Kind.MINE and (ours or not (led or rest)) and gap <= 2:
+                return (_SAFE if negated else _AVOIDED if doubted else _FLAG), used
+            elif kind is Kind.SAFE and (ours or not led) and gap <= 2:
+                return (_AVOIDED if negated else _SAFE), used
+            elif kind is Kind.BAD and not (led and led[0] is Role.MOVE):
+                return (_SAFE if negated else _AVOIDED), used
+            elif kind is Kind.CHOICE and not gap:
+                return (_AVOIDED if negated else _MOVE), used
+            elif kind is Kind.NUMBER and linked and not gap and len(token.text) < 6:
+                return (_AVOIDED if "/" in token.text else _EVIDENCE), used
+            elif kind in (Kind.SHOWS, Kind.NEAR, Kind.PAST) and not gap:
+                if any(t.kind in _MARKS for t in rest[:3]) and token.text in ("needs", "wants"):
+                    continue
+                if token.text == "flagged" and not linked:
+                    return _FLAG, used
+                if token.text in v.SUBJECT_VERBS or kind is Kind.SHOWS or linked:
+                    return _EVIDENCE, 0
+                return None, 0
+            elif kind in _VERBS and not gap:
+                if not ours or (kind is Kind.WANT and not linked):
+                    return None, 0
+                if kind is Kind.AVOID and token.text.isalpha() and token.text != "avoid":
+                    return None, 0
+                if linked and token.text == "open":
+                    return _EVIDENCE, used
+                if led and led[0] is not Role.MOVE and not linked and kind is not Kind.UNFLAG:
+                    return None, used
+                return (_AVOIDED if negated else (_VERBS[kind], Force.ORDERED)), used
+            elif kind not in _SMALL:
+                gap += 1
+                if not linked and gap > 1:
+                    break
+        return (_AVOIDED, 0) if negated and linked else (None, 0)
+
+    def _is_look_alike(self, at: int, before: list[Token], after: list[Token]) -> bool:
+        token = self._tokens[at]
+        worded = any(other.kind in _CONTENT for other in (*before[-3:], *after[:2]))
+        if token.shaky and (worded or any(other.kind in _CONTENT for other in after)):
+            return True
+        if before and before[-1].kind in (Kind.THE, Kind.A):  # "the F1 race"; not "the F1 square"
+            if not after or after[0].kind is not Kind.FILLER or after[0].text == "today":
+                return worded or before[-1].kind is Kind.A
+        giveaways = v.GIVEAWAYS.get(token.text)
+        wordy = any(other.kind in _CONTENT for other in (*before, *after))
+        return wordy and giveaways is not None and not giveaways.isdisjoint(self._topic)
+
+    def _unmarked(self, at: int, before: list[Token], after: list[Token]) -> _Verdict:
+        substance = sum(token.kind not in _SMALL for token in (*before, *after))
+        if not substance:
+            if self._previous and self._previous[0] not in (Role.MOVE, Role.UNCLEAR) and before:
+                return self._previous if self._previous[0] is not Role.EVIDENCE else _EVIDENCE
+            return Role.MOVE, Force.BARE
+        if any(token.kind in (*_MARKS, Kind.MINE) for token in (*before[-3:], *after[:4])):
+            if not any(token.text == "mine" for token in before):
+                return _UNCLEAR
+        at_edge = all(t.kind in _SMALL for t in before) or all(t.kind in _SMALL for t in after)
+        if substance > _MOST_WORDS_AROUND + at_edge or any(t.kind is Kind.PAST for t in before):
+            return _UNCLEAR
+        return Role.MOVE, Force.MENTIONED

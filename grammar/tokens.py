@@ -1,0 +1,240 @@
+"""Turn lexemes into tokens: cells in all their spellings, and phrases from the vocabulary."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from string import ascii_lowercase
+
+from grammar import vocabulary as v
+from grammar.lexer import Lexeme
+from grammar.vocabulary import Kind
+from position import Cell
+
+_LETTER_FIRST = re.compile(r"([a-z])(\d{1,2})", re.ASCII)
+_DIGIT_FIRST = re.compile(r"(\d{1,2})([a-z])", re.ASCII)
+_WORD_THEN_CELL = re.compile(r"([a-z]{3,10})([a-z]\d{1,2})", re.ASCII)
+_ORDINAL = re.compile(r"(\d{1,2})(?:st|nd|rd|th)", re.ASCII)
+_STRETCHED = re.compile(r"(.)\1{2,}")
+_SEPARATORS = v.words("- . , : / _ · (")
+_NOTHING = Lexeme("", "", glued=False)
+_PUNCTUATION = {
+    **dict.fromkeys(".!\n;|•", Kind.FULL_STOP),
+    **dict.fromkeys("()[]—", Kind.PAUSE),
+    **{"?": Kind.QUERY, ",": Kind.COMMA, ":": Kind.COLON, "-": Kind.DASH},
+}
+_COMMANDING = (Kind.OPEN, Kind.FLAG, Kind.UNFLAG, Kind.CHECK, Kind.UNCHECK, Kind.CANCEL)
+
+# First word -> the phrases that it starts, longest first.
+_PHRASES: dict[str, list[tuple[str, ...]]] = {}
+for _phrase in sorted(v.KINDS, key=lambda phrase: -phrase.count(" ")):
+    _PHRASES.setdefault(_phrase.split()[0], []).append(tuple(_phrase.split()))
+
+
+def _slips(word: str) -> set[str]:
+    """The word with one letter dropped, added, changed or swapped with the next."""
+    slips = set()
+    for at in range(len(word) + 1):
+        head, tail = word[:at], word[at:]
+        slips |= {head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]}
+        slips |= {head + letter + rest for letter in ascii_lowercase for rest in (tail, tail[1:])}
+    return slips
+
+
+_TYPOS = {
+    slip: word for word in v.COMMAND_WORDS for slip in _slips(word) if slip not in v.NOT_TYPOS
+}
+
+
+@dataclass(slots=True)
+class Token:
+    kind: Kind
+    text: str
+    glued: bool = False
+    cell: Cell | None = None
+    shaky: bool = False  # a spelling that is more often something else: 3D, 5G, R2-D2
+
+
+def tokenise(lexemes: list[Lexeme]) -> list[Token]:
+    """Marks with no meaning here (quotes, most emoji) are dropped."""
+    padded = [*lexemes, *[_NOTHING] * 8]
+    texts = [lexeme.text for lexeme in padded]
+    tokens: list[Token] = []
+    at = 0
+    while at < len(lexemes):
+        text, glued = texts[at], padded[at].glued
+        if found := _cell_at(padded, at, tokens[-1] if tokens else None):
+            cell, length, shaky = found
+            tokens.append(Token(Kind.CELL, str(cell).lower(), glued, cell, shaky))
+            at += length
+            continue
+        phrase, length = _phrase_at(texts, at)
+        at += length
+        if phrase:
+            tokens.append(Token(v.KINDS[phrase], phrase, glued))
+        elif text in _PUNCTUATION:
+            tokens.append(Token(_PUNCTUATION[text], text, glued))
+        elif text.startswith(".."):
+            tokens.append(Token(Kind.PAUSE, text, glued))
+        elif text[0].isdigit() or text in v.NUMBER_WORDS:
+            tokens.append(Token(Kind.NUMBER, text, glued))
+        elif text[0].isalpha():
+            tokens += _unknown_word(text, glued)
+    _correct_typos(tokens)
+    return tokens
+
+
+def _phrase_at(texts: list[str], at: int) -> tuple[str | None, int]:
+    for phrase in _PHRASES.get(texts[at], ()):
+        if len(phrase) == 1 or tuple(texts[at : at + len(phrase)]) == phrase:
+            return " ".join(phrase), len(phrase)
+        if len(phrase) == 2 and texts[at + 1] == "-" and texts[at + 2] == phrase[1]:
+            return " ".join(phrase), 3
+    return None, 1
+
+
+def _unknown_word(text: str, glued: bool) -> list[Token]:
+    if not text.isalpha():
+        run_on = _WORD_THEN_CELL.fullmatch(text)
+        if run_on and v.KINDS.get(run_on[1]) in _COMMANDING:
+            return [
+                Token(v.KINDS[run_on[1]], run_on[1], glued),
+                Token(Kind.CELL, run_on[2], True, Cell.named(run_on[2])),
+            ]
+    elif (unstretched := _STRETCHED.sub(r"\1", text)) in v.KINDS:
+        return [Token(v.KINDS[unstretched], unstretched, glued)]
+    return [Token(Kind.WORD, text, glued)]
+
+
+def _correct_typos(tokens: list[Token]) -> None:
+    for at, token in enumerate(tokens):
+        if token.kind is Kind.WORD and (token.text in _TYPOS or token.text == "f"):
+            near = tokens[at + 1 : at + 2] if token.text == "f" else tokens[max(at - 1, 0) : at + 4]
+            if any(other.kind is Kind.CELL for other in near):
+                token.text = _TYPOS.get(token.text, "flag")
+                token.kind = v.KINDS[token.text]
+
+
+_Found = tuple[Cell, int, bool]  # the cell, the lexemes that spell it, and whether it is shaky
+
+
+def _cell(letter: str, number: int | str) -> Cell:
+    return Cell(ord(letter) - ord("a"), int(number) - 1)
+
+
+def _letter(text: str) -> str | None:
+    return text if len(text) == 1 and text in ascii_lowercase else v.LETTER_WORDS.get(text)
+
+
+def _number(text: str) -> int | None:
+    if len(text) <= 2 and text.isascii() and text.isdigit():
+        return int(text)
+    return v.NUMBER_WORDS.get(text)
+
+
+def _ordinal(text: str) -> int | None:
+    match = _ORDINAL.fullmatch(text)
+    return int(match[1]) if match else v.ORDINALS.get(text)
+
+
+def _cell_at(lexemes: list[Lexeme], at: int, before: Token | None) -> _Found | None:
+    text = lexemes[at].text
+    if len(text) <= 3 and not text.isalpha():
+        if match := _LETTER_FIRST.fullmatch(text):
+            shorthand = lexemes[at].typed in v.SHORTHAND and lexemes[at + 1].text.isalpha()
+            return _cell(match[1], match[2]), 1, shorthand or _in_compound(lexemes, at)
+        if (match := _DIGIT_FIRST.fullmatch(text)) and lexemes[at].typed[-1] != "s":  # "two 1s"
+            return _cell(match[2], match[1]), 1, True
+    if len(text) <= 4 and lexemes[at].typed[-2:] == "'s" and _LETTER_FIRST.fullmatch(text[:-1]):
+        lexemes[at] = Lexeme("is", "is", glued=False)  # "D4's a mine": the cell, then the verb
+        return _cell(text[0], text[1:-1]), 0, False
+    if _names_axis(text) or _names_axis(lexemes[at + 1].text):
+        if found := _row_and_column(lexemes, at):
+            return found
+    if letter := _letter(text):
+        return _letter_then_number(lexemes, at, letter, before)
+    if (number := _number(text)) and text.isdigit():
+        gap = lexemes[at + 1].text == "-"
+        following = lexemes[at + 1 + gap]
+        if len(following.text) == 1 and _letter(following.text):
+            if _ends_phrase(lexemes[at + 2 + gap]) and following.typed != "a"[gap:]:
+                return _cell(following.text, number), 2 + gap, True
+    return None
+
+
+def _in_compound(lexemes: list[Lexeme], at: int) -> bool:
+    """As in "R2-D2" or "F1-style"."""
+    return any(
+        lexemes[hyphen].text == "-" and lexemes[hyphen].glued and lexemes[hyphen + 1].glued
+        for hyphen in (at - 1, at + 1)
+    )
+
+
+def _letter_then_number(
+    lexemes: list[Lexeme], at: int, letter: str, before: Token | None
+) -> _Found | None:
+    first = lexemes[at]
+    gap = lexemes[at + 1].text in _SEPARATORS
+    number = _number(lexemes[at + 1 + gap].text)
+    length = 2 + gap
+    if number is None:
+        return None
+    if number == 20 and not lexemes[at + length - 1].text.isdigit():  # "twenty-one"
+        hyphen = lexemes[at + length].text == "-"
+        if 0 < (units := v.NUMBER_WORDS.get(lexemes[at + length + hyphen].text, 0)) < 10:
+            number, length = number + units, length + hyphen + 1
+    after = lexemes[at + length]
+    if after.text in v.UNITS or (after.text == "-" and _number(lexemes[at + length + 1].text)):
+        return None
+    tight = gap and lexemes[at + 1].glued and lexemes[at + 2].glued
+    if gap and not tight and lexemes[at + 1].text in ".(" and not _ends_phrase(after):
+        return None
+    if first.text in v.WORD_LETTERS and not tight:
+        commanded = before is not None and before.kind in _COMMANDING
+        alone = before is None and after is _NOTHING
+        if first.typed.islower() and not (alone or (commanded and _ends_phrase(after))):
+            return None
+        if not (commanded or _ends_phrase(after) or after.text == "is"):
+            return None
+    return _cell(letter, number), length, False
+
+
+def _ends_phrase(lexeme: Lexeme) -> bool:
+    return not lexeme.text[:1].isalnum() or lexeme.text in v.COURTESIES or lexeme.text == "and"
+
+
+def _names_axis(text: str) -> bool:
+    return text in v.ROW_WORDS or text in v.COLUMN_WORDS
+
+
+def _row_and_column(lexemes: list[Lexeme], at: int) -> _Found | None:
+    """ "Row D, column 4", "4th column of row D", "row D 4", "D column 4"."""
+    start = at
+    halves = []
+    for _ in range(2):
+        word, following = lexemes[at].text, lexemes[at + 1].text
+        if _names_axis(word):
+            colon = following in (":", "=", ".", "#")
+            value = lexemes[at + 1 + colon].text
+            axis, at = word, at + 2 + colon
+        elif _names_axis(following) and (halves or _ordinal(word) or word in "bcdefgh"):
+            if _ordinal(word) or not (_number(lexemes[at + 2].text) and not halves):
+                axis, value, at = following, word, at + 2
+            else:
+                axis, value, at = "row", word, at + 1
+        elif halves and _number(word) and _ends_phrase(lexemes[at + 1]):
+            axis, value, at = "column", word, at + 1
+        else:
+            return None
+        halves.append((axis in v.ROW_WORDS, _letter(value), _number(value) or _ordinal(value)))
+        end = at
+        while at < end + 2 and lexemes[at].text in (",", "-", "/", "and", "in", "of", "the"):
+            at += 1
+    # A letter is the row whatever the writer calls it; of two numbers, the one called the row.
+    halves.sort(key=lambda half: (half[1] is None, not half[0]))
+    (is_row, letter, row), (also_row, _, column) = halves
+    if column and letter:
+        return _cell(letter, column), end - start, False
+    if column and row and row <= len(ascii_lowercase) and is_row and not also_row:
+        return Cell(row - 1, column - 1), end - start, False
+    return None

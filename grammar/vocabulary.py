@@ -1,0 +1,279 @@
+"""Every word that the grammar knows. Entries are lower case, without apostrophes or accents."""
+
+from __future__ import annotations
+
+from enum import Enum, auto
+
+
+class Kind(Enum):
+    # Made by the tokeniser.
+    CELL = auto()
+    NUMBER = auto()
+    WORD = auto()  # not in these tables
+    FULL_STOP = auto()
+    QUERY = auto()
+    PAUSE = auto()
+    COMMA = auto()
+    COLON = auto()
+    DASH = auto()
+    # Verbs, which name what to do with a cell.
+    OPEN = auto()
+    WANT = auto()  # chooses a cell, but is also an everyday verb
+    FLAG = auto()
+    UNFLAG = auto()
+    CHECK = auto()
+    UNCHECK = auto()
+    CANCEL = auto()
+    AVOID = auto()
+    CHANGE = auto()
+    # Words that make the next cell a landmark, or history.
+    NEAR = auto()
+    PAST = auto()
+    # What a cell can be said to be.
+    MINE = auto()
+    SAFE = auto()
+    CHOICE = auto()
+    BAD = auto()
+    SHOWS = auto()
+    # Small words.
+    IS = auto()
+    AT = auto()
+    THE = auto()
+    A = auto()
+    FILLER = auto()
+    IT = auto()
+    NOT = auto()
+    MIGHT = auto()
+    AND = auto()
+    OR = auto()
+    TO = auto()
+    # Words that start a clause or set its mood.
+    SO = auto()
+    BUT = auto()
+    BECAUSE = auto()
+    IF = auto()
+    RETHINK = auto()
+    ASK = auto()
+
+
+def phrases(text: str) -> list[str]:
+    return [" ".join(phrase.split()) for phrase in text.split(",") if phrase.strip()]
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_BY_KIND = {
+    Kind.OPEN: """open, opening, open up, vote, votes, voting, reveal, revealing, click, clicking,
+        tap, tapping, dig, digging, dig up, sweep, sweeping, uncover, uncovering, pick, picking,
+        choose, choosing, select, go with, going with, go for, going for, lock in, locking in,
+        step on, stepping on, my move, my pick, my choice, my guess, my call, my answer, my bet,
+        my money, final answer, mine is, mines going, put me down for, count me in for, yolo,
+        stick with, sticking with, stay with, staying with, nominate, how about, what about,
+        why not, why dont we, left click, ⛏, 👉, ➡, →, 🗳, 🎯, 👆, 🖱, abre, abrir, abro, voto,
+        ouvre, ouvrir, offne, offnen, apri, apro, elijo, choisis, wahle""",
+    Kind.WANT: """try, trying, play, playing, go, going, do, take, taking, grab, grabbing, want,
+        wanna, like, say, saying, give me, gimme, give us, hit, hitting, press, poke, pop, flip,
+        guess, guessing, move, call, calling, second, seconding, seconded, 2nd, back, backing,
+        suggest, propose, prefer, fancy, feeling, risk, risking, gamble, gambling, bet, betting,
+        make that, make it, should be, has to be, gotta be, got to be, must be, team, agree with, join, joining,
+        send it, lets have, ill have, leaning, thinking, clearing, keep, keeping, meant, mean,
+        wanted, roll the dice, rolling the dice, chance it, check out""",
+    Kind.FLAG: """flag, flags, flagging, mark, marking, pennant, right click, red flag, 🚩, ⛳, 🏴,
+        🏳, 🏁, 📍, bandera, bandeira, drapeau, flagge, fahne, bandiera, vlag, флаг, 旗, フラグ""",
+    Kind.UNFLAG: """unflag, unflagging, un flag, deflag, de flag, unmark, un mark, unflagged""",
+    Kind.CHECK: """check, checks, checking, checkmark, checkmarks, check mark, check marks,
+        question mark, question marks, tick, ✅, ✔, ✓, ☑, ❓, ❔""",
+    Kind.UNCHECK: "uncheck, unchecking, un check, untick",
+    Kind.CANCEL: """cancel, canceling, cancelling, canceled, cancelled, scratch, scrap, scrub, nix,
+        retract, retracting, retracted, withdraw, withdrawing, withdrawn, take back, taking back,
+        takes back, undo, unvote, un vote, rescind, rescinding, revoke, strike, forget, ignore,
+        disregard, never mind, nevermind, nvm, void, abort, remove, removing, delete, ditch""",
+    Kind.AVOID: """avoid, avoiding, instead of, rather than, anything but, anywhere but, except,
+        anything except, other than, away from, clear of, stay off, keep off, hands off, skip,
+        skipping, leave, beware, watch out for, careful with, careful of, against, over, than,
+        veto, no to, stop voting, stop picking, ❌, 🚫, ⛔, 🙅, ⚠, 👎""",
+    Kind.CHANGE: "change, changing, changed, switch, switching, switched, swap, swapping, moving",
+    Kind.NEAR: """next to, beside, near, around, adjacent to, touching, touches, touch, borders,
+        bordering, sees, above, below, under, beneath, left of, right of, diagonal to, between,
+        diagonal from, because of, thanks to, due to, based on, according to, given, look at,
+        looking at, from, by, off, after, shares, shared with, double check, neighbours of,
+        neighbors of, per, satisfies, completes, covers, explains, accounts for""",
+    Kind.PAST: """opened, voted, picked, clicked, chose, said, played, revealed, flagged, tried,
+        suggested, typed, wrote, called, had, got, took, went, lost, died, killed, blew, thought,
+        was going to, was gonna, was about to, were going to, was thinking, was leaning, almost,
+        nearly, tempted, would have, wouldve, should have, shouldve, could have, couldve,
+        last turn, last turns, last time, last round, last game, last board, yesterday,
+        yesterdays, earlier, originally, at first, whoever, knew, told you, rip, remember, checked""",
+    Kind.MINE: """mine, mines, bomb, bombs, mined, landmine, land mine, 💣, 🧨, mina, minas, minen,
+        bomba, bombe, мина, 地雷""",
+    Kind.SAFE: """safe, safest, safer, clear, clears, cleared, free, frees, empty, clean, fine, good,
+        harmless, promising, freebie, seguro, segura, sicher, sicuro, veilig, 安全""",
+    Kind.CHOICE: """for me, from me, for the win, ftw, it is, is the one, is the way, is the move,
+        is the play, is better, is best, or bust, all the way, all mine, gets my vote,
+        has my vote, for my vote, is my vote, is my pick, is my move, is my choice, is my guess,
+        instead, next, 👈, ⬅""",
+    Kind.BAD: """risky, dangerous, danger, unsafe, trap, death, deadly, bad, wrong, mistake, typo,
+        sus, suspicious, dodgy, sketchy, scary, scares, suicide, cursed, terrible, awful, trouble,
+        coin flip, coinflip, toss up, tossup, kill, kills, explode, blow up, boom, worries,
+        alone, already open, already opened, taken, no go""",
+    Kind.SHOWS: """shows, showing, says, has, have, needs, need, gave, gives, tells, proves, means,
+        satisfied, done, full, complete, completed, finished, was, were, wasnt, forces, confirms,
+        saved, turned out, can wait, wants""",
+    Kind.IS: """is, are, be, being, =, ==, its, thats, theres, there is, there are, looks, look,
+        looks like, look like, seems, seem, feels, feel, sounds, smells like, as, hides, hiding,
+        holds, contains, has a, have to be, needs to be, can be, ought to be, should get, gets, deserves, es, ist, est, sind, son, sont""",
+    Kind.AT: "at, on, in, for, of, about, with, onto, into, @, en, auf, sur, em, su",
+    Kind.THE: "the, my, your, our, his, her, their, some, this, these, any, every, another",
+    Kind.A: "a, an, una, une, eine, ein, uma, un",
+    Kind.FILLER: """please, pls, plz, pretty please, thanks, thank you, thx, ty, ok, okay, k, fine by me,
+        hmm, hm, um, umm, uh, uhh, er, erm, ah, oh, ooh, well, yes, yeah, yep, yup, lol, lmao,
+        haha, definitely, def, certainly, surely, obviously, clearly, totally, absolutely, really,
+        probably, likely, most likely, almost certainly, very, pretty, quite, also, too, both,
+        all, just, only, now, still, again, already, first, guaranteed, proven, provably, sure,
+        for sure, 100%, i think, i guess, i reckon, i suppose, i believe, imo, imho, tbh, i, im,
+        ill, id, ive, we, well, lets, let us, let me, will, would, shall, gonna, going to, cell,
+        cells, square, squares, tile, tiles, box, spot, one, there, here, this turn, this time,
+        this round, today, up, down, everyone, folks, guys, either way, anyway, no doubt,
+        no fear, no question, no brainer, no regrets, not sure, no idea, dont know, cant wait,
+        cant go wrong, por favor, bitte, last, final, other, cheers, crowd,
+        train, gang, camp, bandwagon, corner, voters""",
+    Kind.IT: "it, that, them, those, that one, this one",
+    Kind.NOT: """not, no, dont, do not, never, isnt, arent, cant, cannot, wont, wouldnt, shouldnt,
+        mustnt, aint, doesnt, didnt, nobody, no one, neither, no way, refuse to, no longer, ≠,
+        nicht, kein, pas, nao, non, не""",
+    Kind.MIGHT: "might, may, could, maybe, perhaps, possibly, possible, potential, whether",
+    Kind.AND: "and, &, +, plus, nor, as well as, und, et",
+    Kind.OR: "or, /, vs, versus, either, one of, oder, ou",
+    Kind.TO: "to, through, thru",
+    Kind.SO: """so, then, therefore, thus, hence, which, which means, meaning, that means, leaving,
+        which leaves, that leaves, which makes, that makes, making, ergo, while, ⇒, ∴""",
+    Kind.BUT: "but, however, though, although, yet, pero, aber, mais",
+    Kind.BECAUSE: "because, since, cause, cuz, coz, cos, bc",
+    Kind.IF: "if, unless, assuming, suppose, in case, otherwise",
+    Kind.RETHINK: """actually, wait, no wait, wait no, i mean, i meant, correction, oops, whoops, sorry,
+        edit, on second thought, on second thoughts, second thoughts, changed my mind, nope, nah,
+        change of plan, change of heart, or rather, hang on, hold on, jk, just kidding, my bad""",
+    Kind.ASK: """why, how, who, whos, what, whats, when, where, wheres, wonder, wondering, how come,
+        anyone, anybody""",
+}
+KINDS = {phrase: kind for kind, text in _BY_KIND.items() for phrase in phrases(text)}
+
+# Choose a cell when one follows ("it has to be D4"), and otherwise just mean "is".
+ALSO_IS = frozenset(phrases("should be, has to be, gotta be, got to be, must be"))
+# Start a question, when they start a sentence.
+QUESTION_OPENERS = words("""is are isnt arent was were wasnt does doesnt did didnt has have should
+    shouldnt would wouldnt will which am""")
+# Start a question, unless a person follows: "can we open D4?" is a request.
+POLITE_OPENERS = words("can could may shall do")
+REQUESTERS = words("we i you u someone somebody not")
+PLURALS = words("are mines bombs both all look seem minas minen sind son sont")
+# Beside a flag or a check, these take it off.
+REMOVERS = words("clear clearing pull pulling lift erase lose rid unset yank wipe")
+REMOVERS_BEFORE_THE = words("drop dropping")  # "drop the flag", against "drop a flag"
+PLACERS = words("put putting place placing plant planting stick add adding set pop slap throw")
+# "I8 should be flagged" and "get F4 opened" ask; "I8 is flagged" reports.
+PARTICIPLES = {
+    **dict.fromkeys(words("opened revealed clicked played tried picked"), Kind.OPEN),
+    "flagged": Kind.FLAG,
+    "checked": Kind.CHECK,
+}
+UNDERNEATH = words("under beneath")
+COMPARERS = words("than over")
+# After a cell, these make it the number that is being reasoned from.
+SUBJECT_VERBS = words("touches touch borders sees shares covers opened revealed killed blew had got")
+# Before a verb, these make the choice somebody else's.
+OTHER_PEOPLE = words("everyone everybody people they he she others yall most crowd")
+
+# Mistyping one of these would turn a mark into a move, so near misses are corrected.
+COMMAND_WORDS = phrases("open, vote, reveal, click, flag, unflag, check, uncheck, cancel, flagging")
+NOT_TYPOS = words("""note vole veto voter oven omen pen flat flap flak flan flaw flab lag slag cheek
+    chick chuck heck clock lick slick flick cancer repeal""")
+
+NUMBER_WORDS = {
+    word: value
+    for names in (
+        """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+        sixteen seventeen eighteen nineteen twenty""",
+        "uno dos tres cuatro cinco seis siete ocho nueve",
+    )
+    for value, word in enumerate(names.split(), 1)
+} | {"thirty": 30}
+ORDINALS = {
+    word: value
+    for value, word in enumerate(
+        ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"], 1
+    )
+}
+LETTER_WORDS = {
+    word: word[0]
+    for word in words("""alpha alfa bravo charlie delta echo foxtrot golf hotel india juliet kilo
+        lima mike november oscar papa quebec romeo sierra tango uniform victor whiskey xray yankee
+        zulu ay bee cee dee ee gee""")
+} | {"eff": "f", "aitch": "h", "haitch": "h", "eye": "i"}
+ROW_WORDS = words("row fila reihe zeile ligne linha riga")
+COLUMN_WORDS = words("column col columna spalte colonne coluna colonna number square cell")
+# Letters that are words as well, so "a 2" and "I 8 lunch" need more than a space to be cells.
+WORD_LETTERS = words("a i k n o r u x y")
+SHORTHAND = words("b4 l8 h8 m8 w8 g8 y2 u2 n1 d8")  # before, late, hate, mate ...
+# After a number, these show that it counts or measures something.
+UNITS = words("""am pm oclock second seconds sec min mins minute minutes hour hours hr hrs day days week
+    weeks month months year years times turns mines bombs cells squares points votes people
+    percent % more out chance""")
+
+# Things in the world whose names look like cells, with words that give them away. These count
+# only against a cell that nothing else marks as part of the game.
+_LOOK_ALIKES = {
+    "a1": "sauce steak service quality",
+    "a0 a1 a2 a3 a4 a5 a6": "paper sheet sheets print printed printing printer size notebook poster",
+    "a1 a2 b1 b2 c1 c2": "level exam german french spanish english italian language certificate",
+    "a1 a2 a3 a4 a5 a6 a7 a8 a9 e4 e6 i4 i5 i8 i9 i10 m1 m4 m5 m6 m25 q5 q7": """traffic stuck driving
+        drive drove motorway highway freeway road commute jam closed audi bmw car exit northbound
+        southbound""",
+    "b1 b2 b3 b6 b12 d2 d3 k2": "vitamin vitamins supplement supplements deficiency pills doctor",
+    "b2 f4 f5 f14 f15 f16 f18 f22 u2": "bomber stealth jet fighter band bono album concert",
+    "c4": "explosive explosives plastic detonate channel telly tv",
+    "e3": "expo trailer conference announcement showcase",
+    "f1 f2": """race races racing prix gp qualifying quali season watching watch driver drivers
+        formula ferrari mclaren weekend fan fans score""",
+    "f1 f2 f3 f4 f5 f11 f12": "refresh refreshing reload key keyboard spamming mashing alt rename",
+    "g7 g8 g20": "summit leaders countries nations meeting",
+    "a7 b7 c7 d7 e7 f7 g7 c4": "chord chords guitar piano ukulele note",
+    "d4 d6 d8 d10 d12 d20": "dice die rolled rolling dnd damage",
+    "c4 c5 d4 d5 e4 e5 f3": "chess pawn knight bishop gambit sicilian",
+    "h1 h2 h3 q1 q2 q3 q4": "heading header html tag tags visa earnings report results budget",
+    "i3 i5 i7 i9 m1 m2 m3 m4": "intel core cpu processor laptop chip macbook mac form",
+    "s1 s2 s3 s4 e1 e2": "season episode bucket",
+    "r2 d2 c3": "droid droids wars",
+    "v6 v8": "engine juice",
+    "o2": "oxygen arena",
+}
+GIVEAWAYS: dict[str, frozenset[str]] = {}
+for _names, _topic in _LOOK_ALIKES.items():
+    for _name in _names.split():
+        GIVEAWAYS[_name] = GIVEAWAYS.get(_name, frozenset()) | words(_topic)
+# Directly before any cell, these make it the name of something else.
+LABELS = words("""vitamin gate seat room platform terminal flight bus route apartment flat version
+    model floor grade size section zone plan type pier carriage lot level alt ctrl""")
+
+COMMANDS = {
+    phrase: command
+    for command, text in {
+        "help": """help, rules, how to play, how do i play, how does this work, instructions,
+            commands, how do i vote, how do you play, help me""",
+        "stats": "stats, my stats, score, my score, my points, statistics",
+        "stop": "stop, stop it, unsubscribe, opt out, mute, leave me alone",
+        "start": "start, resubscribe, subscribe, opt in, unmute, tag me again",
+    }.items()
+    for phrase in phrases(text)
+}
+COURTESIES = words("please pls plz thanks thx thank bot hey hi ok now")
+# A request not to be tagged is one of the first shortly before one of the second.
+REFUSALS = words("stop quit dont not no never without enough")
+TAGGING = words("""tag tags tagging tagged mention mentions mentioning mentioned ping pings pinging
+    pinged notify notifying notified notifications notifs reply replying replies messaging answer
+    answering @ ing""")
+# These are everyday verbs too, so they need "me" after them.
+TAGGING_WITH_ME = words("mention reply replying answer answering messaging @ ing")
+NOT_A_REFUSAL = words("forget mind stop why get getting got")

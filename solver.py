@@ -1,0 +1,191 @@
+"""Proofs, odds and the safest cell, from the public position alone."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import lru_cache
+
+from deduction.clues import Knowledge, Step, indices
+from deduction.counting import Count, count
+from deduction.estimate import estimate
+from deduction.frontier import Budget, OverBudget
+from deduction.guessing import best_guess
+from position import DIGITS, Cell, Position, PositionError
+
+__all__ = [
+    "Analysis",
+    "Cell",
+    "Level",
+    "Position",
+    "PositionError",
+    "analyse",
+    "flag_assists",
+    "mine_odds",
+    "proven_safe",
+    "reason",
+    "safest_cell",
+]
+
+WORK_BUDGET = 900_000  # steps of exact counting; past it the odds are estimated
+
+
+class Level(StrEnum):
+    """The simplest reasoning that proves some cell safe."""
+
+    SINGLE = "single"
+    SUBSET = "subset"
+    ENUMERATION = "enumeration"
+    GUESS = "guess"
+
+
+@dataclass(frozen=True, slots=True)
+class Analysis:
+    position: Position
+    odds: tuple[float, ...]  # in reading order; 0 or 1 only where that is proven
+    safe: tuple[Cell, ...]
+    level: Level
+    exact: bool
+
+    def risk(self, cell: Cell) -> float:
+        return self.odds[cell.row * self.position.cols + cell.col]
+
+
+def mine_odds(position: Position) -> list[list[float]]:
+    """Rows of mine probabilities: 0 for an open cell, 1 for a spent or warned one."""
+    knowledge = Knowledge(position)
+    odds = _spread(knowledge, _count(knowledge)[0])
+    return [odds[at : at + position.cols] for at in range(0, len(odds), position.cols)]
+
+
+@lru_cache(maxsize=4)  # a turn asks about one position several times
+def analyse(position: Position) -> Analysis:
+    knowledge = Knowledge(position)
+    level = _prove(knowledge)
+    counted, exact = _count(knowledge)
+    safe = knowledge.safe | sum(cells for cells, risk in counted.odds if risk == 0)
+    cells = position.shape.cells
+    return Analysis(
+        position,
+        tuple(_spread(knowledge, counted)),
+        tuple([cells[index] for index in indices(safe)]),
+        level or (Level.ENUMERATION if safe else Level.GUESS),
+        exact,
+    )
+
+
+def proven_safe(position: Position) -> list[Cell]:
+    """Some safe cells, found with the least work. Empty only if none can be proven."""
+    safe = Knowledge(position).safe
+    cells = position.shape.cells
+    return [cells[index] for index in indices(safe)] or list(analyse(position).safe)
+
+
+def safest_cell(position: Position) -> Cell | None:
+    """A proven cell, else the guess most likely to win. None if only mines are left."""
+    analysis = analyse(position)
+    if analysis.safe:
+        return min(analysis.safe, key=lambda cell: _risk_around(analysis, cell))
+    playable = [cell for cell in position.hidden() if analysis.risk(cell) < 1]
+    if not playable or not analysis.exact:
+        return min(playable, key=analysis.risk, default=None)
+    knowledge = Knowledge(position)
+    _prove(knowledge)
+    return position.shape.cells[best_guess(knowledge, _count(knowledge)[0])]
+
+
+def reason(position: Position, cell: Cell) -> str | None:
+    """Why this cell is proven safe or a mine, as a clause. None if it is neither."""
+    if position.known_mine(cell):
+        return "it was warned" if cell in position.warned else "it is a spent mine"
+    knowledge = Knowledge(position)
+    knowledge.apply_subset_rule()
+    index = position.shape.index[cell]
+    for step in knowledge.steps:
+        if step.cells >> index & 1:
+            return _put_in_words(position, step, knowledge.mines)
+    risk = analyse(position).risk(cell)
+    if position[cell] in DIGITS or 0 < risk < 1:
+        return None
+    return f"{'every' if risk else 'no'} layout that fits the numbers and the mine count mines it"
+
+
+def flag_assists(
+    position: Position, flags: Mapping[str, Collection[Cell]], opened: Cell
+) -> dict[str, frozenset[Cell]]:
+    """The flaggers whose own flags complete a number beside `opened`, each with those flags.
+
+    Known mines count toward the number. Whether the flags are right plays no part.
+    """
+    shape = position.shape
+    assists: dict[str, frozenset[Cell]] = {}
+    for number in shape.beside(opened):
+        if position[number] in DIGITS:
+            around = set(shape.beside(number))
+            known = {cell for cell in around if position.known_mine(cell)}
+            for flagger, flagged in flags.items():
+                support = around.intersection(flagged)
+                complete = len(support | known) == int(position[number])
+                if support and complete and opened not in support:
+                    assists.setdefault(flagger, frozenset(support))
+    return assists
+
+
+def _prove(knowledge: Knowledge) -> Level | None:
+    if knowledge.safe:
+        return Level.SINGLE
+    knowledge.apply_subset_rule()
+    return Level.SUBSET if knowledge.safe else None
+
+
+def _count(knowledge: Knowledge) -> tuple[Count, bool]:
+    """The odds of the undecided cells, and whether they are exact."""
+    clues, undecided, mines = knowledge.clues(), knowledge.undecided, knowledge.mines_left
+    if 0 <= mines <= undecided.bit_count():
+        try:
+            counted = count(clues, undecided, mines, Budget(WORK_BUDGET), {})
+        except OverBudget:
+            knowledge.apply_subset_rule()
+            odds = estimate(knowledge.clues(), knowledge.undecided, knowledge.mines_left)
+            return Count(0, odds), False
+        if counted.layouts:
+            return counted, True
+    raise PositionError(
+        f"impossible position: no layout of {knowledge.position.mines} mines fits the numbers"
+    )
+
+
+def _spread(knowledge: Knowledge, counted: Count) -> list[float]:
+    odds = [0.0] * len(knowledge.position.symbols)
+    for cells, risk in [(knowledge.mines, 1.0), *counted.odds]:
+        while risk and cells:
+            index = cells.bit_length() - 1
+            odds[index] = risk
+            cells ^= 1 << index
+    return odds
+
+
+def _risk_around(analysis: Analysis, cell: Cell) -> float:
+    """The number that a cell is expected to show: the lower, the likelier a flood."""
+    shape = analysis.position.shape
+    return sum(analysis.odds[index] for index in shape.neighbours[shape.index[cell]])
+
+
+def _put_in_words(position: Position, step: Step, mines: int) -> str:
+    shape = position.shape
+
+    def number(index: int) -> str:
+        return f"the {position.symbols[index]} at {shape.cells[index]}"
+
+    if step.subset is not None:
+        if step.are_mines:
+            return f"{number(step.source)} needs more mines than it shares with {number(step.subset)}"
+        return f"{number(step.source)} gets all it needs from cells beside {number(step.subset)}"
+    if step.are_mines:
+        return f"{number(step.source)} has nowhere else to put its mines"
+    found = [str(shape.cells[index]) for index in indices(shape.around[step.source] & mines)]
+    if not found:
+        return f"{number(step.source)} touches no mine"
+    what = "mine" if len(found) == 1 else "mines"
+    return f"{number(step.source)} already has its {what} at {', '.join(found)}"

@@ -1,0 +1,78 @@
+"""Score the reply grammar on labelled files, and time it."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from pathlib import Path
+from time import process_time
+
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(ROOT))
+
+from grammar.reading import read
+
+MARKS = ("flags", "unflags", "checks", "unchecks", "cancels")
+
+
+def misreadings(cases: list[dict]) -> list[tuple[dict, dict]]:
+    """Each case that is not read wholly right, with how it was read."""
+    wrong = []
+    for case in cases:
+        reading = read(case["text"], 9, 9)
+        got = {mark: sorted(map(str, getattr(reading, mark))) for mark in MARKS}
+        vote = str(reading.vote) if reading.vote else None
+        if vote != case["vote"] or any(got[mark] != sorted(case[mark]) for mark in MARKS):
+            wrong.append((case, {"vote": vote, **got}))
+    return wrong
+
+
+def load(path: Path) -> list[dict]:
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
+
+
+def seconds_to_read(texts: list[str]) -> float:
+    started = process_time()
+    for text in texts:
+        read(text, 26, 30)
+    return process_time() - started
+
+
+def report_speed(texts: list[str]) -> None:
+    print(f"{len(texts) / min(seconds_to_read(texts) for _ in range(5)):,.0f} replies a second")
+    print("3,000 bytes against 750 of the same (4.0 is linear):")
+    worst = (0.0, 0.0, "")
+    for unit in {*texts, "a", "a1 ", "a.", "-", "A1,", "not ", "flag ", "?", " ", "\u0301", "1."}:
+        short, long = (
+            min(seconds_to_read([(unit * size).encode()[:size].decode(errors="ignore")]) for _ in "abc")
+            for size in (750, 3000)
+        )
+        worst = max(worst, (long, long / max(short, 1e-9), unit))
+    print(f"  slowest input {worst[0] * 1000:.1f} ms, ratio {worst[1]:.1f}: {worst[2]!r} repeated")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="*", type=Path)
+    parser.add_argument("--show", action="store_true", help="list each misreading")
+    parser.add_argument("--speed", action="store_true")
+    args = parser.parse_args()
+    files = args.files or sorted((ROOT / "tests/data").glob("replies*.jsonl"))
+    for path in files:
+        cases = load(path)
+        wrong = misreadings(cases)
+        opened = sum(got["vote"] not in (None, case["vote"]) for case, got in wrong)
+        print(
+            f"{path.name}: {1 - len(wrong) / len(cases):.1%} of {len(cases)} wholly right;"
+            f" {opened / len(cases):.1%} open a cell not chosen"
+        )
+        for case, got in wrong if args.show else ():
+            meant = {key: case[key] for key in got if case[key]}
+            print(f"  {case['text']!r} meant {meant} read { {k: v for k, v in got.items() if v} }")
+    if args.speed:
+        report_speed([case["text"] for case in load(files[0])])
+
+
+if __name__ == "__main__":
+    main()
