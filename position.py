@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 MAX_ROWS = 26
@@ -129,12 +129,21 @@ class Position:
     def __getitem__(self, cell: Cell) -> str:
         return self.symbols[cell.row * self.cols + cell.col]
 
+    def showing(self, symbols: str) -> int:
+        """The cells that show any of these symbols, one bit a cell index."""
+        return int(self.symbols.encode().translate(_bit_table(symbols))[::-1], 2)
+
     def hidden(self) -> list[Cell]:
         pairs = zip(self.shape.cells, self.symbols, strict=True)
         return [cell for cell, symbol in pairs if symbol == HIDDEN]
 
     def known_mine(self, cell: Cell) -> bool:
         return self[cell] == MINE or cell in self.warned
+
+
+@cache
+def _bit_table(symbols: str) -> bytes:
+    return bytes(b"01"[chr(code) in symbols] for code in range(256))
 
 
 def _measure(grid: Sequence[str]) -> tuple[int, int]:

@@ -10,10 +10,6 @@ from position import DIGITS, HIDDEN, MINE, Position, PositionError
 Clues = dict[int, int]
 
 _SYMBOLS = DIGITS + HIDDEN + MINE
-_BIT_TABLES = {
-    wanted: str.maketrans({symbol: "01"[symbol == wanted] for symbol in _SYMBOLS})
-    for wanted in (HIDDEN, MINE)
-}
 _VALUES = bytes.maketrans(_SYMBOLS.encode(), bytes(range(len(_SYMBOLS))))
 
 
@@ -25,10 +21,6 @@ def indices(cells: int) -> list[int]:
         cells ^= 1 << index
     found.reverse()
     return found
-
-
-def _showing(position: Position, symbol: str) -> int:
-    return int(position.symbols.translate(_BIT_TABLES[symbol])[::-1], 2)
 
 
 class Step(NamedTuple):
@@ -46,11 +38,11 @@ class Knowledge:
     def __init__(self, position: Position) -> None:
         self.position = position
         shape = position.shape
-        self.mines = _showing(position, MINE)
+        self.mines = position.showing(MINE)
         for cell in position.warned:
             self.mines |= 1 << shape.index[cell]
         self.safe = 0
-        self.undecided = _showing(position, HIDDEN) & ~self.mines
+        self.undecided = position.showing(HIDDEN) & ~self.mines
         self.steps: list[Step] = []
 
         # (index of the number, the cells it touches, its value)

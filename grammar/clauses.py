@@ -13,6 +13,7 @@ _BREAKS = (Kind.PAUSE, Kind.COMMA, Kind.DASH, Kind.COLON, Kind.AND)
 _CONNECTIVES = (Kind.SO, Kind.BUT, Kind.BECAUSE, Kind.IF, Kind.RETHINK)
 _JOINERS = (Kind.COMMA, Kind.AND, Kind.OR)
 _PREDICATES = (Kind.IS, Kind.MINE, Kind.SAFE, Kind.SHOWS, Kind.CHOICE, Kind.BAD)
+_CITING = (Kind.NUMBER, Kind.NEAR, Kind.PAST)
 _MARKS = (Kind.FLAG, Kind.UNFLAG, Kind.CHECK, Kind.UNCHECK)
 _HEADINGS = (*_MARKS, Kind.OPEN, Kind.CANCEL, Kind.AVOID, Kind.MINE, Kind.SAFE)
 
@@ -69,7 +70,9 @@ def _opens_question(token: Token, following: Token | None, starts_sentence: bool
     if token.text in v.POLITE_OPENERS:
         if token.text == "do":
             return following.text in ("we", "you", "i")
-        return following.text.split()[0] not in v.REQUESTERS
+        return following.kind in (Kind.CELL, Kind.IT, Kind.ASK, Kind.THE, Kind.OPEN) and (
+            following.kind is not Kind.OPEN or following.text.endswith("ing")
+        )
     if token.text in v.QUESTION_OPENERS:
         subject = following.kind in (Kind.CELL, Kind.IT, Kind.ASK, Kind.THE)
         if token.text == "which":
@@ -87,7 +90,7 @@ def _is_heading(token: Token, clause: Clause, following: Token | None) -> bool:
     if following.text != "\n" and following.kind is not Kind.CELL:
         return False
     cues = clause.tokens if token.kind is Kind.COLON else clause.tokens[-1:]
-    return any(cue.kind in _HEADINGS for cue in cues) and not any(
+    return any(cue.kind in _HEADINGS or cue.text == "move" for cue in cues) and not any(
         word.kind is Kind.NOT or word.text in ("logic", "math", "maths", "work") for word in cues
     )
 
@@ -117,6 +120,10 @@ def _gather(tokens: list[Token], at: int, clause: Clause) -> int:
         if end == len(tokens) or tokens[end].kind is not Kind.CELL:
             break
         between = [token.kind for token in tokens[places[-1] + 1 : end]]
+        cited = any(token.kind in _CITING for token in clause.tokens[-2:]) and not governed
+        more = end + 2 < len(tokens) and tokens[end + 1].kind in _JOINERS
+        if cited and between == [Kind.COMMA] and len(cells) == 1 and not more:
+            break  # "going by the 2 at D7, E8"
         if Kind.OR not in between and _stands_apart(tokens, end, between, governed):
             break
         slashed = tokens[end - 1].text == "/" and any(t.kind in _MARKS for t in clause.tokens[-1:])

@@ -76,6 +76,7 @@ def assign(clauses: list[Clause]) -> tuple[list[Mention], bool]:
     """The mentions in order, and whether the writer cancels a move without naming it."""
     mentions: list[Mention] = []
     latest: list[Mention] = []  # what "it" would mean
+    subject: list[Mention] = []  # or this, if a cell began its clause
     marked: Kind | None = None  # the mark that was spoken of with those cells
     cancels_any = supposing = False
     topic = {token.text for clause in clauses for token in clause.tokens}
@@ -84,24 +85,39 @@ def assign(clauses: list[Clause]) -> tuple[list[Mention], bool]:
         if not clause.lists:
             verdict = _takes_it_off(clause, marked) or _about_the_last(clause, latest)
             if verdict and latest:
-                latest = [Mention(mention.cell, *verdict, number) for mention in latest[:9]]
+                plural = any(token.text in ("them", "those", "both") for token in clause.tokens)
+                meant = subject if len(subject) == 1 and not plural else latest[:9]
+                latest = subject = [Mention(mention.cell, *verdict, number) for mention in meant]
                 mentions += latest
             elif verdict and verdict[0] is Role.CANCEL:
                 cancels_any = True
             continue
         reader = _ClauseReader(clause, topic)
         supposing &= not clause.concludes
+        subject = []
         for at, cells in clause.lists.items():
             role, force = _in_mood(reader.verdict(at), clause, at, supposing)
+            if latest and latest[0].role in (Role.FLAG, Role.CHECK):
+                if _corrects(clauses[latest[0].clause + 1 : number + 1]):
+                    if force is Force.BARE or role is latest[0].role:  # "flag F1, oops, F2"
+                        role, force = latest[0].role, Force.ORDERED
+                        for slip in latest:
+                            slip.role = Role.EVIDENCE
             latest = [
                 Mention(token.cell, role, force, number, reader.claims(at))
                 for token in cells
                 if token.cell
             ]
             mentions += latest
+            subject = subject if at else latest
         supposing = clause.opener is Kind.IF
-        marked = next((token.kind for token in clause.tokens if token.kind in _TAKEN_OFF), None)
+        named = (v.PARTICIPLES.get(token.text, token.kind) for token in clause.tokens)
+        marked = next((kind for kind in named if kind in _TAKEN_OFF), None)
     return mentions, cancels_any
+
+
+def _corrects(clauses: list[Clause]) -> bool:
+    return 0 < len(clauses) <= 3 and any(clause.opener is Kind.RETHINK for clause in clauses)
 
 
 def _in_mood(verdict: _Verdict, clause: Clause, at: int, supposing: bool) -> _Verdict:
@@ -139,6 +155,8 @@ def _settle_senses(tokens: list[Token]) -> None:
             token.kind = Kind.FILLER
         elif token.text == "mine is" and any(t.kind in _DETERMINERS for t in earlier[-2:]):
             token.kind = Kind.MINE  # "the last mine is A1", against "mine is A1"
+        elif token.text == "like" and earlier and earlier[-1].kind is not Kind.FILLER:
+            token.kind = Kind.NEAR if before_cell else Kind.FILLER  # a simile, not "I like D4"
         elif token.text in v.UNDERNEATH and any(t.kind is Kind.MINE for t in earlier[-2:]):
             token.kind = Kind.AT
         elif token.kind is Kind.IT and following and following.kind in _TAKEN_OFF:
@@ -221,7 +239,7 @@ def _about_the_last(clause: Clause, latest: list[Mention]) -> _Verdict | None:
         return None
     kinds = [token.kind for token in tokens]
     pointed = Kind.IT in kinds or any(token.text in ("its", "thats", "both") for token in tokens)
-    placed = any(token.text in v.PLACERS for token in tokens)
+    placed = Kind.UNFLAG in kinds or any(token.text in v.PLACERS for token in tokens)
     plain = not any(kind in _CONTENT for kind in kinds)
     negated = Kind.NOT in kinds
     undecided = bool(latest) and (latest[-1].role, latest[-1].force) != _MOVE
@@ -292,6 +310,10 @@ class _ClauseReader:
         soft = cue is None or cue.kind in (Kind.WANT, Kind.PAST, Kind.NEAR, Kind.SAFE)
         if soft and said not in (_FLAG, _SAFE) and self._is_look_alike(at, before, after):
             return _NOT_A_CELL
+        if said and any(token.kind is Kind.DOUBT for token in before):
+            return _UNCLEAR if said[0] is Role.MOVE else _EVIDENCE
+        if (led or _MOVE)[0] is Role.MOVE and any(token.text in v.BYGONE for token in after[:3]):
+            return _EVIDENCE
         if led and said:
             if said[0] is not Role.MOVE and soft and cue and cue.kind is not Kind.NEAR:
                 return said if cue.kind is not Kind.PAST else _EVIDENCE  # "I bet C3 is a mine"
@@ -330,6 +352,8 @@ class _ClauseReader:
             if gap and cue.text == "no":
                 return None  # "no thoughts, just B1": it denies the noun
             return _AVOIDED if gap <= 1 else _UNCLEAR
+        if kind is Kind.DOUBT:
+            return _UNCLEAR if any(t.kind in (Kind.AT, Kind.IT) for t in between) else None
         if kind is Kind.NEAR:
             if cue.text == "touch" and negated:
                 return _AVOIDED
@@ -381,11 +405,14 @@ class _ClauseReader:
         kinds = [token.kind for token in earlier]
         if mine.text == "mine" and earlier and earlier[-1].text in ("of", "be", "beats", "make"):
             return None
+        if between and between[0].text in ("for", "of") and between[-1].text != ":":
+            return _EVIDENCE  # "the mine for D2" is beside D2
         if Kind.NOT in kinds[-4:]:
             return _SAFE
         if Kind.MIGHT in kinds or any(token.kind is Kind.MIGHT for token in between):
             return _AVOIDED
-        if Kind.PAST in kinds or Kind.NEAR in kinds or Kind.SHOWS in kinds[-3:]:
+        described = any(t.kind is Kind.SHOWS and t.text not in v.IMPLIES for t in earlier[-3:])
+        if Kind.PAST in kinds or Kind.NEAR in kinds or described:
             return _EVIDENCE
         return _FLAG
 
@@ -415,16 +442,16 @@ class _ClauseReader:
                 return (_SAFE if negated else _AVOIDED if doubted else _FLAG), used
             elif kind is Kind.SAFE and (ours or not led) and gap <= 2:
                 return (_AVOIDED if negated else _SAFE), used
-            elif kind is Kind.BAD and not (led and led[0] is Role.MOVE):
+            elif kind is Kind.BAD and (linked or not (led and led[0] is Role.MOVE)):
                 return (_SAFE if negated else _AVOIDED), used
             elif kind is Kind.CHOICE and not gap:
                 return (_AVOIDED if negated else _MOVE), used
             elif kind is Kind.NUMBER and linked and not gap and len(token.text) < 6:
                 return (_AVOIDED if "/" in token.text else _EVIDENCE), used
             elif kind in (Kind.SHOWS, Kind.NEAR, Kind.PAST) and not gap:
-                if any(t.kind in _MARKS for t in rest[:3]) and token.text in ("needs", "wants"):
+                if any(t.kind in _MARKS for t in rest[:3]) and token.text in v.NEEDS:
                     continue
-                if token.text == "flagged" and not linked:
+                if token.text == "flagged" and used == 1:
                     return _FLAG, used
                 if token.text in v.SUBJECT_VERBS or kind is Kind.SHOWS or linked:
                     return _EVIDENCE, 0

@@ -141,7 +141,9 @@ def _cell_at(lexemes: list[Lexeme], at: int, before: Token | None) -> _Found | N
     text = lexemes[at].text
     if len(text) <= 3 and not text.isalpha():
         if match := _LETTER_FIRST.fullmatch(text):
-            shorthand = lexemes[at].typed in v.SHORTHAND and lexemes[at + 1].text.isalpha()
+            following = v.KINDS.get(lexemes[at + 1].text)
+            shorthand = lexemes[at].typed in v.SHORTHAND and following in (None, Kind.THE)
+            shorthand &= lexemes[at + 1].text.isalpha()
             return _cell(match[1], match[2]), 1, shorthand or _in_compound(lexemes, at)
         if (match := _DIGIT_FIRST.fullmatch(text)) and lexemes[at].typed[-1] != "s":  # "two 1s"
             return _cell(match[2], match[1]), 1, True

@@ -44,6 +44,7 @@ class Kind(Enum):
     IT = auto()
     NOT = auto()
     MIGHT = auto()
+    DOUBT = auto()
     AND = auto()
     OR = auto()
     TO = auto()
@@ -71,7 +72,8 @@ _BY_KIND = {
         step on, stepping on, my move, my pick, my choice, my guess, my call, my answer, my bet,
         my money, final answer, mine is, mines going, put me down for, count me in for, yolo,
         stick with, sticking with, stay with, staying with, nominate, how about, what about,
-        why not, why dont we, left click, ⛏, 👉, ➡, →, 🗳, 🎯, 👆, 🖱, abre, abrir, abro, voto,
+        why not, why dont we, heres mine, here is mine, see what is under, see whats under,
+        left click, ⛏, 👉, ➡, →, 🗳, 🎯, 👆, 🖱, abre, abrir, abro, voto,
         ouvre, ouvrir, offne, offnen, apri, apro, elijo, choisis, wahle""",
     Kind.WANT: """try, trying, play, playing, go, going, do, take, taking, grab, grabbing, want,
         wanna, like, say, saying, give me, gimme, give us, hit, hitting, press, poke, pop, flip,
@@ -79,7 +81,7 @@ _BY_KIND = {
         suggest, propose, prefer, fancy, feeling, risk, risking, gamble, gambling, bet, betting,
         make that, make it, should be, has to be, gotta be, got to be, must be, team, agree with, join, joining,
         send it, lets have, ill have, leaning, thinking, clearing, keep, keeping, meant, mean,
-        wanted, roll the dice, rolling the dice, chance it, check out""",
+        wanted, off to, heading to, roll the dice, rolling the dice, chance it, check out""",
     Kind.FLAG: """flag, flags, flagging, mark, marking, pennant, right click, red flag, 🚩, ⛳, 🏴,
         🏳, 🏁, 📍, bandera, bandeira, drapeau, flagge, fahne, bandiera, vlag, флаг, 旗, フラグ""",
     Kind.UNFLAG: """unflag, unflagging, un flag, deflag, de flag, unmark, un mark, unflagged""",
@@ -96,7 +98,7 @@ _BY_KIND = {
         veto, no to, stop voting, stop picking, ❌, 🚫, ⛔, 🙅, ⚠, 👎""",
     Kind.CHANGE: "change, changing, changed, switch, switching, switched, swap, swapping, moving",
     Kind.NEAR: """next to, beside, near, around, adjacent to, touching, touches, touch, borders,
-        bordering, sees, above, below, under, beneath, left of, right of, diagonal to, between,
+        bordering, sees, can see, only see, above, below, under, beneath, left of, right of, diagonal to, between,
         diagonal from, because of, thanks to, due to, based on, according to, given, look at,
         looking at, from, by, off, after, shares, shared with, double check, neighbours of,
         neighbors of, per, satisfies, completes, covers, explains, accounts for""",
@@ -136,14 +138,16 @@ _BY_KIND = {
         ill, id, ive, we, well, lets, let us, let me, will, would, shall, gonna, going to, cell,
         cells, square, squares, tile, tiles, box, spot, one, there, here, this turn, this time,
         this round, today, up, down, everyone, folks, guys, either way, anyway, no doubt,
-        no fear, no question, no brainer, no regrets, not sure, no idea, dont know, cant wait,
+        no fear, no question, no brainer, no regrets, can, kindly, cant wait,
         cant go wrong, por favor, bitte, last, final, other, cheers, crowd,
         train, gang, camp, bandwagon, corner, voters""",
     Kind.IT: "it, that, them, those, that one, this one",
-    Kind.NOT: """not, no, dont, do not, never, isnt, arent, cant, cannot, wont, wouldnt, shouldnt,
+    Kind.NOT: """not, no, dont, do not, never, isnt, arent, cant, cannot, wont, wouldnt, couldnt, shouldnt,
         mustnt, aint, doesnt, didnt, nobody, no one, neither, no way, refuse to, no longer, ≠,
         nicht, kein, pas, nao, non, не""",
     Kind.MIGHT: "might, may, could, maybe, perhaps, possibly, possible, potential, whether",
+    Kind.DOUBT: """not sure, no idea, dont know, dont think, do not think, dont believe, doubt, unsure,
+        not convinced, not certain, cant tell, cant prove, no proof""",
     Kind.AND: "and, &, +, plus, nor, as well as, und, et",
     Kind.OR: "or, /, vs, versus, either, one of, oder, ou",
     Kind.TO: "to, through, thru",
@@ -151,10 +155,11 @@ _BY_KIND = {
         which leaves, that leaves, which makes, that makes, making, ergo, while, ⇒, ∴""",
     Kind.BUT: "but, however, though, although, yet, pero, aber, mais",
     Kind.BECAUSE: "because, since, cause, cuz, coz, cos, bc",
-    Kind.IF: "if, unless, assuming, suppose, in case, otherwise",
+    Kind.IF: "if, unless, assuming, assume, suppose, supposing, imagine, whichever, in case, otherwise",
     Kind.RETHINK: """actually, wait, no wait, wait no, i mean, i meant, correction, oops, whoops, sorry,
         edit, on second thought, on second thoughts, second thoughts, changed my mind, nope, nah,
-        change of plan, change of heart, or rather, hang on, hold on, jk, just kidding, my bad""",
+        change of plan, change of heart, or rather, hang on, hold on, jk, just kidding, my bad,
+        meant to type, meant to say, meant to write, fat fingers, fat thumbs, ugh, argh, or actually""",
     Kind.ASK: """why, how, who, whos, what, whats, when, where, wheres, wonder, wondering, how come,
         anyone, anybody""",
 }
@@ -164,21 +169,23 @@ KINDS = {phrase: kind for kind, text in _BY_KIND.items() for phrase in phrases(t
 ALSO_IS = frozenset(phrases("should be, has to be, gotta be, got to be, must be"))
 # Start a question, when they start a sentence.
 QUESTION_OPENERS = words("""is are isnt arent was were wasnt does doesnt did didnt has have should
-    shouldnt would wouldnt will which am""")
-# Start a question, unless a person follows: "can we open D4?" is a request.
-POLITE_OPENERS = words("can could may shall do")
-REQUESTERS = words("we i you u someone somebody not")
+    shouldnt wouldnt which am""")
+# Start a question, when a thing follows and not a person: "can we open D4?" is a request.
+POLITE_OPENERS = words("can could may shall do would will")
 PLURALS = words("are mines bombs both all look seem minas minen sind son sont")
 # Beside a flag or a check, these take it off.
 REMOVERS = words("clear clearing pull pulling lift erase lose rid unset yank wipe")
 REMOVERS_BEFORE_THE = words("drop dropping")  # "drop the flag", against "drop a flag"
-PLACERS = words("put putting place placing plant planting stick add adding set pop slap throw")
+PLACERS = words("put putting place placing plant planting stick add adding set pop slap throw give")
 # "I8 should be flagged" and "get F4 opened" ask; "I8 is flagged" reports.
 PARTICIPLES = {
     **dict.fromkeys(words("opened revealed clicked played tried picked"), Kind.OPEN),
     "flagged": Kind.FLAG,
     "checked": Kind.CHECK,
 }
+IMPLIES = words("forces means proves confirms tells says")
+NEEDS = words("need needs want wants")
+BYGONE = frozenset(phrases("last turn, last round, last time, last game, last board, yesterday, was"))
 UNDERNEATH = words("under beneath")
 COMPARERS = words("than over")
 # After a cell, these make it the number that is being reasoned from.
@@ -253,6 +260,7 @@ GIVEAWAYS: dict[str, frozenset[str]] = {}
 for _names, _topic in _LOOK_ALIKES.items():
     for _name in _names.split():
         GIVEAWAYS[_name] = GIVEAWAYS.get(_name, frozenset()) | words(_topic)
+        GIVEAWAYS[_name] |= {f"{word}s" for word in _topic.split()}
 # Directly before any cell, these make it the name of something else.
 LABELS = words("""vitamin gate seat room platform terminal flight bus route apartment flat version
     model floor grade size section zone plan type pier carriage lot level alt ctrl""")

@@ -1,0 +1,378 @@
+"""Bluesky through the atproto SDK: the only module that imports it.
+
+Calls go through the SDK's XRPC client and come back as raw JSON. Its higher layers are passed
+over because they choose record keys, restamp posts, and let one process's refresh undo another's.
+No write is ever retried here, except after an expired token, which the server certainly refused.
+"""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from hashlib import pbkdf2_hmac
+from pathlib import Path
+from typing import Any
+
+import httpx
+from atproto_client.client.base import ClientBase
+from atproto_client.exceptions import RequestErrorBase
+from atproto_client.models.dot_dict import DotDict
+from atproto_client.request import Request, Response
+from atproto_core.exceptions import AtProtocolError
+
+from wire import views
+from wire.network import (
+    MOST_REPLIES,
+    POSTS,
+    Json,
+    LoginRefused,
+    MustWait,
+    NetworkError,
+    NotDone,
+    Post,
+    Profile,
+    Ref,
+    Refused,
+    Thread,
+    Unreachable,
+)
+from wire.records import timestamp
+from wire.session import Session, SessionFile
+from wire.views import dig
+
+_TIMEOUT = httpx.Timeout(30, connect=10)
+_DEPTH = 10  # production goes no deeper in one call
+_MOST_DEEP_FETCHES = 200
+_BATCH = 25
+_FIRST_PAGE = 10  # of notifications: most polls find nothing new
+_PROFILE = "app.bsky.actor.profile"
+_STALE_TOKEN = ("ExpiredToken", "InvalidToken", "AuthenticationRequired", "AuthMissing")
+# Some hosts allow only ten password logins a day.
+_LOGIN_WAIT, _LONGEST_LOGIN_WAIT = 300, 6 * 3600
+_LONGEST_LIMIT = 24 * 3600
+
+
+class PublicView:
+    """Anonymous reads from an AppView."""
+
+    def __init__(
+        self,
+        url: str,
+        now: Callable[[], float] = time.time,
+        transport: httpx.BaseTransport | None = None,
+        timeout: httpx.Timeout | float = _TIMEOUT,
+    ) -> None:
+        self._url, self._now = url, now
+        self._client = ClientBase(url, Request(timeout=timeout, transport=transport))
+        self.bytes_read = 0
+        self.server_date = ""
+
+    def thread(self, uri: str) -> Thread | None:
+        top = self._thread_view(uri)
+        post = views.read_post(dig(top, "thread", "post", default={}))
+        if post is None:
+            return None
+        hidden = views.hidden_replies(top) | views.hidden_replies(top["thread"]["post"])
+        thread = Thread(post, hidden=hidden)
+        cut_short = views.add_replies(thread, top.pop("thread"))
+        for _ in range(_MOST_DEEP_FETCHES):
+            if not cut_short or thread.truncated:
+                break
+            branch = self._thread_view(cut_short.pop(0))
+            cut_short += views.add_replies(thread, dig(branch, "thread", default={}))
+        thread.truncated |= bool(cut_short)
+        return thread
+
+    def posts(self, uris: Sequence[str]) -> list[Post]:
+        found = self._in_batches("app.bsky.feed.getPosts", "uris", uris, "posts")
+        return [post for view in found if (post := views.read_post(view))]
+
+    def profiles(self, dids: Sequence[str]) -> list[Profile]:
+        counts = ("followersCount", "followsCount", "postsCount")
+        return [
+            Profile(dig(view, "did"), dig(view, "handle"), *(dig(view, c, default=0) for c in counts))
+            for view in self._in_batches("app.bsky.actor.getProfiles", "actors", dids, "profiles")
+        ]
+
+    def _thread_view(self, uri: str) -> Json:
+        try:
+            params = {"uri": uri, "depth": _DEPTH, "parentHeight": 0}
+            return self._call("app.bsky.feed.getPostThread", "thread", params=params)
+        except Refused as refusal:
+            if refusal.code == "NotFound":
+                return {}
+            raise
+
+    def _in_batches(self, method: str, name: str, values: Sequence[str], key: str) -> list[Json]:
+        return [
+            view
+            for at in range(0, len(values), _BATCH)
+            for view in self._call(method, key, params={name: list(values[at : at + _BATCH])})[key]
+        ]
+
+    def _call(self, method: str, expect: str = "", **request: Any) -> Json:
+        return self._send(self._url, "", method, expect, **request)
+
+    def _send(
+        self,
+        url: str,
+        token: str,
+        method: str,
+        expect: str = "",
+        *,
+        params: Json | None = None,
+        body: Json | bytes | None = None,
+    ) -> Json:
+        """A query if `params` is given, else a procedure. The answer must have the key `expect`."""
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        self._client.update_base_url(url)
+        try:
+            if params is not None:
+                query: Any = DotDict(params)
+                response = self._client.invoke_query(method, params=query, headers=headers)
+            else:
+                if body is not None:
+                    is_json = isinstance(body, dict)
+                    headers["Content-Type"] = "application/json" if is_json else "image/png"
+                content = json.dumps(body).encode() if isinstance(body, dict) else body
+                response = self._client.invoke_procedure(method, content=content, headers=headers)
+        except (AtProtocolError, httpx.HTTPError, ValueError, TypeError) as error:
+            raise self._translate(error, url, method) from None
+        self.bytes_read += int(response.headers.get("content-length", 0))
+        self.server_date = response.headers.get("date", "")
+        answer = response.content if isinstance(response.content, dict) else {}
+        if expect and answer.get(expect) is None:
+            raise NetworkError(f"{url} gave an answer to {method} that could not be read")
+        return answer
+
+    def _translate(self, error: Exception, url: str, method: str) -> NetworkError:
+        cause = error.__cause__ or error
+        if isinstance(cause, httpx.ConnectError | httpx.ConnectTimeout):
+            return Unreachable(f"cannot reach {url} ({cause}). Check the network and BLUESKY_SERVICE")
+        response = error.response if isinstance(error, RequestErrorBase) else None
+        if response is None:
+            return NetworkError(f"no whole answer from {url} to {method} ({type(cause).__name__})")
+        status = response.status_code
+        code = str(getattr(response.content, "error", None) or "")
+        detail = " ".join(str(getattr(response.content, "message", None) or "").split())[:200]
+        message = f"{url} answered {method} with {status} {code} {detail}".rstrip()
+        if status == 429:
+            return self._wait_until(self._limit_ends(response))
+        # A proxy's 408 says nothing of what the server behind it did.
+        definite = 400 <= status < 500 and status != 408
+        return Refused(message, code, status) if definite else NetworkError(message)
+
+    def _limit_ends(self, response: Response) -> float:
+        """`RateLimit-Reset` is a Unix time and `Retry-After` a delay."""
+        now = self._now()
+        reset, delay = (response.headers.get(name, "") for name in ("ratelimit-reset", "retry-after"))
+        ends = [float(reset)] if reset.isdigit() else []
+        ends += [now + float(delay)] if delay.isdigit() else []
+        return min(max(*ends, now + 1) if ends else now + 60, now + _LONGEST_LIMIT)
+
+    @staticmethod
+    def _wait_until(at: float) -> MustWait:
+        return MustWait(f"Bluesky's rate limit is reached; waiting until {timestamp(at)}", at)
+
+
+class Bluesky(PublicView):
+    """The bot's account. Its reads go through its PDS, so that they reflect mutes and blocks."""
+
+    def __init__(
+        self,
+        service: str,
+        handle: str,
+        password: str,
+        session_path: Path,
+        now: Callable[[], float] = time.time,
+        transport: httpx.BaseTransport | None = None,
+    ) -> None:
+        super().__init__(service, now, transport)
+        self._handle, self._password = handle, password
+        self._file = SessionFile(session_path, f"{handle} at {service}")
+        self._session = self._file.load()
+
+    def account(self) -> str:
+        if not self._session.access:
+            self._renew()
+        return self._session.did
+
+    def check_login(self) -> str:
+        """The account's handle, by a call that needs a working session."""
+        return str(self._call("com.atproto.server.getSession", "handle", params={})["handle"])
+
+    def upload(self, png: bytes) -> Json:
+        blob: Json = self._call("com.atproto.repo.uploadBlob", "blob", body=png)["blob"]
+        return blob
+
+    def create(self, key: str, record: Json) -> Ref:
+        body = {**self._address(key), "record": record}
+        made = self._call("com.atproto.repo.createRecord", "cid", body=body)
+        return Ref(made["uri"], made["cid"])
+
+    def find(self, key: str) -> Ref | None:
+        found = self._record(self._address(key))
+        return Ref(found["uri"], found["cid"]) if found else None
+
+    def delete(self, key: str) -> None:
+        self._call("com.atproto.repo.deleteRecord", body=self._address(key))
+
+    def own_posts_after(self, key: str) -> list[tuple[str, Json]]:
+        # In reverse the listing runs oldest first, and a cursor is simply the key to start after.
+        params = {"repo": self.account(), "collection": POSTS, "limit": 100, "reverse": True}
+        later: list[tuple[str, Json]] = []
+        while key:
+            page = self._call(
+                "com.atproto.repo.listRecords", "records", params={**params, "cursor": key}
+            )
+            later += [(item["uri"], item["value"]) for item in page["records"]]
+            key = page.get("cursor", "") if len(page["records"]) == params["limit"] else ""
+        return later
+
+    def notifications(self, since: float) -> list[Post]:
+        # `priority` would limit them to people whom the account follows.
+        params: Json = {"reasons": ["reply", "mention"], "priority": False, "limit": _FIRST_PAGE}
+        posts: list[Post] = []
+        for _ in range(MOST_REPLIES // 100 + 1):
+            method = "app.bsky.notification.listNotifications"
+            page = self._call(method, "notifications", params=params)
+            found = [post for view in page["notifications"] if (post := views.read_post(view))]
+            posts += found
+            cursor = page.get("cursor")
+            if cursor in (None, "", params.get("cursor")) or any(p.indexed_at <= since for p in found):
+                break
+            params = {**params, "cursor": cursor, "limit": 100}
+        return posts
+
+    def label_and_pin(self, post: Ref) -> None:
+        address = self._address("self", _PROFILE)
+        found = self._record(address)
+        profile = dig(found, "value", default={})
+        labels = dig(profile, "labels", "values", default=[])
+        if not any(dig(label, "val") == "bot" for label in labels):
+            labels = [*labels, {"val": "bot"}]
+        record = {
+            **profile,
+            "$type": _PROFILE,
+            "labels": {"$type": "com.atproto.label.defs#selfLabels", "values": labels},
+            "pinnedPost": post._asdict(),
+        }
+        # The swap makes this fail, and not overwrite, if the profile was edited meanwhile.
+        body = {**address, "record": record, "swapRecord": found.get("cid")}
+        self._call("com.atproto.repo.putRecord", "cid", body=body)
+
+    def _address(self, key: str, collection: str = POSTS) -> Json:
+        return {"repo": self.account(), "collection": collection, "rkey": key}
+
+    def _record(self, address: Json) -> Json:
+        try:
+            return self._call("com.atproto.repo.getRecord", "cid", params=address)
+        except Refused as refusal:
+            if refusal.code == "RecordNotFound":
+                return {}
+            raise
+
+    def _call(self, method: str, expect: str = "", **request: Any) -> Json:
+        self.account()
+        self._respect_limit(self._session)
+        try:
+            try:
+                return self._send(self._session.pds, self._session.access, method, expect, **request)
+            except Refused as refusal:
+                if refusal.code not in _STALE_TOKEN:
+                    raise
+            self._renew()
+            return self._send(self._session.pds, self._session.access, method, expect, **request)
+        except MustWait as wait:
+            self._session.limited_until = wait.retry_at
+            with self._file.locked() as saved:
+                saved.limited_until = wait.retry_at
+                self._file.save(saved)
+            raise
+        except Refused as refusal:
+            if refusal.code == "AccountTakedown":
+                raise LoginRefused(f"Bluesky has suspended {self._handle}") from None
+            if refusal.code in _STALE_TOKEN:  # nothing is wrong with the request itself
+                raise NotDone(str(refusal)) from None
+            raise
+
+    def _respect_limit(self, session: Session) -> None:
+        if 0 < session.limited_until - self._now() <= _LONGEST_LIMIT:
+            raise self._wait_until(session.limited_until)
+
+    def _renew(self) -> None:
+        """Take another process's newer token, else refresh, else log in with the password."""
+        stale = self._session.access
+        with self._file.locked() as saved:
+            if saved.access in ("", stale):
+                self._respect_limit(saved)
+                try:
+                    granted = self._refresh(saved) or self._log_in(saved)
+                except MustWait as wait:
+                    if wait.retry_at != saved.login_after:
+                        saved.limited_until = wait.retry_at
+                        self._file.save(saved)
+                    raise
+                pds = _pds_in(granted) or saved.pds or self._url
+                saved = Session(
+                    saved.login, granted["did"], pds, granted["accessJwt"], granted["refreshJwt"]
+                )
+                self._session = saved  # first, so that a full disk does not cost the login
+                self._file.save(saved)
+            self._session = saved
+
+    def _refresh(self, saved: Session) -> Json | None:
+        if not saved.refresh:
+            return None
+        try:
+            return self._send(saved.pds, saved.refresh, "com.atproto.server.refreshSession", "did")
+        except Refused:
+            return None
+
+    def _log_in(self, saved: Session) -> Json:
+        now = self._now()
+        if saved.tried != self._fingerprint:
+            saved.failures, saved.login_after, saved.refusal = 0, 0, ""
+        if 0 < saved.login_after - now <= _LONGEST_LOGIN_WAIT:
+            when = timestamp(saved.login_after)
+            if saved.refusal:
+                raise LoginRefused(f"{saved.refusal} (the same one is not tried again before {when})")
+            raise MustWait(f"the last login failed; the next is at {when}", saved.login_after)
+
+        # Counted before it is made, so that a crash loop cannot repeat it.
+        attempt = Session(**vars(saved))
+        attempt.tried, attempt.failures, attempt.refusal = self._fingerprint, saved.failures + 1, ""
+        attempt.login_after = now + min(_LOGIN_WAIT * 3**saved.failures, _LONGEST_LOGIN_WAIT)
+        self._file.save(attempt)
+        body = {"identifier": self._handle, "password": self._password}
+        try:
+            return self._send(self._url, "", "com.atproto.server.createSession", "did", body=body)
+        except Unreachable:
+            self._file.save(saved)
+            raise
+        except Refused as refusal:
+            if refusal.status == 401:
+                advice = "Check BLUESKY_HANDLE, and that BLUESKY_APP_PASSWORD is a current app password"
+            else:
+                advice = "Check BLUESKY_SERVICE, BLUESKY_HANDLE and BLUESKY_APP_PASSWORD"
+            attempt.refusal = (
+                f"{self._url} refused the login for {self._handle}"
+                f" ({refusal.status} {refusal.code}). {advice}"
+            )
+            attempt.login_after = now + _LONGEST_LOGIN_WAIT
+            self._file.save(attempt)
+            raise LoginRefused(attempt.refusal) from None
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        return pbkdf2_hmac("sha256", self._password.encode(), self._handle.encode(), 2_000).hex()[:8]
+
+
+def _pds_in(granted: Json) -> str:
+    """bsky.social only signs people in; the account's own server is in its DID document."""
+    for service in dig(granted, "didDoc", "service", default=[]):
+        if dig(service, "id").endswith("#atproto_pds"):
+            return str(dig(service, "serviceEndpoint"))
+    return ""

@@ -1,0 +1,290 @@
+"""Frozen, validated settings: from the environment, then `.env`, then the defaults here."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+from zoneinfo import available_timezones
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    SecretStr,
+    ValidationError,
+)
+
+from game import BEHAVIORS, Size, load_behavior
+from userfiles.envfile import Entry, read_env
+from userfiles.text import UnreadableFile
+
+CODE = Path(__file__).resolve().parent
+INSTALLED = not (CODE / "pyproject.toml").exists()
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+TAG = re.compile(r"#(?!\d+$)\w{1,64}")
+
+_TAG_SETTINGS = ("HASHTAG_ALWAYS", "HASHTAG_POOL", "REPLY_HASHTAG")
+_SIZE = re.compile(r"(\d+)\s*[x×]\s*(\d+)\s*[:/]\s*(\d+)", re.IGNORECASE)
+_OFF = ("off", "none", "no", "false", "0")
+
+
+class ConfigError(Exception):
+    """Every fault in the settings, one a line."""
+
+
+def weekday(text: str) -> str:
+    """`sat`, from `Saturday`, `SAT` or `Sat.`."""
+    text = text.lower().removesuffix(".")
+    for name in WEEKDAYS:
+        if len(text) >= 3 and f"{name}s".startswith(text):
+            return name[:3]
+    raise ValueError("a weekday, such as sat")
+
+
+def _weekday_or_off(text: str) -> str:
+    return "off" if text.lower() in _OFF else weekday(text)
+
+
+def _items(value: Any) -> Any:
+    return re.findall(r"""[^\s,;\[\]"']+""", value) if isinstance(value, str) else value
+
+
+def _tags(value: Any) -> tuple[str, ...]:
+    if isinstance(value, str):
+        value = [] if value.lower() in _OFF else _items(value.replace("#", " #"))
+    tags = tuple("#" + tag.removeprefix("#") for tag in value)
+    if not all(map(TAG.fullmatch, tags)):
+        raise ValueError("hashtags of letters, digits and _, such as #Minesweeper")
+    return tags
+
+
+def _tag(value: str) -> str:
+    tags = _tags(value)
+    if len(tags) > 1:
+        raise ValueError("one hashtag, or off")
+    return "".join(tags)
+
+
+def _sizes(value: Any) -> tuple[Size, ...]:
+    if not isinstance(value, str):
+        return tuple(value)
+    if not _SIZE.search(value) or _items(_SIZE.sub("", value)):
+        raise ValueError("ROWSxCOLUMNS:MINES, such as 9x9:13")
+    try:
+        return tuple(Size(*map(int, found)) for found in _SIZE.findall(value))
+    except ValueError as error:
+        raise ValueError(f"a size that can be played: {error}") from error
+
+
+def _size(value: Any) -> Size:
+    first, *others = (value,) if isinstance(value, Size) else _sizes(value)
+    if others:
+        raise ValueError("one size, such as 16x16:40")
+    return first
+
+
+def _rungs(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    if re.search(r"\d,0\d\d\b", value):
+        raise ValueError("numbers without thousands separators, such as 100 500 1000")
+    return () if value.lower() in _OFF else _items(value)
+
+
+def _decimal(value: Any) -> Any:
+    if isinstance(value, str) and (percent := re.fullmatch(r"(\d+(?:\.\d+)?)\s*%", value)):
+        return float(percent[1]) / 100
+    return re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", value) if isinstance(value, str) else value
+
+
+def _handle(text: str) -> str:
+    handle = text.removeprefix("https://bsky.app/profile/").strip("@/\u202a\u202c")
+    if handle and not re.fullmatch(r"did:\S+|[\w.+@-]+\.[A-Za-z][\w-]*", handle):
+        raise ValueError("the whole handle, such as name.bsky.social")
+    return handle if handle.startswith("did:") else handle.lower()
+
+
+def _url(text: str) -> str:
+    url = urlsplit(text if "://" in text else f"https://{text}")
+    if url.scheme not in ("http", "https") or not url.hostname or " " in text or url.port == 0:
+        raise ValueError("a server's address, such as https://bsky.social")
+    return url.geturl().rstrip("/").removesuffix("/xrpc")
+
+
+def _zone(text: str) -> str:
+    zones = {zone.lower(): zone for zone in available_timezones()}
+    if zone := zones.get(text.lower().replace(" ", "_")):
+        return zone
+    close = get_close_matches(text.lower(), zones, 1)
+    raise ValueError(f"a time zone, such as {zones[close[0]] if close else 'Europe/London'}")
+
+
+def _behavior(text: str) -> str:
+    name = text.lower() if text.lower() in BEHAVIORS else text
+    load_behavior(name)
+    return name
+
+
+def _ascending(rungs: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(sorted(set(rungs)))
+
+
+Count = Annotated[int, Field(ge=0)]
+Duration = Annotated[float, BeforeValidator(_decimal), Field(ge=0, le=1e7)]
+Share = Annotated[float, BeforeValidator(_decimal), Field(ge=0, le=1)]
+Tags = Annotated[tuple[str, ...], BeforeValidator(_tags)]
+Url = Annotated[str, AfterValidator(_url)]
+Rungs = Annotated[
+    tuple[Annotated[int, Field(gt=0)], ...], BeforeValidator(_rungs), AfterValidator(_ascending)
+]
+Sizes = Annotated[
+    tuple[Size, ...], PlainValidator(_sizes), PlainSerializer(lambda sizes: list(map(str, sizes)))
+]
+
+
+class Settings(BaseModel):
+    """Each field is the setting of the same name in capitals; `.env.example` explains them."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    minesweeper_home: Path
+
+    bluesky_handle: Annotated[str, AfterValidator(_handle)] = ""
+    bluesky_app_password: SecretStr = SecretStr("")
+    bluesky_service: Url = "https://bsky.social"
+    bluesky_appview: Url = "https://public.api.bsky.app"
+    post_mode: Annotated[Literal["live", "dry"], BeforeValidator(str.lower)] = "live"
+
+    turn_minutes: Annotated[Duration, Field(gt=0)] = 60
+    restart_delay_seconds: Duration = 3600
+    poll_seconds: Annotated[Duration, Field(gt=0)] = 60
+    quorum: Count = 2
+    no_guess: bool = False
+    flag_cap: Count = 2
+    tiers: Sizes = (Size(9, 9, 13), Size(10, 10, 18), Size(11, 11, 24))
+    grow_participation: Share = 0.75
+    shrink_participation: Share = 0.50
+    knockout: bool = False
+    elimination_turns: Count = 4
+    knockout_spares: Count | None = None
+    mine_behavior: Annotated[str, AfterValidator(_behavior)] = "classic"
+    telegraph_fraction: Share = 0.20
+    big_board: Annotated[Size, PlainValidator(_size), PlainSerializer(str)] = Size(16, 16, 40)
+    big_board_spares: Count = 8
+    big_board_day: Annotated[str, AfterValidator(_weekday_or_off)] = "mon"
+
+    reply_budget: Count = 30
+    reply_hashtag: Annotated[str, AfterValidator(_tag)] = "#Minesweeper"
+    hashtag_always: Tags = ("#Minesweeper",)
+    hashtag_count: Count = 5
+    hashtag_pool: Tags = ()
+    milestones: Rungs = (100, 500, 1000, 2500, 5000, 10000, 25000, 50000)
+    leaderboard_day: Annotated[str, AfterValidator(_weekday_or_off)] = "sat"
+    leaderboard_hour: Annotated[int, Field(ge=0, le=23)] = 17
+    leaderboard_tz: Annotated[str, AfterValidator(_zone)] = "America/Los_Angeles"
+
+    db_path: Path = Path("minesweeper.db")
+    log_path: Path = Path("minesweeper.log")
+    dry_dir: Path = Path("dry-run")
+    dashboard_port: Annotated[int, Field(ge=1, le=65535)] = 8766
+    follower_snapshot_minutes: Duration = 60
+
+    def at_home(self, path: Path | str) -> Path:
+        return self.minesweeper_home / Path(path).expanduser()
+
+    @property
+    def database(self) -> Path:
+        """A dry run keeps its own, so that it can never advance the live board."""
+        if self.post_mode == "dry":
+            return self.at_home(self.dry_dir) / self.db_path.name
+        return self.at_home(self.db_path)
+
+    @property
+    def hashtags_file(self) -> Path:
+        own = self.at_home("hashtags.txt")
+        return own if own.exists() else CODE / "hashtags.txt"
+
+    @property
+    def missing_credentials(self) -> str:
+        given = {
+            "BLUESKY_HANDLE": self.bluesky_handle,
+            "BLUESKY_APP_PASSWORD": self.bluesky_app_password.get_secret_value(),
+        }
+        return " and ".join(name for name, value in given.items() if not value)
+
+    def by_name(self) -> dict[str, Any]:
+        """JSON values, with the password masked."""
+        return {name.upper(): value for name, value in self.model_dump(mode="json").items()}
+
+
+NAMES = tuple(name.upper() for name in Settings.model_fields)
+
+
+def home(environ: Mapping[str, str] = os.environ) -> Path:
+    default = Path.home() / ".minesweeper-bot" if INSTALLED else CODE
+    return Path(environ.get("MINESWEEPER_HOME") or default).expanduser().absolute()
+
+
+def load(environ: Mapping[str, str] = os.environ) -> Settings:
+    """A blank value means the default."""
+    folder = home(environ)
+    entries, faults = _from_file(folder)
+    for name in NAMES:
+        if name in environ:
+            entries[name] = Entry(environ[name].strip(), "the environment")
+    values: dict[str, Any] = {name.lower(): e.value for name, e in entries.items() if e.value}
+    if ":" in values.get("mine_behavior", "") and str(folder) not in sys.path:
+        sys.path.append(str(folder))  # an operator's own behaviour can live beside `.env`
+    try:
+        settings = Settings(**{**values, "minesweeper_home": folder})
+    except ValidationError as invalid:
+        by_name = {str(error["loc"][0]).upper(): error for error in invalid.errors()}
+        for name, error in by_name.items():
+            value, where = entries[name]
+            faults.append(f"{where}: {name}={value}: {_expectation(error)}")
+        raise ConfigError("\n".join(faults)) from None
+    if settings.shrink_participation > settings.grow_participation:
+        faults.append("SHRINK_PARTICIPATION is above GROW_PARTICIPATION: expected at most equal")
+    if faults:
+        raise ConfigError("\n".join(faults))
+    return settings
+
+
+def _from_file(folder: Path) -> tuple[dict[str, Entry], list[str]]:
+    path = folder / ".env"
+    if not path.exists():
+        strays = [name for name in (".env.txt", ".env.rtf") if (folder / name).exists()]
+        return {}, [f"{folder / name}: rename it to .env, as plain text" for name in strays]
+    try:
+        entries, faults = read_env(path, _TAG_SETTINGS)
+    except UnreadableFile as error:
+        return {}, [str(error)]
+    for name in [name for name in entries if name not in NAMES]:
+        close = get_close_matches(name, NAMES, 1)
+        advice = f"Did you mean {close[0]}?" if close else "Remove it, or see .env.example"
+        faults.append(f"{entries.pop(name).where}: {name} is not a setting. {advice}")
+    stated = entries.pop("MINESWEEPER_HOME", None)
+    if stated and stated.value and Path(stated.value).expanduser().absolute() != folder:
+        faults.append(f"{stated.where}: MINESWEEPER_HOME locates .env, so set it in the environment")
+    return entries, faults
+
+
+def _expectation(error: Mapping[str, Any]) -> str:
+    if error["type"] == "bool_parsing":
+        return "expected 1 or 0 (or true, false, yes, no, on, off)"
+    if error["type"].startswith("int_"):
+        return "expected a whole number"
+    if error["type"].startswith("float_"):
+        return "expected a number"
+    message = re.sub("^(Value error, (expected )?|Input should be )", "", error["msg"])
+    return message if "cannot be" in message or " is not " in message else f"expected {message}"

@@ -1,0 +1,1 @@
+"""Pictures and their descriptions, behind `renderer`. Nothing here is given a layout."""

@@ -1,0 +1,364 @@
+"""Minesweeper played by a Bluesky crowd. With no command, it runs the bot. New here? Try `demo`."""
+
+# Wiring only. Each command imports what it needs, so that the quick ones stay quick.
+
+from __future__ import annotations
+
+import argparse
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, closing, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from service.operator import Failure
+
+if TYPE_CHECKING:
+    from apscheduler.schedulers.background import BackgroundScheduler
+
+    from bluesky import Bluesky
+    from config import Settings
+    from db import Database
+    from service.bot import Bot
+
+Args = argparse.Namespace
+
+
+def load_settings() -> Settings:
+    import config
+
+    return config.load()
+
+
+def connect(settings: Settings) -> Bluesky:
+    if missing := settings.missing_credentials:
+        raise Failure(
+            f"set {missing} in {settings.at_home('.env')}."
+            " To play with no account, use the demo command: ./run.sh demo"
+        )
+    from bluesky import Bluesky
+
+    password = settings.bluesky_app_password.get_secret_value()
+    session = settings.at_home("session.json")
+    return Bluesky(settings.bluesky_service, settings.bluesky_handle, password, session)
+
+
+def open_database(settings: Settings, *, read_only: bool = False) -> Database:
+    from db import Database
+
+    return Database(settings.database, time.time(), read_only=read_only)
+
+
+def make_bot(settings: Settings) -> Bot:
+    from sandbox.dry import DryNetwork
+    from service.bot import Bot
+    from service.process import start_logging
+
+    dry = settings.post_mode == "dry"
+    network = DryNetwork(settings.at_home(settings.dry_dir)) if dry else connect(settings)
+    start_logging(settings.at_home(settings.log_path))
+    return Bot(settings, open_database(settings), network)
+
+
+def sole_use(settings: Settings) -> AbstractContextManager[None]:
+    from service.process import lock
+
+    return lock(Path(f"{settings.database}.lock"), "the bot, or another turn or reset,")
+
+
+def daemon(_: Args) -> int:
+    from apscheduler.schedulers.background import BackgroundScheduler
+
+    from service.bot import log
+    from service.operator import programs
+    from service.process import Heartbeat
+    from service.tick import supervised_tick
+
+    settings = load_settings()
+    with sole_use(settings):
+        bot = make_bot(settings)
+        beat = Heartbeat(os.getpid(), programs.head(), bot.now(), 0)
+        fatal: list[Exception] = []
+
+        def job() -> None:
+            nonlocal beat
+            try:
+                starting, beat = not beat.at, supervised_tick(bot, beat)
+                if starting and bot.trouble and not sys.stdout.isatty():
+                    print(f"Started, and waiting: {bot.trouble}", file=sys.stderr)
+            except Exception as error:
+                fatal.append(error)
+                bot.stopping.set()
+
+        # Deadlines are in the database, so the scheduler only has to keep asking what is due.
+        scheduler = BackgroundScheduler(timezone="UTC")
+        scheduler.add_job(job, "interval", seconds=1, coalesce=True, misfire_grace_time=None)
+        for signal_number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(signal_number, lambda *_: bot.stopping.set())
+        log.info("started in %s mode", settings.post_mode)
+        scheduler.start()
+        while not bot.stopping.is_set():
+            time.sleep(0.2)
+            keep_ticking(scheduler)
+        scheduler.shutdown()  # waits for the tick in hand
+        bot.db.close()
+    if fatal:
+        log.error("stopped: %s", fatal[0])
+        raise fatal[0]
+    log.info("stopped")
+    return 0
+
+
+def keep_ticking(scheduler: BackgroundScheduler) -> None:
+    """APScheduler goes by the wall clock: set back an hour, it would wait that hour out."""
+    now = datetime.now(UTC)
+    for job in scheduler.get_jobs():
+        if (job.next_run_time - now).total_seconds() > 5:
+            job.reschedule("interval", seconds=1)
+
+
+def turn(_: Args) -> int:
+    from service.operator import controls
+
+    settings = load_settings()
+    with sole_use(settings):
+        return controls.turn(make_bot(settings))
+
+
+def new_board(args: Args) -> int:
+    from service.process import Busy
+
+    with closing(open_database(load_settings())) as db:
+        db.set("new_board", True)
+        if not db.get("paused"):
+            with suppress(Busy):
+                return turn(args)
+    print("A new board will start as soon as the running bot can post it.")
+    return 0
+
+
+def pause(args: Args) -> int:
+    paused = args.command == "pause"
+    with closing(open_database(load_settings())) as db:
+        db.set("paused", paused)
+    print("Paused: nothing is posted until resume." if paused else "Resumed.")
+    return 0
+
+
+def profile(_: Args) -> int:
+    from service.operator import controls
+
+    return controls.profile(make_bot(load_settings()))
+
+
+def leaderboard(_: Args) -> int:
+    from service.operator import controls
+
+    return controls.post_standings(make_bot(load_settings()))
+
+
+def followers(_: Args) -> int:
+    from service.operator import readouts
+
+    settings = load_settings()
+    started = settings.database.exists()
+    return readouts.followers(open_database(settings, read_only=True) if started else None)
+
+
+def show(args: Args) -> int:
+    from service.operator import readouts
+
+    with closing(open_database(load_settings(), read_only=True)) as db:
+        return readouts.show(db, args.json)
+
+
+def show_config(args: Args) -> int:
+    from service.operator import readouts
+
+    return readouts.config(load_settings(), args.json)
+
+
+def parse(args: Args) -> int:
+    from service.operator import analysis
+
+    return analysis.parse(" ".join(args.text) if args.text else None, args.board, args.json)
+
+
+def solve(args: Args) -> int:
+    from service.operator import analysis
+
+    return analysis.solve(args.file, args.mines, args.json)
+
+
+def doctor(_: Args) -> int:
+    from service.operator import doctor
+
+    return doctor.doctor(connect)
+
+
+def demo(args: Args) -> int:
+    from web import demo
+
+    return demo.serve(args.port, args.seed)
+
+
+def dashboard(args: Args) -> int:
+    from web import dashboard
+
+    return dashboard.serve(load_settings(), args.port)
+
+
+def reset(args: Args) -> int:
+    from service.operator import wiping
+
+    settings, posts, game = load_settings(), args.posts or args.all, args.db or args.all
+    with closing(open_database(settings, read_only=True)) as db:
+        plan = wiping.describe_reset(db, posts, game)
+    if args.dry_run:
+        print(f"Would {plan}.")
+        return 0
+    with sole_use(settings), closing(open_database(settings)) as db:
+        if not args.yes:
+            wiping.confirm(plan)
+        print(f"Backed up to {db.back_up(time.time())}.", flush=True)
+        if posts:
+            wiping.delete_posts(make_bot(settings))
+        if game:
+            db.clear_game()
+            print("Erased the boards and scores.")
+    return 0
+
+
+def restore(args: Args) -> int:
+    from service.operator import wiping
+
+    settings = load_settings()
+    with sole_use(settings):
+        return wiping.restore(settings.database, args.backup)
+
+
+def setup(args: Args) -> int:
+    from service.operator import setup
+
+    for step in (setup.check, setup.stop, setup.restart, setup.reload_watcher):
+        if getattr(args, step.__name__):
+            return step()
+    return setup.setup(dry_run=args.dry_run)
+
+
+def deploy(args: Args) -> int:
+    from service.operator import deploy
+
+    return deploy.deploy(
+        if_changed=args.if_changed,
+        fetch_seconds=args.fetch_seconds,
+        heartbeat_seconds=args.heartbeat_seconds,
+    )
+
+
+def status(args: Args) -> int:
+    from service.operator import status
+
+    return status.status(args.hours)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="minesweeper-bot", description=__doc__)
+    parser.set_defaults(run=daemon)
+    for run, job in ((leaderboard, "post this week's standings now"), (followers, "print follower history as CSV")):
+        parser.add_argument(f"--{run.__name__}", dest="run", action="store_const", const=run, help=job)
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(
+        name: str, run: Callable[[Args], int], job: str, **switches: str
+    ) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=job, description=job)
+        sub.set_defaults(run=run)
+        for switch, meaning in switches.items():
+            sub.add_argument(f"--{switch.replace('_', '-')}", action="store_true", help=meaning)
+        return sub
+
+    sub = command("demo", demo, "play in a browser beside a synthetic crowd, with no account")
+    sub.add_argument("--port", type=int, default=8765)
+    sub.add_argument("--seed", type=int, help="the same boards every time")
+    command("turn", turn, "post the next board or turn now")
+    command("show", show, "print the saved public position", json="as JSON")
+    sub = command("parse", parse, "show how a reply is read", json="JSON lines in and out")
+    sub.add_argument("text", nargs="*", metavar="TEXT", help="default: standard input")
+    sub.add_argument("--board", default="9x9", metavar="ROWSxCOLUMNS")
+    sub = command("solve", solve, "odds and reasons for a position", json="JSON lines in and out")
+    sub.add_argument("file", nargs="?", type=Path, metavar="FILE", help="default: standard input")
+    sub.add_argument("--mines", type=int, help="the board's total, if the input does not say")
+    command("config", show_config, "print the settings in force", json="as JSON")
+    command("doctor", doctor, "check settings, login, database, disk and clock")
+    command("pause", pause, "stop posting until resume")
+    command("resume", pause, "go on after pause")
+    command("new-board", new_board, "abandon the board, voiding open bets, and start another")
+    command("profile", profile, "add the bot label and pin a how-to-play post")
+    sub = command("dashboard", dashboard, "serve the operator's page on 127.0.0.1")
+    sub.add_argument("--port", type=int, help="default: DASHBOARD_PORT")
+    sub = command(
+        "reset", reset, "delete the bot's posts, its game, or both", dry_run="only say what", yes="do not ask"
+    )
+    what = sub.add_mutually_exclusive_group(required=True)
+    for name, meaning in (("posts", "its logged posts"), ("db", "boards and scores"), ("all", "both")):
+        what.add_argument(f"--{name}", action="store_true", help=meaning)
+    sub = command("restore", restore, "put a backup in place of the database")
+    sub.add_argument("backup", nargs="?", type=Path, metavar="BACKUP", help="default: the newest")
+    command(
+        "setup",
+        setup,
+        "install and start the launchd jobs (use ./setup.sh)",
+        check="only report",
+        dry_run="only show the plan",
+        stop="stop the jobs",
+        restart="restart the jobs, as after editing .env",
+        reload_watcher=argparse.SUPPRESS,
+    )
+    sub = command(
+        "deploy", deploy, "test origin's commit and switch to it (use ./deploy.sh)", if_changed="only if origin moved"
+    )
+    sub.add_argument("--fetch-seconds", type=float, default=60, help="how long git may take")
+    sub.add_argument("--heartbeat-seconds", type=float, default=90, help="and the new bot")
+    sub = command("status", status, "say whether all is well (use ./status.sh)")
+    sub.add_argument("--hours", type=float, default=24, help="how far to look back")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = build_parser().parse_args(argv)
+    try:
+        status: int = args.run(args)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except Exception as error:
+        if not is_expected(error):
+            raise
+        print(error, file=sys.stderr)
+        return 1
+    return status
+
+
+def is_expected(error: Exception) -> bool:
+    """Whether its message says all that the operator needs. Anything else is a bug."""
+    import db
+    from config import ConfigError
+    from service.process import Busy
+    from service.publishing import Halted
+    from userfiles.text import UnreadableFile
+    from wire.network import NetworkError
+
+    ours = (Failure, ConfigError, UnreadableFile, Busy, Halted, NetworkError, db.DatabaseError)
+    return isinstance(error, (*ours, db.Error, OSError))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""The rules of crowd play. Pure: no clock, network, disk or randomness of its own."""

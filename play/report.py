@@ -1,0 +1,101 @@
+"""What goes into a turn, and the public account of what came of it.
+
+Invariant: nothing in a `Report` depends on a hidden cell while the board is in play. The wording
+is given a report and never the board.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from game import Status
+from position import Cell, Position
+
+
+class Reply(NamedTuple):
+    """A reply that counts, as the planner needs it."""
+
+    uri: str
+    player: str
+    text: str
+    turn: int | None  # of the post that it answers; None if that was another board's
+
+
+class Cause(StrEnum):
+    """Why a move or a mark did not count."""
+
+    OPEN = "open"
+    SPENT = "spent"
+    WARNED = "warned"
+    OFF_BOARD = "off the board"
+    UNCLEAR = "unclear"
+    BENCHED = "benched"
+    OVER_CAP = "over the cap"
+    TOO_MANY_MARKS = "too many marks"
+    TOO_LATE = "too late"
+    FINISHED = "board finished"
+
+
+class Refusal(NamedTuple):
+    cause: Cause
+    cell: Cell | None = None
+
+
+class Chooser(StrEnum):
+    OPENING = "opening"
+    CROWD = "crowd"
+    SILENCE = "silence"  # the bot, for want of any move
+    NO_QUORUM = "no quorum"  # the bot, over a split vote
+    RESCUED = "rescued"  # a split vote, but one call was as safe as the bot's own
+
+
+class Play(NamedTuple):
+    """One cell played. `players` is empty for the bot, and otherwise starts with the caller."""
+
+    cell: Cell
+    players: tuple[str, ...]
+    risk: float  # before the turn
+    uncovered: int  # 0 for a mine, or for a cell uncovered earlier in the turn
+    mine: bool = False
+
+
+@dataclass(slots=True)
+class Receipt:
+    """What came of one player's replies this turn."""
+
+    reply: str  # the one to answer
+    move: Cell | None = None
+    flags: list[Cell] = field(default_factory=list)
+    unbet_flags: list[Cell] = field(default_factory=list)  # on warned cells
+    checks: list[Cell] = field(default_factory=list)
+    refusals: list[Refusal] = field(default_factory=list)
+    points: int = 0
+
+
+@dataclass(slots=True)
+class Report:
+    board: int
+    turn: int
+    status: Status
+    before: Position
+    after: Position
+    chooser: Chooser
+    plays: list[Play]
+    exact: bool = True  # whether the risks are
+    voters: int = 0
+    no_guess: bool = False
+    warnings: frozenset[Cell] = frozenset()
+    receipts: dict[str, Receipt] = field(default_factory=dict)
+    # Filled in when the board ends.
+    move_scores: dict[str, int] = field(default_factory=dict)
+    flag_scores: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def playing(self) -> bool:
+        return self.status is Status.PLAYING
+
+    @property
+    def by_crowd(self) -> bool:
+        return self.chooser in (Chooser.CROWD, Chooser.RESCUED)

@@ -1,0 +1,144 @@
+"""Replies to players: what a turn owes each of them, and the answers to commands."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from game import Status
+from play.report import Cause, Play, Receipt, Refusal, Report
+from play.rules import Rules
+from posts.richtext import Part, Span, Text, compose
+from posts.words import counted, verdict
+
+# Said once ever. Every other notice is a `Cause`, said at most once a board.
+WELCOME, FIRST_FLAG, FIRST_CHECK = ONCE_EVER = ("welcome", "first flag", "first check")
+
+HELP = (
+    "Reply to the newest board with a cell: row letter, column number, like D4. Numbers count the"
+    ' mines touching them. "flag C3" bets a point on a mine, "unflag C3" takes it off, "check C3"'
+    ' leaves a note, "cancel D4" withdraws a move. Also: stats, stop, start.'
+)
+HOW_TO_PLAY = (
+    "How to play: each turn I post a Minesweeper board. Reply with a cell, like D4, to open it."
+    ' "flag C3" bets a point that C3 is a mine. The whole board is in the alt text. Reply help,'
+    " stats or stop at any time."
+)
+STOPPED = "Done: no more replies or mentions from me. Your moves still count. Reply start to undo."
+STARTED = "Welcome back! I'll tell you how your moves go. Reply stop at any time."
+
+
+class Answer(NamedTuple):
+    player: str
+    reply: str
+    text: Text  # `text.kept` has the notices that it gives
+
+
+def for_turn(
+    report: Report,
+    rules: Rules,
+    told: Callable[[str], frozenset[str] | None],
+    board_url: str,
+    tags: Sequence[str],
+    budget: int,
+) -> list[Answer]:
+    """One answer a player. `told` gives the notices a player has had, or None if they said stop."""
+    plays = {player: play for play in report.plays for player in play.players}
+    owed = []
+    for player, receipt in report.receipts.items():
+        notices = told(player)
+        if notices is None:
+            continue
+        play = plays.get(player)
+        called = play is not None and play.players[0] == player
+        result = _result(report, rules, player, receipt, play)
+        news = [part for part in _notices(receipt, rules) if part.key not in notices]
+        if news or called or (rules.knockout and result):
+            newcomer = any(part.key == WELCOME for part in news)
+            urgent = (called and not rules.knockout) or (play is not None and play.mine)
+            owed.append(((not urgent, not newcomer, not play), player, receipt, result, news))
+    owed.sort(key=lambda entry: entry[0])
+
+    label = "See the new board" if report.playing else "See the final board"
+    link = Part([Span(label, "link", board_url)], gap="\n")
+    return [
+        Answer(player, receipt.reply, compose([*result, *news, link], tags))
+        for _, player, receipt, result, news in owed[:budget]
+    ]
+
+
+def board_finished(next_board: str) -> Part:
+    return Part(f"That board has finished, so this didn't count. {next_board}")
+
+
+def stats(move_points: int, flag_points: int, place: int, players: int) -> str:
+    if not move_points and not flag_points:
+        return "No points yet. Reply to the newest board with a cell, like D4, to earn your first."
+    return (
+        f"You have {counted(move_points, 'move point')} (number {place:,} of {players:,} all time)"
+        f" and {counted(flag_points, 'flag point')} from finished boards."
+    )
+
+
+def _result(
+    report: Report, rules: Rules, player: str, receipt: Receipt, play: Play | None
+) -> list[Part]:
+    if receipt.move is None:
+        return []
+    if play is None:
+        if rules.knockout:
+            return [Part(f"The board ended before {receipt.move} was played.")]
+        return [Part(f"I counted your vote for {receipt.move}; {report.plays[0].cell} was played.")]
+    judged = Part(verdict(play.risk, report.exact), rank=2)
+    if play.mine:
+        if not report.playing:
+            return [Part(f"💥 {play.cell} was a mine, and the board is lost."), judged]
+        turns = rules.elimination_turns
+        bench = counted(turns, "turn") if turns else "the rest of this board"
+        return [Part(f"💥 {play.cell} was a mine. You sit out {bench}, but can still flag."), judged]
+    if not play.uncovered:
+        what = f"{play.cell} was safe, and another move uncovered it first"
+    elif play.players[0] != player:
+        what = f"You backed {play.cell}, and it was safe"
+    elif play.uncovered > 1:
+        what = f"Your {play.cell} uncovered {play.uncovered} cells"
+    else:
+        what = f"Your {play.cell} shows {report.after[play.cell]}"
+    cheer = [Part("🎉 Board cleared!", rank=2)] if report.status is Status.WON else []
+    return [Part(f"{what}: +{counted(receipt.points, 'point')}."), judged, *cheer]
+
+
+def _notices(receipt: Receipt, rules: Rules) -> list[Part]:
+    parts = []
+    first_of_each = {refusal.cause: refusal for refusal in reversed(receipt.refusals)}
+    for cause, refusal in reversed(first_of_each.items()):
+        parts.append(Part(_why_not(refusal, rules), rank=1, key=cause))
+    if receipt.flags:
+        stakes = f"+{rules.flag_reward} if it's a mine, -{rules.flag_penalty} if not"
+        parts.append(Part(f"Your flag on {receipt.flags[0]} is a bet: {stakes}.", rank=3, key=FIRST_FLAG))
+    if receipt.checks:
+        cell = receipt.checks[0]
+        note = f'Your check on {cell} is only a note; to open it, reply just "{cell}".'
+        parts.append(Part(note, rank=3, key=FIRST_CHECK))
+    if receipt.unbet_flags:
+        cell = receipt.unbet_flags[0]
+        parts.append(Part(f"{cell} has been warned, so your flag is no bet.", rank=3, key="no bet"))
+    welcome = "Welcome! Reply help for the rules, or stop to mute me."
+    return [*parts, Part(welcome, "Welcome! Reply help or stop.", rank=1, gap="\n", key=WELCOME)]
+
+
+def _why_not(refusal: Refusal, rules: Rules) -> str:
+    cell = refusal.cell
+    last_row = chr(ord("A") + rules.rows - 1)
+    return {
+        Cause.OPEN: f"{cell} was already open, so that didn't count.",
+        Cause.SPENT: f"{cell} is a spent mine, so that didn't count.",
+        Cause.WARNED: f"{cell} had a ⚠️: it's a mine, so I didn't open it.",
+        Cause.OFF_BOARD: f"{cell} is off the board (rows A-{last_row}, columns 1-{rules.cols}).",
+        Cause.UNCLEAR: "I wasn't sure of your move, so I didn't count one. Reply with just one cell.",
+        Cause.BENCHED: f"You were benched, so {cell} wasn't played. You can still flag.",
+        Cause.OVER_CAP: f"You get {counted(rules.flag_cap, 'new flag')} a turn; {cell} was over.",
+        Cause.TOO_MANY_MARKS: f"You can change {rules.mark_cap} marks a turn; {cell} was over.",
+        Cause.TOO_LATE: "That post was too old to count. Reply to the newest one.",
+        Cause.FINISHED: "That board had finished, so your reply didn't count.",
+    }[refusal.cause]

@@ -1,0 +1,173 @@
+"""The text of board posts: the opening, each turn, the game-over post and its explanation."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from random import Random
+
+import solver
+from game import Status
+from play.report import Chooser, Report
+from play.rules import Rules
+from position import MINE, Cell
+from posts.players import SOMEBODY, Player, short_names_clash
+from posts.richtext import Part, Phrase, joined
+from posts.words import board_name, chance, counted, duration, verdict
+
+Cast = Callable[[str], Player]
+
+_PARAGRAPH = "\n\n"
+_OPENED = ("opened", "called", "picked")
+_CLEARED = ("🎉 Cleared!", "🎉 Swept clean!", "🎉 Every safe cell found!")
+_CREDITED = 3
+
+
+def opening(report: Report, rules: Rules) -> list[Part]:
+    mines = f"{board_name(rules)}. {counted(rules.cell_points, 'point')} a cell."
+    parts = [Part(f"🆕 Board {report.board}: {mines}")]
+    if rules.knockout:
+        bench = counted(rules.elimination_turns, "turn") if rules.elimination_turns else "good"
+        spares = counted(rules.spares, "spare")
+        parts.append(Part(f"Knockout: all moves are played; a mine benches you for {bench}. {spares}."))
+    else:
+        parts.append(Part("The most-voted cell is opened; one mine ends it.", rank=1))
+    if report.warnings:
+        parts.append(Part("⚠️ marks a mine for one turn: remember it!", "⚠️ is a mine.", rank=1))
+    if report.no_guess:
+        parts.append(Part("No guessing needed.", rank=2))
+    return [*parts, _how_to_reply(report.plays[0].cell, rules)]
+
+
+def turn(report: Report, rules: Rules, cast: Cast, rng: Random) -> list[Part]:
+    parts = _what_was_played(report, rules, cast, rng, f"Turn {report.turn}:")
+    if rules.knockout:
+        left = rules.spares - report.after.symbols.count(MINE)
+        parts.append(Part(f"{counted(left, 'spare')} left." if left else "No spares left!"))
+    if report.warnings:
+        parts.append(Part("⚠️ marks a mine, this turn only.", "⚠️ is a mine.", rank=2))
+    return [*parts, _how_to_reply(report.plays[0].cell, rules)]
+
+
+def game_over(
+    report: Report, rules: Rules, cast: Cast, rng: Random, upcoming: Rules, delay: float
+) -> list[Part]:
+    if report.status is Status.WON:
+        headline = f"{rng.choice(_CLEARED)} Board {report.board} took {counted(report.turn, 'turn')}."
+    else:
+        headline = f"💥 Board {report.board} is lost on turn {report.turn}."
+    when = f"in {duration(delay)}" if delay else "now"
+    return [
+        *_what_was_played(report, rules, cast, rng, headline),
+        *_credits("Top movers", report.move_scores, cast, rank=1, gap=_PARAGRAPH),
+        *_credits("Top flaggers", report.flag_scores, cast, rank=2, gap="\n"),
+        Part(
+            f"Next, {when}: {board_name(upcoming)}.",
+            f"Next, {when}: {board_name(upcoming).partition(' with')[0]}.",
+            gap=_PARAGRAPH,
+        ),
+    ]
+
+
+def repost(board: int, example: Cell, rules: Rules) -> list[Part]:
+    notice = f"Board {board} again: its last post was deleted. Votes already cast still count."
+    return [Part(notice), _how_to_reply(example, rules)]
+
+
+def explanation(report: Report) -> list[Part]:
+    """What was provable before the losing move. Only for a finished board."""
+    before = report.before
+    fatal = [play for play in report.plays if play.mine][-1]
+    parts = []
+    if safe := solver.proven_safe(before):
+        cell = min(safe, key=lambda safe_cell: len(solver.reason(before, safe_cell) or ""))
+        parts.append(Part(f"For next time: {cell} was provably safe, as {solver.reason(before, cell)}."))
+    else:
+        proof = "No cell could be proven safe" if report.exact else "I found no proof"
+        parts.append(Part(f"{proof}, so this turn was a true guess."))
+    if fatal.risk == 1:
+        why = solver.reason(before, fatal.cell)
+        return [*parts, Part(f"{fatal.cell} had to be a mine: {why}.", rank=1)]
+    return [*parts, Part(f"The mine risk at {fatal.cell} was {chance(fatal.risk, report.exact)}.")]
+
+
+def _how_to_reply(example: Cell, rules: Rules) -> Part:
+    """The example is a cell already played, so that it steers nobody."""
+    verb = "open it" if rules.knockout else "vote"
+    left = f"{duration(rules.turn_seconds)} left."
+    return Part(
+        f'Reply with a hidden cell (written like {example}) to {verb}, or "flag" one. {left}',
+        f"Reply with a cell, like {example}. {left}",
+        gap=_PARAGRAPH,
+    )
+
+
+def _what_was_played(report: Report, rules: Rules, cast: Cast, rng: Random, lead: str) -> list[Part]:
+    if rules.knockout and report.by_crowd:
+        return _knockout_summary(report, cast, lead)
+    play = report.plays[0]
+    result = "."
+    if play.mine:
+        result = ": a mine."
+    elif play.uncovered > 1:
+        result = f", uncovering {play.uncovered} cells."
+    judged = Part(verdict(play.risk, report.exact))
+    if not play.players:
+        why = "No moves came in"
+        if report.chooser is Chooser.NO_QUORUM:
+            why = f"{report.voters} voted but no cell got {rules.quorum} votes"
+        return [Part(f"{lead} {why}, so I opened my safest cell, {play.cell}{result}"), judged]
+
+    caller = cast(play.players[0])
+    votes = counted(report.voters, "vote")
+    if report.voters > 1:
+        votes = f"{len(play.players)} of {votes}"
+    rest = f" {rng.choice(_OPENED)} {play.cell} ({votes}){result}"
+    names = [caller.link(), caller.link(short=True), caller._replace(handle="").link()]
+    parts = [Part(*([f"{lead} ", name, rest] for name in names)), judged]
+    if report.chooser is Chooser.RESCUED:
+        parts.append(Part("The vote was split, and that call was as safe as my own.", rank=3))
+    return parts
+
+
+def _knockout_summary(report: Report, cast: Cast, lead: str) -> list[Part]:
+    plays = report.plays
+    uncovered = counted(sum(play.uncovered for play in plays), "cell")
+    summary = f"{lead} {counted(report.voters, 'player')} uncovered {uncovered}."
+    if len(plays) == 1:
+        summary = f"{lead} {counted(report.voters, 'player')} called {plays[0].cell}"
+        summary += "." if plays[0].mine else f", uncovering {uncovered}."
+        parts = [Part(summary), Part(verdict(plays[0].risk, report.exact), rank=1)]
+    else:
+        proven = sum(play.risk == 0 for play in plays)
+        judged = f"Of the {len(plays)} called, {proven} proven safe." if proven < len(plays) else "All proven safe."
+        parts = [Part(summary), Part(judged, rank=3)]
+    mines = [play for play in plays if play.mine]
+    if mines:
+        hit = [cast(player) for play in mines for player in play.players]
+        what = f"a mine at {mines[0].cell}" if len(mines) == 1 else f"{len(mines)} mines"
+        wordings: list[Phrase] = []
+        for shown, short in _ways_to_name(hit):
+            names: list[Phrase] = [[player.link(short)] for player in hit[:shown]]
+            names += [[counted(len(hit) - shown, "other")]][: len(hit) > shown]
+            wordings.append(["💥 " * report.playing, *joined(names, " and "), f" hit {what}."])
+        anonymous = SOMEBODY.capitalize() if len(hit) == 1 else f"{len(hit)} players"
+        parts.append(Part(*wordings, f"{anonymous} hit {what}."))
+    return parts
+
+
+def _credits(title: str, scores: Mapping[str, int], cast: Cast, rank: int, gap: str) -> list[Part]:
+    best = sorted(scores, key=lambda player: -scores[player])[:_CREDITED]
+    players = [cast(player) for player in best]
+    wordings = [
+        [f"{title}: ", *joined([[p.link(short), f" {scores[p.did]}"] for p in players[:shown]])]
+        for shown, short in _ways_to_name(players)
+    ]
+    return [Part(*wordings, rank=rank, gap=gap)] if wordings else []
+
+
+def _ways_to_name(players: list[Player]) -> list[tuple[int, bool]]:
+    """How many to name and whether by short name, from the fullest way to the briefest."""
+    return [
+        (shown, not short_names_clash(players[:shown]))
+        for shown in range(min(len(players), _CREDITED), 0, -1)
+    ]

@@ -1,0 +1,126 @@
+"""Fit parts of a post into Bluesky's limits, then mark its names, links and tags."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import regex
+
+MAX_GRAPHEMES = 300
+MAX_BYTES = 3_000
+REQUIRED = 0
+
+_GRAPHEME = regex.compile(r"\X")
+_FEATURE_KEYS = {"link": "uri", "mention": "did", "tag": "tag"}
+
+
+class Span(NamedTuple):
+    text: str
+    feature: str  # link, mention or tag
+    target: str
+
+
+Phrase = Sequence[str | Span]
+
+
+class Part:
+    """One statement, in wordings from the fullest to the shortest. It is never cut.
+
+    A lower `rank` matters more. `gap` goes before the part, unless it starts the post.
+    """
+
+    def __init__(
+        self, *wordings: str | Phrase, rank: int = REQUIRED, gap: str = " ", key: str = ""
+    ) -> None:
+        self.wordings = [[words] if isinstance(words, str) else words for words in wordings]
+        self.rank, self.gap, self.key = rank, gap, key
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    text: str
+    facets: list[dict[str, Any]]
+    kept: frozenset[str] = frozenset()  # the keys of the parts that fitted
+
+
+def graphemes(text: str) -> int:
+    return len(text) if text.isascii() else len(_GRAPHEME.findall(text))
+
+
+def joined(phrases: Sequence[Phrase], last: str = ", ") -> list[str | Span]:
+    words: list[str | Span] = []
+    for at, phrase in enumerate(phrases):
+        words += [last if at == len(phrases) - 1 else ", "][: bool(at)] + list(phrase)
+    return words
+
+
+def compose(parts: Sequence[Part], always: Sequence[str] = (), extra: Iterable[str] = ()) -> Text:
+    """Parts are shown in the order given. `always` tags outrank optional parts; `extra` do not."""
+    chosen = {part: part.wordings[-1] for part in parts if part.rank == REQUIRED}
+    tags: list[str] = []
+
+    def spans() -> list[str | Span]:
+        words: list[str | Span] = []
+        for part in parts:
+            if part in chosen:
+                words += [part.gap][: bool(words)] + list(chosen[part])
+        for at, tag in enumerate(tags):
+            words += [" " if at else "\n\n", Span(tag, "tag", tag[1:])]
+        return words
+
+    def add_tags(wanted: Iterable[str]) -> None:
+        for tag in wanted:
+            tags.append(tag)
+            if not _fits(spans()):
+                tags.pop()
+
+    if not _fits(spans()):
+        raise ValueError(f"the required parts do not fit in a post: {_plain(spans())!r}")
+    add_tags(always)
+    by_importance = sorted(parts, key=lambda part: part.rank)
+    for part in by_importance:
+        if part not in chosen:
+            chosen[part] = part.wordings[-1]
+            if not _fits(spans()):
+                del chosen[part]
+    for part in by_importance:
+        for wording in part.wordings if part in chosen else ():
+            chosen[part] = wording
+            if _fits(spans()):
+                break
+    add_tags(extra)
+    words = spans()
+    return Text(_plain(words), _facets(words), frozenset(part.key for part in chosen if part.key))
+
+
+def fits_whole(parts: Sequence[Part], always: Sequence[str]) -> bool:
+    """Whether every part fits, in its shortest wording, beside the tags."""
+    words = [word for part in parts for word in (part.gap, *part.wordings[-1])]
+    return _fits([*words[1:], "\n\n", " ".join(always)])
+
+
+def _plain(words: Phrase) -> str:
+    return "".join([word if isinstance(word, str) else word.text for word in words])
+
+
+def _fits(words: Phrase) -> bool:
+    text = _plain(words)
+    if len(text) <= MAX_GRAPHEMES:
+        return True
+    return graphemes(text) <= MAX_GRAPHEMES and len(text.encode()) <= MAX_BYTES
+
+
+def _facets(words: Phrase) -> list[dict[str, Any]]:
+    facets = []
+    end = 0
+    for word in words:
+        start, end = end, end + len(_plain([word]).encode())
+        if isinstance(word, Span):
+            feature = {
+                "$type": f"app.bsky.richtext.facet#{word.feature}",
+                _FEATURE_KEYS[word.feature]: word.target,
+            }
+            facets.append({"index": {"byteStart": start, "byteEnd": end}, "features": [feature]})
+    return facets

@@ -1,0 +1,8 @@
+"""The same as `main.py reset`."""
+
+import sys
+
+from main import main
+
+if __name__ == "__main__":
+    sys.exit(main(["reset", *sys.argv[1:]]))

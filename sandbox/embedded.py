@@ -1,0 +1,264 @@
+"""A Bluesky PDS and AppView in memory. It speaks XRPC, so the real client runs on top of it.
+
+It keeps the real servers' awkward habits: a repeated key is a plain 500, threads stop at depth
+10, notifications stop at depth 4, and backdating moves `indexedAt`. One contract suite tests both.
+"""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from hashlib import sha256
+from itertools import count, islice
+from threading import RLock
+from typing import Any
+
+import httpx
+
+from posts.richtext import MAX_BYTES, MAX_GRAPHEMES, graphemes
+from wire import records
+from wire.network import POSTS, Json, Ref
+from wire.views import dig, seconds
+
+URL = "http://127.0.0.1:9"  # never dialled: requests are handed over in process
+
+_ACCESS_LIFE = 2 * 3600
+_THREAD_DEPTH, _NOTIFY_DEPTH = 10, 4
+_GATES, _BLOCKS = "app.bsky.feed.threadgate", "app.bsky.graph.block"
+
+
+class XrpcError(Exception):
+    def __init__(self, status: int, code: str) -> None:
+        self.status, self.code = status, code
+
+
+@dataclass
+class Account:
+    did: str
+    handle: str
+    password: str
+    repo: defaultdict[str, dict[str, Json]] = field(default_factory=lambda: defaultdict(dict))
+    muted: set[str] = field(default_factory=set)
+    notified: list[str] = field(default_factory=list)
+
+
+class EmbeddedNetwork(httpx.BaseTransport):
+    def __init__(self, now: Callable[[], float]) -> None:
+        self.now = now
+        self.accounts: dict[str, Account] = {}
+        self.posts: dict[str, Json] = {}  # by URI, in order of arrival
+        self.blobs: dict[str, bytes] = {}
+        self.tokens: dict[str, tuple[str, float]] = {}  # the account, and when the token expires
+        self._children: defaultdict[str, list[str]] = defaultdict(list)
+        self._serial = count(1)
+        self._lock = RLock()
+
+    # What the demo and the dry run do directly
+
+    def register(self, handle: str, password: str = "") -> str:
+        did = f"did:plc:{sha256(handle.encode()).hexdigest()[:24]}"
+        self.accounts.setdefault(did, Account(did, handle, password))
+        return did
+
+    def reply(self, did: str, text: str, parent: str) -> str:
+        above = self.posts[parent]
+        under = Ref(parent, above["cid"])
+        root = Ref(**dig(above, "value", "reply", "root", default=under._asdict()))
+        record = records.as_reply(records.post_record(text, [], self.now()), root, under)
+        with self._lock:
+            return str(self._create_record(did, {"collection": POSTS, "record": record})["uri"])
+
+    def picture(self, record: Json) -> bytes | None:
+        images = dig(record, "embed", "images", default=[])
+        return self.blobs.get(dig(images[0], "image", "ref", "$link")) if images else None
+
+    def forget(self, before: float) -> None:
+        """Drop old posts, so that a long run holds only what is recent."""
+        for uri in [uri for uri, post in self.posts.items() if post["arrived"] < before]:
+            post = self.posts[uri]
+            for image in dig(post, "value", "embed", "images", default=[]):
+                self.blobs.pop(dig(image, "image", "ref", "$link"), None)
+            self._delete_record(post["did"], {"collection": POSTS, "rkey": records.key_of(uri)})
+            self._children.pop(uri, None)
+        for account in self.accounts.values():
+            account.notified = [uri for uri in account.notified if uri in self.posts]
+        self.tokens = {token: held for token, held in self.tokens.items() if held[1] > before}
+
+    # XRPC: `a.b.getPosts` is served by `_get_posts`, given the caller and the arguments
+
+    def handle_request(self, request: httpx.Request) -> httpx.Response:
+        method = request.url.path.rpartition(".")[2]
+        name = "".join(f"_{c.lower()}" if c.isupper() else c for c in method)
+        token = request.headers.get("authorization", "").removeprefix("Bearer ")
+        query, body = request.url.params, request.read()
+        args: Json = {**query, **{key: query.get_list(key) for key in ("uris", "actors")}}
+        if body:
+            args = json.loads(body) if "json" in request.headers["content-type"] else {"data": body}
+        with self._lock:
+            try:
+                if not hasattr(self, f"_{name}"):
+                    raise XrpcError(501, "MethodNotImplemented")
+                did, expires = self.tokens.get(token, ("", 0))
+                if token and self.now() >= expires:
+                    raise XrpcError(400, "ExpiredToken")
+                status, answer = 200, getattr(self, f"_{name}")(did, args)
+            except XrpcError as error:
+                status, answer = error.status, {"error": error.code, "message": error.code}
+            return httpx.Response(status, json=answer)
+
+    def _own(self, did: str) -> Account:
+        if not did:
+            raise XrpcError(401, "AuthMissing")
+        return self.accounts[did]
+
+    def _create_account(self, _: str, args: Json) -> Json:
+        return self._refresh_session(self.register(args["handle"], args["password"]), {})
+
+    def _create_session(self, _: str, args: Json) -> Json:
+        for account in self.accounts.values():
+            named = args["identifier"] in (account.handle, account.did)
+            if named and args["password"] == account.password:
+                return self._refresh_session(account.did, {})
+        raise XrpcError(401, "AuthenticationRequired")
+
+    def _refresh_session(self, did: str, args: Json) -> Json:
+        session = self._get_session(did, args)
+        for name, life in (("accessJwt", _ACCESS_LIFE), ("refreshJwt", 90 * 86_400)):
+            session[name] = f"{name}-{next(self._serial)}"
+            self.tokens[session[name]] = (did, self.now() + life)
+        return session
+
+    def _get_session(self, did: str, _: Json) -> Json:
+        return {"did": did, "handle": self._own(did).handle}
+
+    def _upload_blob(self, did: str, args: Json) -> Json:
+        self._own(did)
+        link, size = _cid(args["data"]), len(args["data"])
+        self.blobs[link] = args["data"]
+        return {"blob": {"$type": "blob", "ref": {"$link": link}, "mimeType": "image/png", "size": size}}
+
+    def _create_record(self, did: str, args: Json) -> Json:
+        key = args.get("rkey") or records.tid(self.now() + next(self._serial) / 1e6)
+        if key in self._own(did).repo[args["collection"]]:
+            raise XrpcError(500, "InternalServerError")
+        return self._put_record(did, {**args, "rkey": key})
+
+    def _put_record(self, did: str, args: Json) -> Json:
+        collection, record = args["collection"], args["record"]
+        held = self._own(did).repo[collection]
+        if "swapRecord" in args and args["swapRecord"] != held.get(args["rkey"], {}).get("cid"):
+            raise XrpcError(400, "InvalidSwap")
+        uri = f"at://{did}/{collection}/{args['rkey']}"
+        stored = {"uri": uri, "cid": _cid(json.dumps(record).encode()), "value": record}
+        if collection == POSTS:
+            self._index(did, stored)
+        held[args["rkey"]] = stored
+        return {"uri": uri, "cid": stored["cid"]}
+
+    def _index(self, did: str, stored: Json) -> None:
+        record, uri, now = stored["value"], stored["uri"], self.now()
+        if graphemes(record["text"]) > MAX_GRAPHEMES or len(record["text"].encode()) > MAX_BYTES:
+            raise XrpcError(400, "InvalidRequest")
+        if dig(record, "embed", "$type") == "app.bsky.embed.images" and not self.picture(record):
+            raise XrpcError(400, "BlobNotFound")
+        indexed = records.timestamp(min(seconds(record["createdAt"]), now))
+        self.posts[uri] = {**stored, "did": did, "arrived": now, "indexedAt": indexed}
+        if parent := dig(record, "reply", "parent", "uri"):
+            self._children[parent].append(uri)
+        told = {post["did"] for post in islice(self._ancestors(record), _NOTIFY_DEPTH)}
+        told |= {dig(f, "did") for facet in record.get("facets", []) for f in facet["features"]}
+        for other in told & self.accounts.keys() - {did}:
+            self.accounts[other].notified.append(uri)
+
+    def _ancestors(self, record: Json) -> Iterator[Json]:
+        while post := self.posts.get(dig(record, "reply", "parent", "uri")):
+            yield post
+            record = post["value"]
+
+    def _delete_record(self, did: str, args: Json) -> Json:
+        if stored := self._own(did).repo[args["collection"]].pop(args["rkey"], None):
+            self.posts.pop(stored["uri"], None)
+        return {}
+
+    def _get_record(self, _: str, args: Json) -> Json:
+        if stored := self.accounts[args["repo"]].repo[args["collection"]].get(args["rkey"]):
+            return stored
+        raise XrpcError(400, "RecordNotFound")
+
+    def _list_records(self, _: str, args: Json) -> Json:
+        held, cursor = self.accounts[args["repo"]].repo[args["collection"]], args.get("cursor")
+        if args.get("reverse") == "true":
+            keys = sorted(key for key in held if not cursor or key > cursor)
+        else:
+            keys = sorted((key for key in held if not cursor or key < cursor), reverse=True)
+        keys = keys[: int(args.get("limit", 50))]
+        return {"records": [held[key] for key in keys], "cursor": keys[-1] if keys else None}
+
+    def _mute_actor(self, did: str, args: Json) -> Json:
+        self._own(did).muted.add(args["actor"])
+        return {}
+
+    def _blocks(self, blocker: str, blocked: str) -> bool:
+        blocks = self.accounts[blocker].repo[_BLOCKS].values() if blocker else ()
+        return any(block["value"]["subject"] == blocked for block in blocks)
+
+    def _replies_to(self, uri: str) -> list[Json]:
+        return [self.posts[child] for child in self._children.get(uri, ()) if child in self.posts]
+
+    def _view(self, viewer: str, post: Json) -> Json:
+        author = self.accounts[post["did"]]
+        muted = bool(viewer) and author.did in self.accounts[viewer].muted
+        view = {
+            **{key: post[key] for key in ("uri", "cid", "indexedAt")},
+            "author": {"did": author.did, "handle": author.handle, "viewer": {"muted": muted}},
+            "record": post["value"],
+            "replyCount": len(self._replies_to(post["uri"])),
+        }
+        if gate := author.repo[_GATES].get(records.key_of(post["uri"])):
+            view["threadgate"] = {"record": gate["value"]}
+        return view
+
+    def _get_post_thread(self, did: str, args: Json) -> Json:
+        def node(post: Json, depth: int) -> Json:
+            shown: Json = {"post": self._view(did, post)}
+            root = dig(post, "value", "reply", "root", "uri") or post["uri"]
+            if depth:
+                shown["replies"] = [
+                    node(reply, depth - 1)
+                    for reply in reversed(self._replies_to(post["uri"]))
+                    if reply["value"]["reply"]["root"]["uri"] == root
+                    and not self._blocks(post["did"], reply["did"])
+                ]
+            return shown
+
+        if args["uri"] not in self.posts:
+            raise XrpcError(400, "NotFound")
+        return {"thread": node(self.posts[args["uri"]], min(int(args["depth"]), _THREAD_DEPTH))}
+
+    def _visible(self, did: str, uris: list[str]) -> Iterator[Json]:
+        posts = (self.posts[uri] for uri in uris if uri in self.posts)
+        return (post for post in posts if not self._blocks(did, post["did"]))
+
+    def _get_posts(self, did: str, args: Json) -> Json:
+        return {"posts": [self._view(did, post) for post in self._visible(did, args["uris"])]}
+
+    def _list_notifications(self, did: str, args: Json) -> Json:
+        account = self._own(did)
+        end = int(args.get("cursor", len(account.notified)))
+        start = max(0, end - int(args["limit"]))
+        page = self._visible(did, account.notified[start:end][::-1])
+        shown = [self._view(did, post) for post in page if post["did"] not in account.muted]
+        return {"notifications": shown, "cursor": str(start) if start else None}
+
+    def _get_profiles(self, _: str, args: Json) -> Json:
+        def profile(account: Account) -> dict[str, Any]:
+            counts = {"followersCount": len(self.accounts) - 1, "postsCount": len(account.repo[POSTS])}
+            return {"did": account.did, "handle": account.handle, "followsCount": 0, **counts}
+
+        return {"profiles": [profile(self.accounts[d]) for d in args["actors"] if d in self.accounts]}
+
+
+def _cid(data: bytes) -> str:
+    return f"bafy{sha256(data).hexdigest()[:40]}"

@@ -1,0 +1,128 @@
+"""The real bot on the embedded network, with a clock that moves only when it is told to."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from random import Random
+
+import httpx
+
+import config
+from bluesky import Bluesky
+from db import Database
+from position import Cell
+from sandbox.crowd import Crowd
+from sandbox.embedded import URL, EmbeddedNetwork
+from service.bot import Bot, Saved, load_board
+from service.tick import tick
+from wire.network import Json
+
+BOT_HANDLE, BOT_PASSWORD = "minesweeper.test", "not-a-real-password"
+
+_CROWD_NAMES = ("otter", "heron", "lynx", "newt", "wren", "vole", "ibis", "moth")
+_WAYS_TO_MOVE = (
+    *("{}", "{}", "{}", "{} please", "I vote {}", "going with {} 🤞", "{} looks safe to me"),
+    *("let's try {}", "hmm, {}?", "open {}"),
+)
+_WAYS_TO_FLAG = ("flag {}", "🚩 {}", "mine at {}")
+
+
+class Clock:
+    def __init__(self, time: float) -> None:
+        self.time = time
+
+    def now(self) -> float:
+        return self.time
+
+    def sleep(self, seconds: float) -> None:
+        self.time += seconds
+
+
+class World:
+    """Its settings are only those passed in, and all its files are under `home`."""
+
+    def __init__(
+        self, home: Path, settings: Mapping[str, str], start: float, seed: int | None = None
+    ) -> None:
+        self.clock = Clock(start)
+        self.network = EmbeddedNetwork(self.clock.now)
+        self.transport: httpx.BaseTransport = self.network
+        self.did = self.network.register(BOT_HANDLE, BOT_PASSWORD)
+        self.environ = {
+            **settings,
+            "MINESWEEPER_HOME": str(home),
+            "BLUESKY_SERVICE": URL,
+            "BLUESKY_APPVIEW": URL,
+            "BLUESKY_HANDLE": BOT_HANDLE,
+            "BLUESKY_APP_PASSWORD": BOT_PASSWORD,
+        }
+        self.rng, self._secret, self._wording = (
+            Random(None if seed is None else f"{seed}/{use}") for use in ("crowd", "mines", "words")
+        )
+        self.bot = self._start_bot()
+
+    def _start_bot(self) -> Bot:
+        settings, now = config.load(self.environ), self.clock.now
+        session = settings.at_home("session.json")
+        client = Bluesky(URL, BOT_HANDLE, BOT_PASSWORD, session, now, self.transport)
+        db = Database(settings.database, now())
+        return Bot(settings, db, client, now, self.clock.sleep, self._secret, self._wording)
+
+    def restart(self, **changed: str) -> None:
+        self.bot.db.close()
+        self.environ.update(changed)
+        self.bot = self._start_bot()
+
+    @property
+    def saved(self) -> Saved:
+        saved = load_board(self.bot.db)
+        assert saved is not None, "no board has been posted yet"
+        return saved
+
+    @property
+    def live_post(self) -> str:
+        return str(self.bot.db.board_posts(1)[0]["uri"])
+
+    def bot_posts(self) -> list[Json]:
+        return [post for post in self.network.posts.values() if post["did"] == self.did]
+
+    def say(self, name: str, text: str, parent: str | None = None) -> str:
+        self.clock.sleep(0.01)
+        did = self.network.register(f"{name}.test")
+        return self.network.reply(did, text, parent or self.live_post)
+
+    def poll(self) -> None:
+        self.clock.sleep(self.bot.settings.poll_seconds)
+        tick(self.bot)
+
+    def next_post(self) -> None:
+        """Go to the deadline and tick."""
+        if board := self.bot.db.latest_board():
+            self.clock.time = max(self.clock.time, board["deadline"])
+        tick(self.bot)
+
+    def crowd_replies(self, crowd: Crowd) -> list[tuple[str, str]]:
+        """What each member of the crowd would write under the live post, by name."""
+        state, rules, _ = self.saved
+        if not state.playing:
+            return []
+        position, rng = state.board.position(), self.rng
+        replies = []
+        for at, move in enumerate(crowd.moves(position, state.board.warnings, rng)):
+            name = _CROWD_NAMES[at] if at < len(_CROWD_NAMES) else f"player{at}"
+            did = self.network.register(f"{name}.test")
+            flags: list[Cell] = []
+            if at < crowd.flaggers:
+                own = {*state.bets.get(did, ()), move}
+                flags = crowd.flags(position, own, rng.randint(0, rules.flag_cap), rng)
+            lines = [rng.choice(_WAYS_TO_MOVE).format(move)] * (did not in state.benched)
+            lines += [rng.choice(_WAYS_TO_FLAG).format(" and ".join(map(str, flags)))] * bool(flags)
+            if lines:
+                replies.append((name, "\n".join(lines)))
+        return replies
+
+    def play_turn(self, crowd: Crowd) -> None:
+        for name, text in self.crowd_replies(crowd):
+            self.say(name, text)
+        self.next_post()

@@ -1,0 +1,1 @@
+"""The running bot: `tick` is the way in, and `operator` has the commands around it."""

@@ -1,0 +1,111 @@
+"""The parts that a tick works with. The daemon, the demo and the tests differ only in these."""
+
+from __future__ import annotations
+
+import json
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from random import Random, SystemRandom
+from threading import Event
+from typing import NamedTuple
+
+from config import Settings
+from db import Database, DatabaseError
+from play import saving
+from play.rules import Rules
+from play.state import State
+from posts import hashtags
+from posts.players import Player
+from service import schedule
+from wire.network import Network
+from wire.records import tid
+
+log = logging.getLogger("minesweeper")
+
+
+class Saved(NamedTuple):
+    """The latest board, as of its last confirmed post."""
+
+    state: State
+    rules: Rules
+    deadline: float  # of the turn; once the board has ended, when the next one starts
+
+
+def load_board(db: Database) -> Saved | None:
+    row = db.latest_board()
+    if row is None:
+        return None
+    state, rules = json.loads(row["state"]), json.loads(row["rules"])
+    return Saved(saving.load_state(state), saving.load_rules(rules), row["deadline"])
+
+
+def load_player(db: Database, did: str) -> Player:
+    row = db.player(did)
+    return Player(did, row["handle"], bool(row["opted_out"])) if row else Player(did)
+
+
+@dataclass
+class Bot:
+    settings: Settings
+    db: Database
+    network: Network
+    now: Callable[[], float] = time.time
+    sleep: Callable[[float], None] = time.sleep
+    # Two sources, so that nothing published says anything about the one that lays the mines.
+    secret: Random = field(default_factory=SystemRandom)
+    wording: Random = field(default_factory=Random)
+    stopping: Event = field(default_factory=Event)
+    # What this process has done so far. Anything that must survive a restart is in the database.
+    done_at: dict[str, float] = field(default_factory=dict)
+    complaints: set[str] = field(default_factory=set)
+    known_alone: bool = False
+    resume_at: float = 0
+    trouble: str = ""  # why the last tick failed
+
+    def account(self) -> str:
+        """The bot's DID. The first call ties the database to it."""
+        did = self.network.account()
+        owner = {"did": did, "mode": self.settings.post_mode}
+        saved = self.db.get("account")
+        if saved is None:
+            with self.db.transaction():
+                self.db.set("account", owner)
+                self.db.set("installed_at", self.now())
+        elif saved != owner:
+            raise DatabaseError(
+                f"{self.db.path} belongs to {saved['did']} ({saved['mode']}), not {did}"
+                f" ({owner['mode']}). Use that account, or set another DB_PATH"
+            )
+        return did
+
+    def is_due(self, job: str, every: float) -> bool:
+        """True at first, then once an interval. A clock that has gone back makes it due."""
+        now = self.now()
+        if job in self.done_at and 0 <= now - self.done_at[job] < every:
+            return False
+        self.done_at[job] = now
+        return True
+
+    def player(self, did: str) -> Player:
+        return load_player(self.db, did)
+
+    def new_key(self) -> str:
+        return tid(self.now(), self.wording.getrandbits(10), after=self.db.latest_key())
+
+    def hashtags(self) -> list[str]:
+        """A fresh sample. The file is read each time, so an edit needs no restart."""
+        settings = self.settings
+        pool, complaints = hashtags.load(settings.hashtags_file, settings.hashtag_pool)
+        for complaint in complaints:
+            if complaint not in self.complaints:
+                log.warning("%s", complaint)
+        self.complaints = set(complaints)
+        today = schedule.weekday(self.now(), settings.leaderboard_tz)
+        count = settings.hashtag_count
+        return hashtags.sample(pool, count, today, self.wording, settings.hashtag_always)
+
+    @property
+    def reply_tags(self) -> list[str]:
+        return self.settings.reply_hashtag.split()

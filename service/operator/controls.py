@@ -1,0 +1,72 @@
+"""Commands that make the bot post: `turn`, `new-board`, `profile` and `--leaderboard`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import db
+import renderer
+from posts.answers import HOW_TO_PLAY
+from posts.richtext import Part, compose
+from service import leaderboard, outbox, tick, upkeep
+from service.bot import Bot, log
+from service.operator import Failure
+from wire import records
+from wire.network import NetworkError, Ref
+
+
+def turn(bot: Bot) -> int:
+    tick.post_board_now(bot)
+    post = bot.db.board_posts(1)[0]
+    print(f"Posted board {post['board']}, turn {post['turn']}: {records.web_url(post['uri'])}")
+    try:
+        outbox.send(bot, at_once=True)
+        upkeep.daily(bot)
+    except (NetworkError, db.Error, OSError) as error:  # the board post stands, whatever follows
+        log.warning("after the turn: %s", error)
+    if waiting := len(bot.db.outbox()):
+        print(f"{waiting} more could not be sent yet, and stay queued.")
+    return 0
+
+
+def post_standings(bot: Bot) -> int:
+    _check_may_post(bot)
+    keys = leaderboard.queue_now(bot)
+    if not keys:
+        print("Nobody has scored this week, so there are no standings to post.")
+    else:
+        print(f"Posted the standings: {records.web_url(_send_now(bot, keys).uri)}")
+    return 0
+
+
+def profile(bot: Bot) -> int:
+    """Run again, it pins the same post, unless that has been deleted."""
+    _check_may_post(bot)
+    key = bot.db.get("tutorial")
+    ref = bot.network.find(key) if key else None
+    if ref is None:
+        if key not in [letter["key"] for letter in bot.db.outbox()]:
+            text = compose([Part(HOW_TO_PLAY)], bot.settings.hashtag_always)
+            letter = outbox.illustrated(outbox.letter(bot, "tutorial", text), renderer.tutorial_picture())
+            with bot.db.transaction():
+                key = outbox.post_later(bot, letter)
+                bot.db.set("tutorial", key)
+        ref = _send_now(bot, [key])
+    bot.network.label_and_pin(ref)
+    print(f"The profile has the bot label, and pins {records.web_url(ref.uri)}")
+    return 0
+
+
+def _check_may_post(bot: Bot) -> None:
+    bot.account()
+    if halted := bot.db.get("halted"):
+        raise Failure(halted)
+
+
+def _send_now(bot: Bot, keys: Sequence[str]) -> Ref:
+    """A daemon may send the same letters meanwhile; their keys make that harmless."""
+    outbox.send(bot, at_once=True, only=keys)
+    post = bot.db.post(keys[0])
+    if post is None:
+        raise Failure("Bluesky did not take the post (see the log). It stays queued, and is retried")
+    return Ref(post["uri"], post["cid"])

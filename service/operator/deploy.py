@@ -1,0 +1,211 @@
+"""`deploy`: test origin's commit apart from the running bot, switch to it, and go back if it dies.
+
+This module runs as the old code while the files change under it, so it imports nothing late.
+It asks three things of the new code: `run.sh --build`, `run.sh test` and `main.py setup --restart`.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import sys
+import time
+from contextlib import AbstractContextManager
+from dataclasses import asdict, dataclass, fields
+from hashlib import sha256
+from pathlib import Path
+
+import config
+from config import CODE
+from service.operator import Failure, launchd, programs
+from service.operator.programs import git
+from service.process import Heartbeat, lock
+from wire.session import write_private
+
+WORK = CODE / ".deploy"
+
+_VENV, _VENVS, _TRIAL = CODE / ".venv", WORK / "venvs", WORK / "trial"
+_STEP_SECONDS = 1800
+_STEADY_SECONDS = 5  # a new bot must keep beating this long
+_RETRY_SECONDS = 3600
+
+
+@dataclass
+class Record:
+    """How the last deploy went."""
+
+    commit: str = ""
+    at: float = 0
+    failure: str = ""
+    may_pass_later: bool = False  # the failure may be the machine's, and not the commit's
+    # Set while the checkout is being changed, so that the next run can undo an interrupted switch.
+    switching_from: str = ""
+    previous_venv: str = ""
+
+    @classmethod
+    def load(cls) -> Record:
+        try:
+            saved = json.loads((WORK / "record.json").read_text())
+            return cls(**{f.name: saved[f.name] for f in fields(cls) if f.name in saved})
+        except (OSError, ValueError, TypeError):
+            return cls()
+
+    def save(self) -> None:
+        write_private(WORK / "record.json", json.dumps(asdict(self)))
+
+
+def deploy_lock(*, wait: bool = False) -> AbstractContextManager[None]:
+    return lock(WORK / "lock", "another deploy", wait=wait)
+
+
+def deploy(*, if_changed: bool, fetch_seconds: float, heartbeat_seconds: float) -> int:
+    if not programs.head():
+        raise Failure("deploy needs a git checkout")
+    with deploy_lock():
+        last = Record.load()
+        if last.switching_from:
+            _go_back(last, "it was interrupted")
+            last = Record()
+        target, moved = _fetch(fetch_seconds, last)
+        if if_changed and target == programs.head():
+            if last.failure:  # the bad commit has been taken back
+                Record(target, time.time()).save()
+            return 0
+        if if_changed and not moved:
+            if not (last.may_pass_later and time.time() - last.at > _RETRY_SECONDS):
+                return 0
+
+        record = Record(target, time.time())
+        try:
+            _switch(record, _try_out(record), heartbeat_seconds)
+        except Failure as failure:
+            record.failure = str(failure).partition("\n")[0]
+            if record.switching_from:
+                _go_back(record, record.failure)
+            raise Failure(f"{target[:8]} was not deployed: {failure}") from None
+        finally:
+            record.save()
+            _tidy(record)
+        return 0
+
+
+def _fetch(seconds: float, last: Record) -> tuple[str, bool]:
+    """Origin's commit, and whether it is one that has not been dealt with."""
+    branch = programs.branch()
+    tracking = f"refs/remotes/origin/{branch}"
+    before = git("rev-parse", tracking).output
+    fetched = git("fetch", "--quiet", "origin", f"+refs/heads/{branch}:{tracking}", timeout=seconds)
+    if not fetched.ok:
+        raise Failure(f"origin could not be fetched, so nothing was changed: {fetched.output}")
+    target = git("rev-parse", tracking).output
+    if last.commit:
+        return target, target != last.commit
+    return target, target != before or not git("merge-base", "--is-ancestor", target, "HEAD").ok
+
+
+def _try_out(record: Record) -> Path:
+    """Install and test the commit in a folder of its own, and return its venv."""
+    shutil.rmtree(_TRIAL, ignore_errors=True)
+    record.may_pass_later = True
+    _must(git("clone", "--quiet", "--shared", "--no-checkout", CODE, _TRIAL), "git failed")
+    _must(git("-C", _TRIAL, "checkout", "--quiet", "--detach", record.commit), "git failed")
+    wanted, installed = _read(_TRIAL / "requirements.txt"), _read(_VENV / ".requirements")
+    venv = _VENV.resolve()
+    if wanted != installed:
+        venv = _VENVS / sha256(wanted + record.commit.encode()).hexdigest()[:12]
+
+    # No setting reaches the tests, and the trial folder has no `.env`.
+    env = {name: value for name, value in os.environ.items() if name not in config.NAMES}
+    env |= {"MINESWEEPER_VENV": str(venv), "PYTHON": str(Path(sys.executable).resolve())}
+
+    def run(step: str) -> programs.Result:
+        return programs.run("bash", "run.sh", step, cwd=_TRIAL, env=env, timeout=_STEP_SECONDS)
+
+    print(f"Testing {record.commit[:8]}.", flush=True)
+    _must(run("--build"), "its requirements did not install")
+    record.may_pass_later = False
+    _must(run("test"), "its tests failed")
+    return venv
+
+
+def _switch(record: Record, venv: Path, heartbeat_seconds: float) -> None:
+    previous = programs.head()
+    git("update-index", "-q", "--refresh")  # a file that was only touched is no edit
+    if not (clash := git("read-tree", "--dry-run", "-m", "-u", "HEAD", record.commit)).ok:
+        record.may_pass_later = True
+        raise Failure(f"it would overwrite edits made here. Undo or stash them\n{clash.output}")
+    if not git("merge-base", "--is-ancestor", previous, record.commit).ok:
+        git("branch", "--force", f"before-deploy-{previous[:8]}", previous)
+
+    supervised = _supervised()
+    record.switching_from, record.previous_venv = previous, str(_VENV.resolve())
+    if venv != _VENV.resolve() and not _VENV.is_symlink():
+        record.previous_venv = str(_VENVS / f"built-at-{previous[:8]}")
+    record.save()
+    started = time.time()
+    _put_in_place(record.commit, venv, Path(record.previous_venv))
+    if supervised:
+        _await_heartbeat(record.commit, started, heartbeat_seconds)
+    record.switching_from = ""
+    print(f"Deployed {record.commit[:8]}." + " Restart the bot to run it." * (not supervised))
+
+
+def _go_back(record: Record, why: str) -> None:
+    """The code and packages go back. The database never does: migrations only add."""
+    venv = Path(record.previous_venv)
+    _put_in_place(record.switching_from, venv if venv.exists() else _VENV.resolve(), venv)
+    record.failure = f"{why}; rolled back to {record.switching_from[:8]}"
+    record.switching_from = ""
+    record.save()
+
+
+def _supervised() -> bool:
+    return launchd.available() and launchd.plist_path(launchd.BOT).exists()
+
+
+def _put_in_place(commit: str, venv: Path, keep_own_venv_as: Path) -> None:
+    if _supervised():
+        launchd.stop(launchd.BOT)  # a running Python would import a mix of old and new files
+    _must(git("reset", "--quiet", "--keep", commit), "the checkout could not be switched")
+    if venv != _VENV.resolve():
+        link = WORK / "venv-link"
+        link.unlink(missing_ok=True)
+        link.symlink_to(venv)
+        if _VENV.exists() and not _VENV.is_symlink():
+            _VENV.rename(keep_own_venv_as)
+        link.replace(_VENV)
+    if _supervised():
+        restarted = programs.run(launchd.PYTHON, "main.py", "setup", "--restart", timeout=400)
+        _must(restarted, "its jobs did not start")
+
+
+def _await_heartbeat(commit: str, since: float, seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    first: Heartbeat | None = None
+    while time.monotonic() < deadline:
+        beat = Heartbeat.read(config.home())
+        if beat and beat.commit == commit and beat.started >= since:
+            if beat.crashed or not beat.running:
+                raise Failure(f"the new bot failed as it started ({beat.trouble or 'it exited'})")
+            first = first if first and first.pid == beat.pid else beat
+            if beat.at - first.at >= _STEADY_SECONDS:
+                return
+        time.sleep(0.5)
+    raise Failure(f"the new bot showed no heartbeat in {seconds:g} s (see logs/bot.log)")
+
+
+def _tidy(record: Record) -> None:
+    shutil.rmtree(_TRIAL, ignore_errors=True)
+    for venv in _VENVS.glob("*"):
+        if venv.resolve() not in (_VENV.resolve(), Path(record.previous_venv).resolve()):
+            shutil.rmtree(venv, ignore_errors=True)
+
+
+def _read(path: Path) -> bytes:
+    return path.read_bytes() if path.exists() else b""
+
+
+def _must(result: programs.Result, otherwise: str) -> None:
+    if not result.ok:
+        raise Failure("\n".join([otherwise, *result.output.splitlines()[-25:]]))

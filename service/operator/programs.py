@@ -1,0 +1,76 @@
+"""Run other programs, git above all, with a time limit that holds."""
+
+from __future__ import annotations
+
+import os
+import signal
+import subprocess
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from config import CODE
+
+
+class Result(NamedTuple):
+    ok: bool
+    output: str
+
+    @property
+    def last_line(self) -> str:
+        return self.output.rpartition("\n")[2]
+
+
+def run(
+    *command: str | Path,
+    cwd: Path = CODE,
+    env: Mapping[str, str] | None = None,
+    timeout: float = 60,
+    quiet: bool = False,
+) -> Result:
+    """The program gets a process group, so that a hung ssh under git is ended along with it.
+
+    With `quiet`, what it writes to stderr is kept only if it fails.
+    """
+    try:
+        child = subprocess.Popen(
+            command,
+            cwd=cwd,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE if quiet else subprocess.STDOUT,
+            errors="replace",
+            start_new_session=True,
+        )
+    except OSError as error:
+        return Result(False, f"{command[0]}: {error.strerror}")
+    with child:
+        try:
+            output, errors = child.communicate(timeout=timeout)
+        except subprocess.TimeoutExpired:
+            return Result(False, f"{Path(command[0]).name} gave no answer in {timeout:g} s")
+        finally:
+            if child.returncode is None:
+                with suppress(OSError):
+                    os.killpg(child.pid, signal.SIGKILL)
+    ok = child.returncode == 0
+    return Result(ok, (output if ok else output + (errors or "")).strip())
+
+
+def git(*args: str | Path, timeout: float = 60) -> Result:
+    env = {**os.environ, "GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
+    result = run("git", *args, env=env, timeout=timeout, quiet=True)
+    return result if result.ok else Result(False, " ".join(result.output.split())[:300])
+
+
+def head() -> str:
+    """The checkout's commit; empty for an installed copy."""
+    result = git("rev-parse", "HEAD") if (CODE / ".git").exists() else Result(False, "")
+    return result.output if result.ok else ""
+
+
+def branch() -> str:
+    result = git("symbolic-ref", "--short", "HEAD")
+    return result.output if result.ok else "main"

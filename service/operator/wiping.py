@@ -1,0 +1,72 @@
+"""`reset` and `restore`: the two commands that take things away. Each keeps a copy first."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+from tqdm import tqdm
+
+from db import Database, backups_of
+from posts.words import counted
+from service.bot import Bot
+from service.operator import Failure
+from wire.network import MustWait
+
+# Bluesky allows 5,000 deletions an hour. After a first burst, this pace stays under that.
+_BURST, _PAUSE = 500, 0.85
+
+
+def describe_reset(db: Database, posts: bool, game: bool) -> str:
+    plan = [f"delete the {counted(len(db.logged_keys()), 'post')} in the bot's log"] * posts
+    plan += ["erase all boards and scores, keeping follower history and opt-outs"] * game
+    return f"back up {db.path}, then {' and '.join(plan)}"
+
+
+def confirm(plan: str) -> None:
+    try:
+        answer = input(f"This will {plan}.\nType yes to go on: ")
+    except EOFError:
+        answer = ""
+    if answer.strip().lower() not in ("y", "yes"):
+        raise Failure("nothing was changed. Answer yes, or pass --yes")
+
+
+def delete_posts(bot: Bot) -> None:
+    """Each post leaves the log once it is gone, so an interrupted run resumes."""
+    bot.account()
+    keys = bot.db.logged_keys()
+    for done, key in enumerate(tqdm(keys, unit="post", disable=None, leave=False)):
+        if done >= _BURST:
+            bot.sleep(_PAUSE)
+        while True:
+            try:
+                bot.network.delete(key)
+                break
+            except MustWait as wait:
+                print(wait, file=sys.stderr)
+                bot.sleep(max(1, wait.retry_at - bot.now()))
+        bot.db.forget_post(key)
+    for letter in bot.db.outbox():
+        bot.db.dequeue(letter["key"])
+    print(f"Deleted {counted(len(keys), 'post')}.")
+
+
+def restore(path: Path, backup: Path | None) -> int:
+    backup = backup or next(reversed(backups_of(path)), None)
+    if backup is None or not backup.is_file():
+        raise Failure(f"there is no backup at {backup or path.parent / 'backups'}")
+    with closing(Database(backup, time.time(), read_only=True)) as candidate:
+        candidate.verify()
+    draft = shutil.copyfile(backup, f"{path}.restoring")
+    aside = f"{path}.replaced-{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}"
+    for suffix in ("", "-wal", "-shm"):  # a stale write-ahead log would corrupt the restored file
+        if Path(f"{path}{suffix}").exists():
+            Path(f"{path}{suffix}").rename(f"{aside}{suffix}")
+    Path(draft).rename(path)
+    print(f"Restored {backup}. The database that it replaces is kept as {aside}.")
+    print("If boards were posted since that backup, the bot will stop and ask for new-board.")
+    return 0

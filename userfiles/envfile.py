@@ -1,0 +1,55 @@
+"""The settings in a `.env` file, read a line at a time so that one slip cannot swallow the next."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from io import StringIO
+from pathlib import Path
+from typing import NamedTuple
+
+from dotenv.parser import parse_stream
+
+from userfiles.text import read_lines
+
+_ASSIGNMENT = re.compile(r"(?:(?:export|set)\s+)?([A-Za-z_][\w-]*)\s*[=:]\s*(.*)")
+_COMMENT = re.compile(r"(?:^|\s)#.*")
+_COMMENT_AMONG_TAGS = re.compile(r"(?:^|\s)#(?:[\s#].*|$)")
+
+
+class Entry(NamedTuple):
+    value: str
+    where: str
+
+
+def read_env(path: Path, tag_settings: Collection[str]) -> tuple[dict[str, Entry], list[str]]:
+    """The entries, and the faults. In `tag_settings`, `#word` is a value and not a comment.
+
+    A fault never quotes its line, which may hold the password.
+    """
+    entries: dict[str, Entry] = {}
+    faults = []
+    for number, line in enumerate(map(str.strip, read_lines(path)), 1):
+        if not line or line.startswith("#"):
+            continue
+        where = f"{path}, line {number}"
+        match = _ASSIGNMENT.fullmatch(line)
+        if not match:
+            faults.append(f"{where}: expected NAME=value. Start a comment with #")
+            continue
+        name, raw = match[1].upper().replace("-", "_"), match[2]
+        if raw.startswith(("'", '"')):
+            value = _unquote(raw)
+        else:
+            value = (_COMMENT_AMONG_TAGS if name in tag_settings else _COMMENT).sub("", raw)
+        if value is None:
+            faults.append(f"{where}: {name} has an unmatched quote. Close it or remove it")
+        elif value.strip() or name not in entries:  # a blank left from the example unsets nothing
+            entries[name] = Entry(value.strip(), where)
+    return entries, faults
+
+
+def _unquote(raw: str) -> str | None:
+    """python-dotenv's parser, which unlike its loader expands no `${...}`."""
+    binding = next(parse_stream(StringIO(f"NAME={raw}")))
+    return None if binding.error else binding.value

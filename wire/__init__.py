@@ -1,0 +1,1 @@
+"""The shapes of what passes to and from Bluesky. Nothing here imports the SDK."""

@@ -1,0 +1,116 @@
+"""What the bot needs from a network, and the ways in which that can fail."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
+
+Json = dict[str, Any]
+
+POSTS = "app.bsky.feed.post"
+MOST_REPLIES = 20_000  # read in one turn
+
+
+class NetworkError(Exception):
+    """A call failed, and the server may have acted on it. The message is one line, secret-free."""
+
+    retry_at: float = 0  # no sooner than this Unix time
+
+
+class NotDone(NetworkError):
+    """The server certainly did not act."""
+
+
+class Unreachable(NotDone):
+    pass
+
+
+class Refused(NotDone):
+    """A 4xx."""
+
+    def __init__(self, message: str, code: str = "", status: int = 400) -> None:
+        super().__init__(message)
+        self.code, self.status = code, status
+
+
+class MustWait(NotDone):
+    """A rate limit, or the pause between password logins."""
+
+    def __init__(self, message: str, retry_at: float) -> None:
+        super().__init__(message)
+        self.retry_at = retry_at
+
+
+class LoginRefused(NotDone):
+    """Only the operator can fix this."""
+
+
+class Ref(NamedTuple):
+    uri: str
+    cid: str
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    """A post as the AppView shows it."""
+
+    uri: str
+    cid: str
+    author: str
+    handle: str
+    text: str  # without its mentions and links
+    parent: str  # empty for a top-level post
+    root: Ref
+    created_at: float
+    indexed_at: float
+    reply_count: int = 0
+    silenced: bool = False  # the operator has hidden it, or muted or blocked its author
+    typed: str = ""  # the text as written
+
+
+@dataclass(slots=True)
+class Thread:
+    post: Post
+    replies: list[Post] = field(default_factory=list)  # at every depth, parents first
+    hidden: frozenset[str] = frozenset()
+    truncated: bool = False
+
+
+class Profile(NamedTuple):
+    did: str
+    handle: str
+    followers: int
+    follows: int
+    posts: int
+
+
+class Network(Protocol):
+    def account(self) -> str:
+        """The bot's DID, logging in if need be."""
+
+    def upload(self, png: bytes) -> Json: ...
+
+    def create(self, key: str, record: Json) -> Ref: ...
+
+    def find(self, key: str) -> Ref | None:
+        """Ask the PDS, which never lags. None means that it holds no such post."""
+
+    def delete(self, key: str) -> None: ...
+
+    def own_posts_after(self, key: str) -> list[tuple[str, Json]]:
+        """The account's post records with later keys, from the PDS."""
+
+    def thread(self, uri: str) -> Thread | None:
+        """None if the AppView does not have the post."""
+
+    def posts(self, uris: Sequence[str]) -> list[Post]:
+        """Those that still exist."""
+
+    def notifications(self, since: float) -> list[Post]:
+        """Replies and mentions, at least back to `since`."""
+
+    def profiles(self, dids: Sequence[str]) -> list[Profile]: ...
+
+    def label_and_pin(self, post: Ref) -> None:
+        """Mark the account as a bot and pin the post, keeping the rest of the profile."""

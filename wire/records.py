@@ -1,0 +1,63 @@
+"""Post records on their way out, and their keys."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+
+from wire.network import POSTS, Json, Ref
+
+_TID_DIGITS = "234567abcdefghijklmnopqrstuvwxyz"
+_CLOCK_ID_BITS = 10
+
+
+def timestamp(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds")[:-6] + "Z"
+
+
+def tid(at: float, clock_id: int = 0, after: str = "") -> str:
+    """A record key for this time. It sorts after `after` even if the clock has gone back."""
+    floor = 0
+    for digit in after:
+        floor = floor * 32 + _TID_DIGITS.index(digit)
+    micros = max(int(at * 1_000_000), (floor >> _CLOCK_ID_BITS) + 1)
+    value = micros << _CLOCK_ID_BITS | clock_id % (1 << _CLOCK_ID_BITS)
+    return "".join(_TID_DIGITS[value >> shift & 31] for shift in range(60, -1, -5))
+
+
+def post_uri(did: str, key: str) -> str:
+    return f"at://{did}/{POSTS}/{key}"
+
+
+def key_of(uri: str) -> str:
+    return uri.rpartition("/")[2]
+
+
+def web_url(uri: str) -> str:
+    return f"https://bsky.app/profile/{uri.split('/')[2]}/post/{key_of(uri)}"
+
+
+def post_record(text: str, facets: list[Json], at: float) -> Json:
+    record: Json = {"$type": POSTS, "text": text, "createdAt": timestamp(at), "langs": ["en"]}
+    return {**record, "facets": facets} if facets else record
+
+
+def as_reply(record: Json, root: Ref, parent: Ref) -> Json:
+    return {**record, "reply": {"root": root._asdict(), "parent": parent._asdict()}}
+
+
+def with_picture(record: Json, width: int, height: int, alt: str) -> Json:
+    """The blob is added by `with_blob`, since each attempt to send uploads afresh."""
+    image = {"alt": alt, "aspectRatio": {"width": width, "height": height}}
+    return {**record, "embed": {"$type": "app.bsky.embed.images", "images": [image]}}
+
+
+def with_blob(record: Json, blob: Json) -> Json:
+    embed = record["embed"]
+    return {**record, "embed": {**embed, "images": [{**embed["images"][0], "image": blob}]}}
+
+
+def alt_of(record: Json) -> str:
+    try:
+        return str(record["embed"]["images"][0]["alt"])
+    except (KeyError, IndexError, TypeError):
+        return ""
