@@ -92,7 +92,9 @@ class PublicView:
     def profiles(self, dids: Sequence[str]) -> list[Profile]:
         counts = ("followersCount", "followsCount", "postsCount")
         return [
-            Profile(dig(view, "did"), dig(view, "handle"), *(dig(view, c, default=0) for c in counts))
+            Profile(
+                dig(view, "did"), dig(view, "handle"), *(dig(view, c, default=0) for c in counts)
+            )
             for view in self._in_batches("app.bsky.actor.getProfiles", "actors", dids, "profiles")
         ]
 
@@ -150,7 +152,9 @@ class PublicView:
     def _translate(self, error: Exception, url: str, method: str) -> NetworkError:
         cause = error.__cause__ or error
         if isinstance(cause, httpx.ConnectError | httpx.ConnectTimeout):
-            return Unreachable(f"cannot reach {url} ({cause}). Check the network and BLUESKY_SERVICE")
+            return Unreachable(
+                f"cannot reach {url} ({cause}). Check the network and BLUESKY_SERVICE"
+            )
         response = error.response if isinstance(error, RequestErrorBase) else None
         if response is None:
             return NetworkError(f"no whole answer from {url} to {method} ({type(cause).__name__})")
@@ -167,7 +171,9 @@ class PublicView:
     def _limit_ends(self, response: Response) -> float:
         """`RateLimit-Reset` is a Unix time and `Retry-After` a delay."""
         now = self._now()
-        reset, delay = (response.headers.get(name, "") for name in ("ratelimit-reset", "retry-after"))
+        reset, delay = (
+            response.headers.get(name, "") for name in ("ratelimit-reset", "retry-after")
+        )
         ends = [float(reset)] if reset.isdigit() else []
         ends += [now + float(delay)] if delay.isdigit() else []
         return min(max(*ends, now + 1) if ends else now + 60, now + _LONGEST_LIMIT)
@@ -241,7 +247,9 @@ class Bluesky(PublicView):
             found = [post for view in page["notifications"] if (post := views.read_post(view))]
             posts += found
             cursor = page.get("cursor")
-            if cursor in (None, "", params.get("cursor")) or any(p.indexed_at <= since for p in found):
+            if cursor in (None, "", params.get("cursor")) or any(
+                p.indexed_at <= since for p in found
+            ):
                 break
             params = {**params, "cursor": cursor, "limit": 100}
         return posts
@@ -279,7 +287,9 @@ class Bluesky(PublicView):
         self._respect_limit(self._session)
         try:
             try:
-                return self._send(self._session.pds, self._session.access, method, expect, **request)
+                return self._send(
+                    self._session.pds, self._session.access, method, expect, **request
+                )
             except Refused as refusal:
                 if refusal.code not in _STALE_TOKEN:
                     raise
@@ -315,7 +325,9 @@ class Bluesky(PublicView):
                         saved.limited_until = wait.retry_at
                         self._file.save(saved)
                     raise
-                pds = _pds_in(granted) or saved.pds or self._url
+                # A plain-HTTP service is a test network or a local proxy, and is never left.
+                moved = _pds_in(granted) if self._url.startswith("https:") else ""
+                pds = moved or saved.pds or self._url
                 saved = Session(
                     saved.login, granted["did"], pds, granted["accessJwt"], granted["refreshJwt"]
                 )
@@ -338,7 +350,9 @@ class Bluesky(PublicView):
         if 0 < saved.login_after - now <= _LONGEST_LOGIN_WAIT:
             when = timestamp(saved.login_after)
             if saved.refusal:
-                raise LoginRefused(f"{saved.refusal} (the same one is not tried again before {when})")
+                raise LoginRefused(
+                    f"{saved.refusal} (the same one is not tried again before {when})"
+                )
             raise MustWait(f"the last login failed; the next is at {when}", saved.login_after)
 
         # Counted before it is made, so that a crash loop cannot repeat it.
@@ -354,7 +368,9 @@ class Bluesky(PublicView):
             raise
         except Refused as refusal:
             if refusal.status == 401:
-                advice = "Check BLUESKY_HANDLE, and that BLUESKY_APP_PASSWORD is a current app password"
+                advice = (
+                    "Check BLUESKY_HANDLE, and that BLUESKY_APP_PASSWORD is a current app password"
+                )
             else:
                 advice = "Check BLUESKY_SERVICE, BLUESKY_HANDLE and BLUESKY_APP_PASSWORD"
             attempt.refusal = (
@@ -367,7 +383,9 @@ class Bluesky(PublicView):
 
     @cached_property
     def _fingerprint(self) -> str:
-        return pbkdf2_hmac("sha256", self._password.encode(), self._handle.encode(), 2_000).hex()[:8]
+        return pbkdf2_hmac("sha256", self._password.encode(), self._handle.encode(), 2_000).hex()[
+            :8
+        ]
 
 
 def _pds_in(granted: Json) -> str:

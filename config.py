@@ -275,7 +275,9 @@ def _from_file(folder: Path) -> tuple[dict[str, Entry], list[str]]:
         faults.append(f"{entries.pop(name).where}: {name} is not a setting. {advice}")
     stated = entries.pop("MINESWEEPER_HOME", None)
     if stated and stated.value and Path(stated.value).expanduser().absolute() != folder:
-        faults.append(f"{stated.where}: MINESWEEPER_HOME locates .env, so set it in the environment")
+        faults.append(
+            f"{stated.where}: MINESWEEPER_HOME locates .env, so set it in the environment"
+        )
     return entries, faults
 
 

@@ -303,7 +303,9 @@ class Database:
 
     def board_posts(self, limit: int) -> list[Row]:
         """Newest first."""
-        return self._rows("SELECT * FROM posts WHERE kind = 'board' ORDER BY key DESC LIMIT ?", limit)
+        return self._rows(
+            "SELECT * FROM posts WHERE kind = 'board' ORDER BY key DESC LIMIT ?", limit
+        )
 
     def logged_keys(self) -> list[str]:
         """Of every post that the bot has made, or may have."""
@@ -385,7 +387,9 @@ class Database:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-        for old in [other for other in backups_of(self.path) if other != target][: 1 - BACKUPS_KEPT]:
+        for old in [other for other in backups_of(self.path) if other != target][
+            : 1 - BACKUPS_KEPT
+        ]:
             old.unlink()
         return target
 

@@ -269,8 +269,13 @@ def status(args: Args) -> int:
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="minesweeper-bot", description=__doc__)
     parser.set_defaults(run=daemon)
-    for run, job in ((leaderboard, "post this week's standings now"), (followers, "print follower history as CSV")):
-        parser.add_argument(f"--{run.__name__}", dest="run", action="store_const", const=run, help=job)
+    for run, job in (
+        (leaderboard, "post this week's standings now"),
+        (followers, "print follower history as CSV"),
+    ):
+        parser.add_argument(
+            f"--{run.__name__}", dest="run", action="store_const", const=run, help=job
+        )
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
     def command(
@@ -302,10 +307,18 @@ def build_parser() -> argparse.ArgumentParser:
     sub = command("dashboard", dashboard, "serve the operator's page on 127.0.0.1")
     sub.add_argument("--port", type=int, help="default: DASHBOARD_PORT")
     sub = command(
-        "reset", reset, "delete the bot's posts, its game, or both", dry_run="only say what", yes="do not ask"
+        "reset",
+        reset,
+        "delete the bot's posts, its game, or both",
+        dry_run="only say what",
+        yes="do not ask",
     )
     what = sub.add_mutually_exclusive_group(required=True)
-    for name, meaning in (("posts", "its logged posts"), ("db", "boards and scores"), ("all", "both")):
+    for name, meaning in (
+        ("posts", "its logged posts"),
+        ("db", "boards and scores"),
+        ("all", "both"),
+    ):
         what.add_argument(f"--{name}", action="store_true", help=meaning)
     sub = command("restore", restore, "put a backup in place of the database")
     sub.add_argument("backup", nargs="?", type=Path, metavar="BACKUP", help="default: the newest")
@@ -320,7 +333,10 @@ def build_parser() -> argparse.ArgumentParser:
         reload_watcher=argparse.SUPPRESS,
     )
     sub = command(
-        "deploy", deploy, "test origin's commit and switch to it (use ./deploy.sh)", if_changed="only if origin moved"
+        "deploy",
+        deploy,
+        "test origin's commit and switch to it (use ./deploy.sh)",
+        if_changed="only if origin moved",
     )
     sub.add_argument("--fetch-seconds", type=float, default=60, help="how long git may take")
     sub.add_argument("--heartbeat-seconds", type=float, default=90, help="and the new bot")

@@ -180,7 +180,9 @@ def _put_in_words(position: Position, step: Step, mines: int) -> str:
 
     if step.subset is not None:
         if step.are_mines:
-            return f"{number(step.source)} needs more mines than it shares with {number(step.subset)}"
+            return (
+                f"{number(step.source)} needs more mines than it shares with {number(step.subset)}"
+            )
         return f"{number(step.source)} gets all it needs from cells beside {number(step.subset)}"
     if step.are_mines:
         return f"{number(step.source)} has nowhere else to put its mines"

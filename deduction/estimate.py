@@ -38,14 +38,14 @@ def estimate(clues: Clues, undecided: int, mines: int) -> Odds:
             prior = _bounded(prior * mines / expected)
 
     odds: Odds = []
-    for cells, members in split(clues):
+    for part, members in split(clues):
         with suppress(OverBudget):  # small frontiers are still counted, which keeps their proofs
             frontier = Frontier(members, Budget(_SMALL_FRONTIER_STEPS))
             if frontier.ways:
                 mine, safe = Fraction(prior).as_integer_ratio()
                 most = len(frontier.ways) - 1
                 odds += frontier.odds([mine**m * safe ** (most - m) for m in range(most + 1)])
-                undecided ^= cells
+                undecided ^= part
     for cell in indices(undecided):
         ratio = prior * evidence[cell]
         odds.append((1 << cell, min(max(ratio / (1 + ratio), _DOUBT), 1 - _DOUBT)))

@@ -50,7 +50,7 @@ class Frontier:
         # Backward: for each state, the ways to finish. States with none drop out here.
         ahead = dict.fromkeys(layers[-1][2], 1)
         live_layers = []
-        for (states, choose, _) in reversed(layers):
+        for states, choose, _ in reversed(layers):
             finishes: dict[int, int] = {}
             live = []
             for state, mines, after in states:

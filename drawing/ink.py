@@ -46,7 +46,7 @@ class Picture(NamedTuple):
 
 @cache
 def font(size: int) -> ImageFont.FreeTypeFont:
-    """Monospaced, because its I cannot be taken for a 1. The basic layout is the same everywhere."""
+    """Monospaced, because its I cannot be taken for a 1. Basic layout is alike everywhere."""
     path = Path(__file__).with_name("DejaVuSansMono-Bold.ttf")
     return ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
 

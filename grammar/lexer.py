@@ -14,7 +14,10 @@ _PLAIN = str.maketrans(
     {
         **dict.fromkeys("\u2018\u2019\u02bc`\u00b4", "'"),
         **dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-"),
-        **{"。": ".", "、": ",", "🔟": "10", "\u2139": "I"},
+        "。": ".",
+        "、": ",",
+        "🔟": "10",
+        "\u2139": "I",
         # Letters in squares, in circles and as regional indicators, which NFKC leaves alone.
         **{
             chr(first + offset): chr(ord("A") + offset)
@@ -24,7 +27,7 @@ _PLAIN = str.maketrans(
     }
 )
 # A Cyrillic or Greek keyboard has its own copies of some row letters.
-_TWINS = dict(zip("АВСЕНІКМОРТХасеіΑΒΕΗΙ", "ABCEHIKMOPTXaceiABEHI", strict=True))  # noqa: RUF001
+_TWINS = dict(zip("АВСЕНІКМОРТХасеіΑΒΕΗΙ", "ABCEHIKMOPTXaceiABEHI", strict=True))
 _TWIN_BEFORE_DIGIT = re.compile(rf"(?<!\w)[{''.join(_TWINS)}](?=-?\d)")
 
 # Every branch either starts on a word's first character or is bounded, so matching is linear.
@@ -33,7 +36,8 @@ _LEXEME = re.compile(
         (?P<skip>
             (?:https?://|www\.)\S+
           | [@$][A-Za-z0-9][\w.-]*(?<![.-])
-          | (?<![\w.-])(?:[\w-]{1,63}\.){1,4}(?:com|org|net|social|app|io|dev|gg|be|co|uk)\b(?:/\S*)?
+          | (?<![\w.-])(?:[\w-]{1,63}\.){1,4}
+            (?:com|org|net|social|app|io|dev|gg|uk)\b(?:/\S*)?
           | \d{1,2}:\d\d | [ap]\.m\.? | <3 | [:;]-?[)(DPp3](?!\w)(?![-\s]?\d)
         )
       | (?P<tag>\#[^\W\d]\w*)

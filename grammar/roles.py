@@ -148,7 +148,9 @@ def _settle_senses(tokens: list[Token]) -> None:
         earlier = tokens[max(at - 4, 0) : at]
         if token.text in v.ALSO_IS and not before_cell:
             token.kind = Kind.IS
-        elif token.text == "clear" and before_cell and not (earlier and earlier[-1].kind is Kind.IS):
+        elif (
+            token.text == "clear" and before_cell and not (earlier and earlier[-1].kind is Kind.IS)
+        ):
             token.kind = Kind.OPEN
         elif token.text == "back" and any(t.text in ("take", "taking") for t in earlier):
             next(t for t in earlier if t.text in ("take", "taking")).kind = Kind.CANCEL
@@ -226,7 +228,9 @@ def _takes_it_off(clause: Clause, marked: Kind | None) -> _Verdict | None:
     tokens = clause.tokens
     if marked is None or clause.asked or any(t.kind in (Kind.NOT, *_CONTENT) for t in tokens[:1]):
         return None
-    if any(t.kind is Kind.CANCEL or t.text in v.REMOVERS or t.text in ("down", "off") for t in tokens):
+    if any(
+        t.kind is Kind.CANCEL or t.text in v.REMOVERS or t.text in ("down", "off") for t in tokens
+    ):
         if any(token.kind is Kind.IT for token in tokens):
             return _VERBS[_TAKEN_OFF[marked]], Force.ORDERED
     return None
@@ -248,7 +252,11 @@ def _about_the_last(clause: Clause, latest: list[Mention]) -> _Verdict | None:
     for token in tokens:
         role = _VERBS.get(token.kind)
         if token.kind is Kind.CANCEL and plain and not negated:
-            if latest or _names_a_vote(tokens) or token.text in ("cancel", "undo", "unvote", "withdraw"):
+            if (
+                latest
+                or _names_a_vote(tokens)
+                or token.text in ("cancel", "undo", "unvote", "withdraw")
+            ):
                 return Role.CANCEL, Force.ORDERED
         elif token.kind in _MARKS and role and (pointed or placed or len(tokens) == 1) and plain:
             return None if negated else (role, Force.ORDERED)
@@ -276,7 +284,9 @@ class _ClauseReader:
         self._previous: _Verdict | None = None
         # "C3 🚩 D4 ✅" writes every cue after its cell; "🚩 C3 ✅ D4" before.
         first, last = self._tokens[0].kind, self._tokens[-1].kind
-        self._cues_follow = first is Kind.CELL and (last in _VERBS or last in (Kind.MINE, Kind.SAFE))
+        self._cues_follow = first is Kind.CELL and (
+            last in _VERBS or last in (Kind.MINE, Kind.SAFE)
+        )
 
     def verdict(self, at: int) -> _Verdict:
         before = self._tokens[max(self._taken, at - _REACH) : at]

@@ -21,7 +21,10 @@ _NOTHING = Lexeme("", "", glued=False)
 _PUNCTUATION = {
     **dict.fromkeys(".!\n;|•", Kind.FULL_STOP),
     **dict.fromkeys("()[]—", Kind.PAUSE),
-    **{"?": Kind.QUERY, ",": Kind.COMMA, ":": Kind.COLON, "-": Kind.DASH},
+    "?": Kind.QUERY,
+    ",": Kind.COMMA,
+    ":": Kind.COLON,
+    "-": Kind.DASH,
 }
 _COMMANDING = (Kind.OPEN, Kind.FLAG, Kind.UNFLAG, Kind.CHECK, Kind.UNCHECK, Kind.CANCEL)
 
@@ -141,9 +144,9 @@ def _cell_at(lexemes: list[Lexeme], at: int, before: Token | None) -> _Found | N
     text = lexemes[at].text
     if len(text) <= 3 and not text.isalpha():
         if match := _LETTER_FIRST.fullmatch(text):
-            following = v.KINDS.get(lexemes[at + 1].text)
-            shorthand = lexemes[at].typed in v.SHORTHAND and following in (None, Kind.THE)
-            shorthand &= lexemes[at + 1].text.isalpha()
+            word = lexemes[at + 1].text
+            shorthand = lexemes[at].typed in v.SHORTHAND and word.isalpha()
+            shorthand &= v.KINDS.get(word) in (None, Kind.THE)
             return _cell(match[1], match[2]), 1, shorthand or _in_compound(lexemes, at)
         if (match := _DIGIT_FIRST.fullmatch(text)) and lexemes[at].typed[-1] != "s":  # "two 1s"
             return _cell(match[2], match[1]), 1, True
@@ -212,7 +215,7 @@ def _names_axis(text: str) -> bool:
 def _row_and_column(lexemes: list[Lexeme], at: int) -> _Found | None:
     """ "Row D, column 4", "4th column of row D", "row D 4", "D column 4"."""
     start = at
-    halves = []
+    halves: list[tuple[bool, str | None, int | None]] = []  # called a row, letter, number
     for _ in range(2):
         word, following = lexemes[at].text, lexemes[at + 1].text
         if _names_axis(word):

@@ -75,13 +75,14 @@ _BY_KIND = {
         why not, why dont we, heres mine, here is mine, see what is under, see whats under,
         left click, ⛏, 👉, ➡, →, 🗳, 🎯, 👆, 🖱, abre, abrir, abro, voto,
         ouvre, ouvrir, offne, offnen, apri, apro, elijo, choisis, wahle""",
-    Kind.WANT: """try, trying, play, playing, go, going, do, take, taking, grab, grabbing, want,
-        wanna, like, say, saying, give me, gimme, give us, hit, hitting, press, poke, pop, flip,
-        guess, guessing, move, call, calling, second, seconding, seconded, 2nd, back, backing,
-        suggest, propose, prefer, fancy, feeling, risk, risking, gamble, gambling, bet, betting,
-        make that, make it, should be, has to be, gotta be, got to be, must be, team, agree with, join, joining,
-        send it, lets have, ill have, leaning, thinking, clearing, keep, keeping, meant, mean,
-        wanted, off to, heading to, roll the dice, rolling the dice, chance it, check out""",
+    Kind.WANT: """try, trying, play, playing, go, going, do, take, taking, grab, grabbing,
+        want, wanna, like, say, saying, give me, gimme, give us, hit, hitting, press, poke,
+        pop, flip, guess, guessing, move, call, calling, second, seconding, seconded, 2nd,
+        back, backing, suggest, propose, prefer, fancy, feeling, risk, risking, gamble,
+        gambling, bet, betting, make that, make it, should be, has to be, gotta be, got to be,
+        must be, team, agree with, join, joining, send it, lets have, ill have, leaning,
+        thinking, clearing, keep, keeping, meant, mean, wanted, off to, heading to,
+        roll the dice, rolling the dice, chance it, check out""",
     Kind.FLAG: """flag, flags, flagging, mark, marking, pennant, right click, red flag, 🚩, ⛳, 🏴,
         🏳, 🏁, 📍, bandera, bandeira, drapeau, flagge, fahne, bandiera, vlag, флаг, 旗, フラグ""",
     Kind.UNFLAG: """unflag, unflagging, un flag, deflag, de flag, unmark, un mark, unflagged""",
@@ -97,21 +98,23 @@ _BY_KIND = {
         skipping, leave, beware, watch out for, careful with, careful of, against, over, than,
         veto, no to, stop voting, stop picking, ❌, 🚫, ⛔, 🙅, ⚠, 👎""",
     Kind.CHANGE: "change, changing, changed, switch, switching, switched, swap, swapping, moving",
-    Kind.NEAR: """next to, beside, near, around, adjacent to, touching, touches, touch, borders,
-        bordering, sees, can see, only see, above, below, under, beneath, left of, right of, diagonal to, between,
-        diagonal from, because of, thanks to, due to, based on, according to, given, look at,
-        looking at, from, by, off, after, shares, shared with, double check, neighbours of,
-        neighbors of, per, satisfies, completes, covers, explains, accounts for""",
-    Kind.PAST: """opened, voted, picked, clicked, chose, said, played, revealed, flagged, tried,
-        suggested, typed, wrote, called, had, got, took, went, lost, died, killed, blew, thought,
-        was going to, was gonna, was about to, were going to, was thinking, was leaning, almost,
-        nearly, tempted, would have, wouldve, should have, shouldve, could have, couldve,
-        last turn, last turns, last time, last round, last game, last board, yesterday,
-        yesterdays, earlier, originally, at first, whoever, knew, told you, rip, remember, checked""",
+    Kind.NEAR: """next to, beside, near, around, adjacent to, touching, touches, touch,
+        borders, bordering, sees, can see, only see, above, below, under, beneath, left of,
+        right of, diagonal to, between, diagonal from, because of, thanks to, due to,
+        based on, according to, given, look at, looking at, from, by, off, after, shares,
+        shared with, double check, neighbours of, neighbors of, per, satisfies, completes,
+        covers, explains, accounts for""",
+    Kind.PAST: """opened, voted, picked, clicked, chose, said, played, revealed, flagged,
+        tried, suggested, typed, wrote, called, had, got, took, went, lost, died, killed,
+        blew, thought, was going to, was gonna, was about to, were going to, was thinking,
+        was leaning, almost, nearly, tempted, would have, wouldve, should have, shouldve,
+        could have, couldve, last turn, last turns, last time, last round, last game,
+        last board, yesterday, yesterdays, earlier, originally, at first, whoever, knew,
+        told you, rip, remember, checked""",
     Kind.MINE: """mine, mines, bomb, bombs, mined, landmine, land mine, 💣, 🧨, mina, minas, minen,
         bomba, bombe, мина, 地雷""",
-    Kind.SAFE: """safe, safest, safer, clear, clears, cleared, free, frees, empty, clean, fine, good,
-        harmless, promising, freebie, seguro, segura, sicher, sicuro, veilig, 安全""",
+    Kind.SAFE: """safe, safest, safer, clear, clears, cleared, free, frees, empty, clean,
+        fine, good, harmless, promising, freebie, seguro, segura, sicher, sicuro, veilig, 安全""",
     Kind.CHOICE: """for me, from me, for the win, ftw, it is, is the one, is the way, is the move,
         is the play, is better, is best, or bust, all the way, all mine, gets my vote,
         has my vote, for my vote, is my vote, is my pick, is my move, is my choice, is my guess,
@@ -123,31 +126,32 @@ _BY_KIND = {
     Kind.SHOWS: """shows, showing, says, has, have, needs, need, gave, gives, tells, proves, means,
         satisfied, done, full, complete, completed, finished, was, were, wasnt, forces, confirms,
         saved, turned out, can wait, wants""",
-    Kind.IS: """is, are, be, being, =, ==, its, thats, theres, there is, there are, looks, look,
-        looks like, look like, seems, seem, feels, feel, sounds, smells like, as, hides, hiding,
-        holds, contains, has a, have to be, needs to be, can be, ought to be, should get, gets, deserves, es, ist, est, sind, son, sont""",
+    Kind.IS: """is, are, be, being, =, ==, its, thats, theres, there is, there are, looks,
+        look, looks like, look like, seems, seem, feels, feel, sounds, smells like, as, hides,
+        hiding, holds, contains, has a, have to be, needs to be, can be, ought to be,
+        should get, gets, deserves, es, ist, est, sind, son, sont""",
     Kind.AT: "at, on, in, for, of, about, with, onto, into, @, en, auf, sur, em, su",
     Kind.THE: "the, my, your, our, his, her, their, some, this, these, any, every, another",
     Kind.A: "a, an, una, une, eine, ein, uma, un",
-    Kind.FILLER: """please, pls, plz, pretty please, thanks, thank you, thx, ty, ok, okay, k, fine by me,
-        hmm, hm, um, umm, uh, uhh, er, erm, ah, oh, ooh, well, yes, yeah, yep, yup, lol, lmao,
-        haha, definitely, def, certainly, surely, obviously, clearly, totally, absolutely, really,
-        probably, likely, most likely, almost certainly, very, pretty, quite, also, too, both,
-        all, just, only, now, still, again, already, first, guaranteed, proven, provably, sure,
-        for sure, 100%, i think, i guess, i reckon, i suppose, i believe, imo, imho, tbh, i, im,
-        ill, id, ive, we, well, lets, let us, let me, will, would, shall, gonna, going to, cell,
-        cells, square, squares, tile, tiles, box, spot, one, there, here, this turn, this time,
-        this round, today, up, down, everyone, folks, guys, either way, anyway, no doubt,
-        no fear, no question, no brainer, no regrets, can, kindly, cant wait,
-        cant go wrong, por favor, bitte, last, final, other, cheers, crowd,
-        train, gang, camp, bandwagon, corner, voters""",
+    Kind.FILLER: """please, pls, plz, pretty please, thanks, thank you, thx, ty, ok, okay, k,
+        fine by me, hmm, hm, um, umm, uh, uhh, er, erm, ah, oh, ooh, well, yes, yeah, yep,
+        yup, lol, lmao, haha, definitely, def, certainly, surely, obviously, clearly, totally,
+        absolutely, really, probably, likely, most likely, almost certainly, very, pretty,
+        quite, also, too, both, all, just, only, now, still, again, already, first,
+        guaranteed, proven, provably, sure, for sure, 100%, i think, i guess, i reckon,
+        i suppose, i believe, imo, imho, tbh, i, im, ill, id, ive, we, well, lets, let us,
+        let me, will, would, shall, gonna, going to, cell, cells, square, squares, tile,
+        tiles, box, spot, one, there, here, this turn, this time, this round, today, up, down,
+        everyone, folks, guys, either way, anyway, no doubt, no fear, no question, no brainer,
+        no regrets, can, kindly, cant wait, cant go wrong, por favor, bitte, last, final,
+        other, cheers, crowd, train, gang, camp, bandwagon, corner, voters""",
     Kind.IT: "it, that, them, those, that one, this one",
-    Kind.NOT: """not, no, dont, do not, never, isnt, arent, cant, cannot, wont, wouldnt, couldnt, shouldnt,
-        mustnt, aint, doesnt, didnt, nobody, no one, neither, no way, refuse to, no longer, ≠,
-        nicht, kein, pas, nao, non, не""",
+    Kind.NOT: """not, no, dont, do not, never, isnt, arent, cant, cannot, wont, wouldnt,
+        couldnt, shouldnt, mustnt, aint, doesnt, didnt, nobody, no one, neither, no way,
+        refuse to, no longer, ≠, nicht, kein, pas, nao, non, не""",
     Kind.MIGHT: "might, may, could, maybe, perhaps, possibly, possible, potential, whether",
-    Kind.DOUBT: """not sure, no idea, dont know, dont think, do not think, dont believe, doubt, unsure,
-        not convinced, not certain, cant tell, cant prove, no proof""",
+    Kind.DOUBT: """not sure, no idea, dont know, dont think, do not think, dont believe,
+        doubt, unsure, not convinced, not certain, cant tell, cant prove, no proof""",
     Kind.AND: "and, &, +, plus, nor, as well as, und, et",
     Kind.OR: "or, /, vs, versus, either, one of, oder, ou",
     Kind.TO: "to, through, thru",
@@ -155,11 +159,13 @@ _BY_KIND = {
         which leaves, that leaves, which makes, that makes, making, ergo, while, ⇒, ∴""",
     Kind.BUT: "but, however, though, although, yet, pero, aber, mais",
     Kind.BECAUSE: "because, since, cause, cuz, coz, cos, bc",
-    Kind.IF: "if, unless, assuming, assume, suppose, supposing, imagine, whichever, in case, otherwise",
-    Kind.RETHINK: """actually, wait, no wait, wait no, i mean, i meant, correction, oops, whoops, sorry,
-        edit, on second thought, on second thoughts, second thoughts, changed my mind, nope, nah,
-        change of plan, change of heart, or rather, hang on, hold on, jk, just kidding, my bad,
-        meant to type, meant to say, meant to write, fat fingers, fat thumbs, ugh, argh, or actually""",
+    Kind.IF: """if, unless, assuming, assume, suppose, supposing, imagine, whichever, in case,
+        otherwise""",
+    Kind.RETHINK: """actually, wait, no wait, wait no, i mean, i meant, correction, oops,
+        whoops, sorry, edit, on second thought, on second thoughts, second thoughts,
+        changed my mind, nope, nah, change of plan, change of heart, or rather, hang on,
+        hold on, jk, just kidding, my bad, meant to type, meant to say, meant to write,
+        fat fingers, fat thumbs, ugh, argh, or actually""",
     Kind.ASK: """why, how, who, whos, what, whats, when, where, wheres, wonder, wondering, how come,
         anyone, anybody""",
 }
@@ -185,11 +191,15 @@ PARTICIPLES = {
 }
 IMPLIES = words("forces means proves confirms tells says")
 NEEDS = words("need needs want wants")
-BYGONE = frozenset(phrases("last turn, last round, last time, last game, last board, yesterday, was"))
+BYGONE = frozenset(
+    phrases("last turn, last round, last time, last game, last board, yesterday, was")
+)
 UNDERNEATH = words("under beneath")
 COMPARERS = words("than over")
 # After a cell, these make it the number that is being reasoned from.
-SUBJECT_VERBS = words("touches touch borders sees shares covers opened revealed killed blew had got")
+SUBJECT_VERBS = words(
+    "touches touch borders sees shares covers opened revealed killed blew had got"
+)
 # Before a verb, these make the choice somebody else's.
 OTHER_PEOPLE = words("everyone everybody people they he she others yall most crowd")
 
@@ -225,9 +235,9 @@ COLUMN_WORDS = words("column col columna spalte colonne coluna colonna number sq
 WORD_LETTERS = words("a i k n o r u x y")
 SHORTHAND = words("b4 l8 h8 m8 w8 g8 y2 u2 n1 d8")  # before, late, hate, mate ...
 # After a number, these show that it counts or measures something.
-UNITS = words("""am pm oclock second seconds sec min mins minute minutes hour hours hr hrs day days week
-    weeks month months year years times turns mines bombs cells squares points votes people
-    percent % more out chance""")
+UNITS = words("""am pm oclock second seconds sec min mins minute minutes hour hours hr hrs day
+    days week weeks month months year years times turns mines bombs cells squares points votes
+    people percent % more out chance""")
 
 # Things in the world whose names look like cells, with words that give them away. These count
 # only against a cell that nothing else marks as part of the game.
@@ -235,9 +245,9 @@ _LOOK_ALIKES = {
     "a1": "sauce steak service quality",
     "a0 a1 a2 a3 a4 a5 a6": "paper sheet sheets print printed printing printer size notebook poster",
     "a1 a2 b1 b2 c1 c2": "level exam german french spanish english italian language certificate",
-    "a1 a2 a3 a4 a5 a6 a7 a8 a9 e4 e6 i4 i5 i8 i9 i10 m1 m4 m5 m6 m25 q5 q7": """traffic stuck driving
-        drive drove motorway highway freeway road commute jam closed audi bmw car exit northbound
-        southbound""",
+    "a1 a2 a3 a4 a5 a6 a7 a8 a9 e4 e6 i4 i5 i8 i9 i10 m1 m4 m5 m6 m25 q5 q7": """traffic stuck
+        driving drive drove motorway highway freeway road commute jam closed audi bmw car exit
+        northbound southbound""",
     "b1 b2 b3 b6 b12 d2 d3 k2": "vitamin vitamins supplement supplements deficiency pills doctor",
     "b2 f4 f5 f14 f15 f16 f18 f22 u2": "bomber stealth jet fighter band bono album concert",
     "c4": "explosive explosives plastic detonate channel telly tv",

@@ -44,8 +44,8 @@ class Ballots:
             receipt.reply = reply.uri
         if answered is None:
             if player not in self.moves:
-                cause = Cause.FINISHED if reply.turn is None else Cause.TOO_LATE
-                self._failed_moves[player] = Refusal(cause)
+                stale = Cause.FINISHED if reply.turn is None else Cause.TOO_LATE
+                self._failed_moves[player] = Refusal(stale)
             return
 
         if reading.marks:

@@ -95,7 +95,10 @@ def _result(
             return [Part(f"💥 {play.cell} was a mine, and the board is lost."), judged]
         turns = rules.elimination_turns
         bench = counted(turns, "turn") if turns else "the rest of this board"
-        return [Part(f"💥 {play.cell} was a mine. You sit out {bench}, but can still flag."), judged]
+        return [
+            Part(f"💥 {play.cell} was a mine. You sit out {bench}, but can still flag."),
+            judged,
+        ]
     if not play.uncovered:
         what = f"{play.cell} was safe, and another move uncovered it first"
     elif play.players[0] != player:
@@ -115,7 +118,9 @@ def _notices(receipt: Receipt, rules: Rules) -> list[Part]:
         parts.append(Part(_why_not(refusal, rules), rank=1, key=cause))
     if receipt.flags:
         stakes = f"+{rules.flag_reward} if it's a mine, -{rules.flag_penalty} if not"
-        parts.append(Part(f"Your flag on {receipt.flags[0]} is a bet: {stakes}.", rank=3, key=FIRST_FLAG))
+        parts.append(
+            Part(f"Your flag on {receipt.flags[0]} is a bet: {stakes}.", rank=3, key=FIRST_FLAG)
+        )
     if receipt.checks:
         cell = receipt.checks[0]
         note = f'Your check on {cell} is only a note; to open it, reply just "{cell}".'
@@ -135,7 +140,7 @@ def _why_not(refusal: Refusal, rules: Rules) -> str:
         Cause.SPENT: f"{cell} is a spent mine, so that didn't count.",
         Cause.WARNED: f"{cell} had a ⚠️: it's a mine, so I didn't open it.",
         Cause.OFF_BOARD: f"{cell} is off the board (rows A-{last_row}, columns 1-{rules.cols}).",
-        Cause.UNCLEAR: "I wasn't sure of your move, so I didn't count one. Reply with just one cell.",
+        Cause.UNCLEAR: "I wasn't sure of your move, so I left it. Reply with just one cell.",
         Cause.BENCHED: f"You were benched, so {cell} wasn't played. You can still flag.",
         Cause.OVER_CAP: f"You get {counted(rules.flag_cap, 'new flag')} a turn; {cell} was over.",
         Cause.TOO_MANY_MARKS: f"You can change {rules.mark_cap} marks a turn; {cell} was over.",

@@ -28,7 +28,9 @@ def opening(report: Report, rules: Rules) -> list[Part]:
     if rules.knockout:
         bench = counted(rules.elimination_turns, "turn") if rules.elimination_turns else "good"
         spares = counted(rules.spares, "spare")
-        parts.append(Part(f"Knockout: all moves are played; a mine benches you for {bench}. {spares}."))
+        parts.append(
+            Part(f"Knockout: all moves are played; a mine benches you for {bench}. {spares}.")
+        )
     else:
         parts.append(Part("The most-voted cell is opened; one mine ends it.", rank=1))
     if report.warnings:
@@ -52,7 +54,9 @@ def game_over(
     report: Report, rules: Rules, cast: Cast, rng: Random, upcoming: Rules, delay: float
 ) -> list[Part]:
     if report.status is Status.WON:
-        headline = f"{rng.choice(_CLEARED)} Board {report.board} took {counted(report.turn, 'turn')}."
+        headline = (
+            f"{rng.choice(_CLEARED)} Board {report.board} took {counted(report.turn, 'turn')}."
+        )
     else:
         headline = f"💥 Board {report.board} is lost on turn {report.turn}."
     when = f"in {duration(delay)}" if delay else "now"
@@ -80,7 +84,9 @@ def explanation(report: Report) -> list[Part]:
     parts = []
     if safe := solver.proven_safe(before):
         cell = min(safe, key=lambda safe_cell: len(solver.reason(before, safe_cell) or ""))
-        parts.append(Part(f"For next time: {cell} was provably safe, as {solver.reason(before, cell)}."))
+        parts.append(
+            Part(f"For next time: {cell} was provably safe, as {solver.reason(before, cell)}.")
+        )
     else:
         proof = "No cell could be proven safe" if report.exact else "I found no proof"
         parts.append(Part(f"{proof}, so this turn was a true guess."))
@@ -101,7 +107,9 @@ def _how_to_reply(example: Cell, rules: Rules) -> Part:
     )
 
 
-def _what_was_played(report: Report, rules: Rules, cast: Cast, rng: Random, lead: str) -> list[Part]:
+def _what_was_played(
+    report: Report, rules: Rules, cast: Cast, rng: Random, lead: str
+) -> list[Part]:
     if rules.knockout and report.by_crowd:
         return _knockout_summary(report, cast, lead)
     play = report.plays[0]
@@ -139,7 +147,11 @@ def _knockout_summary(report: Report, cast: Cast, lead: str) -> list[Part]:
         parts = [Part(summary), Part(verdict(plays[0].risk, report.exact), rank=1)]
     else:
         proven = sum(play.risk == 0 for play in plays)
-        judged = f"Of the {len(plays)} called, {proven} proven safe." if proven < len(plays) else "All proven safe."
+        judged = (
+            f"Of the {len(plays)} called, {proven} proven safe."
+            if proven < len(plays)
+            else "All proven safe."
+        )
         parts = [Part(summary), Part(judged, rank=3)]
     mines = [play for play in plays if play.mine]
     if mines:

@@ -16,7 +16,9 @@ FLAG_STYLES = ("good", "random")
 
 @dataclass(frozen=True, slots=True)
 class Crowd:
-    """A fallible voter names a random proven-safe cell with probability `skill`, and otherwise a
+    """Voters of one style.
+
+    A fallible voter names a random proven-safe cell with probability `skill`, and otherwise a
     random frontier cell that is not a proven mine. A careful one plays as the bot would, and a
     random one names any hidden cell.
     """
@@ -29,7 +31,7 @@ class Crowd:
     flag_style: str = "good"  # proven mines, or any frontier cell
 
     def moves(self, position: Position, showing: frozenset[Cell], rng: Random) -> list[Cell]:
-        """One for each voter. Nobody names a cell whose warning shows, since it cannot be opened."""
+        """One for each voter. None names a cell whose warning shows: it cannot be opened."""
         if self.style == "random":
             hidden = [cell for cell in position.hidden() if cell not in showing]
             return [rng.choice(hidden) for _ in range(self.voters)]
@@ -53,7 +55,9 @@ class Crowd:
                 moves.append(rng.choice(gambles))
         return moves
 
-    def flags(self, position: Position, own: Collection[Cell], most: int, rng: Random) -> list[Cell]:
+    def flags(
+        self, position: Position, own: Collection[Cell], most: int, rng: Random
+    ) -> list[Cell]:
         """One flagger's new flags, given the bets that they already have."""
         cells = [c for c in frontier(position) if c not in own and c not in position.warned]
         if self.flag_style == "good":

@@ -21,7 +21,9 @@ def transcript(record: Json) -> str:
     for facet in record.get("facets", []):
         start, end = facet["index"]["byteStart"], facet["index"]["byteEnd"]
         kind, target = facet["features"][0].values()
-        lines.append(f"-- {start}-{end} {kind.partition('#')[2]} {data[start:end].decode()} -> {target}")
+        lines.append(
+            f"-- {start}-{end} {kind.partition('#')[2]} {data[start:end].decode()} -> {target}"
+        )
     if alt := records.alt_of(record):
         lines += ["-- alt text:", alt]
     return "\n".join(lines) + "\n"

@@ -137,7 +137,9 @@ class EmbeddedNetwork(httpx.BaseTransport):
         self._own(did)
         link, size = _cid(args["data"]), len(args["data"])
         self.blobs[link] = args["data"]
-        return {"blob": {"$type": "blob", "ref": {"$link": link}, "mimeType": "image/png", "size": size}}
+        return {
+            "blob": {"$type": "blob", "ref": {"$link": link}, "mimeType": "image/png", "size": size}
+        }
 
     def _create_record(self, did: str, args: Json) -> Json:
         key = args.get("rkey") or records.tid(self.now() + next(self._serial) / 1e6)
@@ -254,10 +256,15 @@ class EmbeddedNetwork(httpx.BaseTransport):
 
     def _get_profiles(self, _: str, args: Json) -> Json:
         def profile(account: Account) -> dict[str, Any]:
-            counts = {"followersCount": len(self.accounts) - 1, "postsCount": len(account.repo[POSTS])}
+            counts = {
+                "followersCount": len(self.accounts) - 1,
+                "postsCount": len(account.repo[POSTS]),
+            }
             return {"did": account.did, "handle": account.handle, "followsCount": 0, **counts}
 
-        return {"profiles": [profile(self.accounts[d]) for d in args["actors"] if d in self.accounts]}
+        return {
+            "profiles": [profile(self.accounts[d]) for d in args["actors"] if d in self.accounts]
+        }
 
 
 def _cid(data: bytes) -> str:

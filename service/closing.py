@@ -13,7 +13,7 @@ from service.bot import Bot, log
 from wire.network import MOST_REPLIES, Json
 
 _MOST_FROM_ONE_ACCOUNT = 20
-# `replyCount` includes replies that will never be shown, so a short read is waited for only so long.
+# `replyCount` includes replies that will never be shown, so the wait has a limit.
 _SHORT_READ_WAIT, _EMPTY_READ_WAIT = 30, 300
 
 

@@ -81,8 +81,13 @@ def view_of(state: State, rules: Rules, played: Iterable[Cell] = ()) -> renderer
 
 
 def load_view(saved: Json) -> renderer.View:
-    cells = {"played": tuple(map(Cell.named, saved["played"])), "spent": saving.cells(saved["spent"])}
-    known = {field.name: saved[field.name] for field in fields(renderer.View) if field.name in saved}
+    cells = {
+        "played": tuple(map(Cell.named, saved["played"])),
+        "spent": saving.cells(saved["spent"]),
+    }
+    known = {
+        field.name: saved[field.name] for field in fields(renderer.View) if field.name in saved
+    }
     return renderer.View(**{**known, **cells, "grid": tuple(saved["grid"])})
 
 
@@ -109,7 +114,11 @@ def _draft(bot: Bot, outcome: Outcome, rules: Rules, parts: list[Part]) -> Draft
     report = outcome.report
     view = view_of(outcome.state, rules, [play.cell for play in report.plays])
     draft = _post(bot, outcome.state, rules, view, parts)
-    shown = {**asdict(view), "played": list(map(str, view.played)), "spent": saving.names(view.spent)}
+    shown = {
+        **asdict(view),
+        "played": list(map(str, view.played)),
+        "spent": saving.names(view.spent),
+    }
     receipts = report.receipts.items()
     draft.outcome.update(
         turn={

@@ -17,7 +17,6 @@ _SMALL_THREAD = 10  # replies; a thread this small is simply read on every poll
 _REPLIES_A_POLL = 50  # a larger one is read again no more often than this averages out to
 
 
-
 class PostDeleted(Exception):
     """The PDS confirms that the live board post is gone."""
 

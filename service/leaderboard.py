@@ -67,6 +67,8 @@ def _queue(bot: Bot, standings: Standings, end: float, key: str) -> list[str]:
     made = outbox.illustrated(outbox.letter(bot, "standings", first, key=key), picture)
     keys = [outbox.post_later(bot, made)]
     for text in others:
-        rest = outbox.letter(bot, "standings", text, key=records.tid(0, after=keys[-1]), follows=key)
+        rest = outbox.letter(
+            bot, "standings", text, key=records.tid(0, after=keys[-1]), follows=key
+        )
         keys.append(outbox.post_later(bot, rest))
     return keys

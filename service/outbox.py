@@ -22,7 +22,11 @@ _MOST_FAILURES = 2  # in one go; more would keep a turn waiting on a server that
 
 def letter(bot: Bot, kind: str, text: Text, **details: Any) -> Json:
     """`details` are outbox columns. `follows` is the key of an own post to reply under."""
-    return {"kind": kind, "record": records.post_record(text.text, text.facets, bot.now()), **details}
+    return {
+        "kind": kind,
+        "record": records.post_record(text.text, text.facets, bot.now()),
+        **details,
+    }
 
 
 def illustrated(made: Json, picture: Picture) -> Json:

@@ -22,7 +22,9 @@ def latest_slot(at: float, day: str, hour: int, zone: str) -> float:
     tz = ZoneInfo(zone)
     today = datetime.fromtimestamp(at, tz).date()
     date = today - timedelta((today.weekday() - _DAYS.index(day)) % 7)
-    slots = (datetime.combine(date - timedelta(back), time(hour), tz).timestamp() for back in (0, 7))
+    slots = (
+        datetime.combine(date - timedelta(back), time(hour), tz).timestamp() for back in (0, 7)
+    )
     return next(slot for slot in slots if slot <= at)
 
 

@@ -26,6 +26,8 @@ def count_followers(bot: Bot) -> None:
     if minutes and bot.is_due("followers", minutes * 60):
         try:
             for profile in bot.network.profiles([bot.account()]):
-                bot.db.add_follower_count(bot.now(), profile.followers, profile.follows, profile.posts)
+                bot.db.add_follower_count(
+                    bot.now(), profile.followers, profile.follows, profile.posts
+                )
         except NetworkError as error:
             log.warning("followers were not counted: %s", error)

@@ -7,16 +7,19 @@ import json
 import sys
 from pathlib import Path
 from time import process_time
+from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
 from grammar.reading import read
 
+Case = dict[str, Any]
+
 MARKS = ("flags", "unflags", "checks", "unchecks", "cancels")
 
 
-def misreadings(cases: list[dict]) -> list[tuple[dict, dict]]:
+def misreadings(cases: list[Case]) -> list[tuple[Case, Case]]:
     """Each case that is not read wholly right, with how it was read."""
     wrong = []
     for case in cases:
@@ -28,7 +31,7 @@ def misreadings(cases: list[dict]) -> list[tuple[dict, dict]]:
     return wrong
 
 
-def load(path: Path) -> list[dict]:
+def load(path: Path) -> list[Case]:
     return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
 
 
@@ -45,7 +48,10 @@ def report_speed(texts: list[str]) -> None:
     worst = (0.0, 0.0, "")
     for unit in {*texts, "a", "a1 ", "a.", "-", "A1,", "not ", "flag ", "?", " ", "\u0301", "1."}:
         short, long = (
-            min(seconds_to_read([(unit * size).encode()[:size].decode(errors="ignore")]) for _ in "abc")
+            min(
+                seconds_to_read([(unit * size).encode()[:size].decode(errors="ignore")])
+                for _ in "abc"
+            )
             for size in (750, 3000)
         )
         worst = max(worst, (long, long / max(short, 1e-9), unit))

@@ -67,7 +67,9 @@ def main() -> None:
                 f" of {args.games}; slowest move {max(time for _, time in results):.2f} s"
             )
     if args.compare:
-        print(f"difference on the same boards: {percent([a - b for a, b in zip(*wins, strict=True)])}")
+        print(
+            f"difference on the same boards: {percent([a - b for a, b in zip(*wins, strict=True)])}"
+        )
 
 
 if __name__ == "__main__":

@@ -18,7 +18,8 @@ _PLAIN = str.maketrans(
         **dict.fromkeys("‘’", "'"),
         **dict.fromkeys("\u00a0\u2007\u202f\u3000", " "),
         **dict.fromkeys("\ufeff\u200b\u2060\x1a"),
-        **{"＃": "#", "＝": "="},
+        "＃": "#",
+        "＝": "=",
     }
 )
 

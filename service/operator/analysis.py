@@ -152,7 +152,9 @@ def _print_analysis(position: Position) -> None:
 
     print(" " + "".join(f"{col + 1:>4}" for col in range(position.cols)))
     for row in range(position.rows):
-        print(row_letter(row) + "".join(f"{shown(Cell(row, col)):>4}" for col in range(position.cols)))
+        print(
+            row_letter(row) + "".join(f"{shown(Cell(row, col)):>4}" for col in range(position.cols))
+        )
     odds = "exact" if analysis.exact else "estimates: the position is past the work budget"
     print(f"\nok is proven safe and * a mine. The odds of a mine are {odds}.")
     for cell in position.hidden():

@@ -18,7 +18,7 @@ from wire.network import NetworkError, Ref
 def turn(bot: Bot) -> int:
     tick.post_board_now(bot)
     post = bot.db.board_posts(1)[0]
-    print(f"Posted board {post['board']}, turn {post['turn']}: {records.web_url(post['uri'])}")
+    print(f"Posted board {post['board']}, turn {post['turn']}: {_where(bot, post['uri'])}")
     try:
         outbox.send(bot, at_once=True)
         upkeep.daily(bot)
@@ -35,7 +35,7 @@ def post_standings(bot: Bot) -> int:
     if not keys:
         print("Nobody has scored this week, so there are no standings to post.")
     else:
-        print(f"Posted the standings: {records.web_url(_send_now(bot, keys).uri)}")
+        print(f"Posted the standings: {_where(bot, _send_now(bot, keys).uri)}")
     return 0
 
 
@@ -47,14 +47,23 @@ def profile(bot: Bot) -> int:
     if ref is None:
         if key not in [letter["key"] for letter in bot.db.outbox()]:
             text = compose([Part(HOW_TO_PLAY)], bot.settings.hashtag_always)
-            letter = outbox.illustrated(outbox.letter(bot, "tutorial", text), renderer.tutorial_picture())
+            letter = outbox.illustrated(
+                outbox.letter(bot, "tutorial", text), renderer.tutorial_picture()
+            )
             with bot.db.transaction():
                 key = outbox.post_later(bot, letter)
                 bot.db.set("tutorial", key)
         ref = _send_now(bot, [key])
     bot.network.label_and_pin(ref)
-    print(f"The profile has the bot label, and pins {records.web_url(ref.uri)}")
+    print(f"The profile has the bot label, and pins {_where(bot, ref.uri)}")
     return 0
+
+
+def _where(bot: Bot, uri: str) -> str:
+    settings = bot.settings
+    if settings.post_mode == "dry":
+        return str(settings.at_home(settings.dry_dir) / f"{records.key_of(uri)}.txt")
+    return records.web_url(uri)
 
 
 def _check_may_post(bot: Bot) -> None:
@@ -68,5 +77,7 @@ def _send_now(bot: Bot, keys: Sequence[str]) -> Ref:
     outbox.send(bot, at_once=True, only=keys)
     post = bot.db.post(keys[0])
     if post is None:
-        raise Failure("Bluesky did not take the post (see the log). It stays queued, and is retried")
+        raise Failure(
+            "Bluesky did not take the post (see the log). It stays queued, and is retried"
+        )
     return Ref(post["uri"], post["cid"])

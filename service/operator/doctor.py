@@ -66,7 +66,9 @@ def _database(settings: Settings) -> Finding:
 def _disk(home: Path) -> Finding:
     free = shutil.disk_usage(next(f for f in (home, *home.parents) if f.exists())).free
     enough = free >= _LEAST_FREE_BYTES
-    return Finding(enough, f"{free / 1e9:.1f} GB of disk free" + ". Free at least 1 GB" * (not enough))
+    return Finding(
+        enough, f"{free / 1e9:.1f} GB of disk free" + ". Free at least 1 GB" * (not enough)
+    )
 
 
 def _login_and_clock(settings: Settings, connect: Callable[[Settings], Bluesky]) -> list[Finding]:
@@ -84,7 +86,9 @@ def _login_and_clock(settings: Settings, connect: Callable[[Settings], Bluesky])
         drift = abs(time.time() - parsedate_to_datetime(network.server_date).timestamp())
         right = drift <= _MOST_CLOCK_ERROR
         advice = "" if right else ". Turn on automatic date and time"
-        findings.append(Finding(right, f"The clock is within {drift + 1:.0f} s of the server's{advice}"))
+        findings.append(
+            Finding(right, f"The clock is within {drift + 1:.0f} s of the server's{advice}")
+        )
     return findings
 
 

@@ -39,11 +39,12 @@ def plist_path(job: str) -> Path:
 def plist(job: str) -> bytes:
     home = config.home()
     kept_up = {"KeepAlive": True, "ThrottleInterval": 30, "ExitTimeOut": _EXIT_SECONDS}
-    command, when = {
+    jobs: dict[str, tuple[list[Path | str], dict[str, int]]] = {
         BOT: ([PYTHON, CODE / "main.py"], kept_up),
         DASHBOARD: ([PYTHON, CODE / "dashboard.py"], kept_up),
         DEPLOY: (["/bin/bash", CODE / "deploy.sh", "--if-changed"], {"StartInterval": 300}),
-    }[job]
+    }
+    command, when = jobs[job]
     log = str(logs_folder(home) / f"{job.rpartition('.')[2]}.log")
     return plistlib.dumps(
         {

@@ -29,12 +29,19 @@ def show(db: Database, as_json: bool) -> int:
     view = view_of(state, rules)
     if as_json:
         shown = {"board": state.number, "turn": state.turn, "status": view.status}
-        shown |= {"mines": rules.mines, "grid": view.grid, "warned": saving.names(state.board.warned)}
-        print(json.dumps({**shown, "tier": rules.tier, "big": rules.big, "deadline": utc(deadline)}))
+        shown |= {
+            "mines": rules.mines,
+            "grid": view.grid,
+            "warned": saving.names(state.board.warned),
+        }
+        print(
+            json.dumps({**shown, "tier": rules.tier, "big": rules.big, "deadline": utc(deadline)})
+        )
     else:
         lines = describe(view).splitlines()
         print("\n".join([lines[0], *lines[len(view.grid) + 1 :]]))
-        print(f"\n{'This turn ends' if state.playing else 'The next board starts'} at {utc(deadline)}.")
+        event = "This turn ends" if state.playing else "The next board starts"
+        print(f"\n{event} at {utc(deadline)}.")
     return 0
 
 

@@ -23,13 +23,15 @@ def setup(*, dry_run: bool) -> int:
             return 0
         env.parent.mkdir(parents=True, exist_ok=True)
         write_private(env, (CODE / ".env.example").read_text(encoding="utf-8"))
-        print(f"Wrote {env}. Set BLUESKY_HANDLE and BLUESKY_APP_PASSWORD there, then run this again.")
+        print(
+            f"Wrote {env}. Set BLUESKY_HANDLE and BLUESKY_APP_PASSWORD there, then run this again."
+        )
         return 0
     if faults := _faults():
         raise Failure("\n".join(faults))
     if config.INSTALLED or not launchd.available():
         command = "minesweeper-bot" if config.INSTALLED else "./run.sh"
-        print(f"The settings are ready. Jobs need launchd and a checkout; to run in the foreground: {command}")
+        print(f"Jobs need launchd and a checkout. To run the bot in the foreground: {command}")
         return 0
     for job in launchd.JOBS:
         if launchd.is_current(job) and launchd.is_loaded(job):
@@ -43,7 +45,9 @@ def setup(*, dry_run: bool) -> int:
 
 
 def check() -> int:
-    findings = [Finding(False, fault) for fault in _faults()] or [Finding(True, "The settings are ready")]
+    findings = [Finding(False, fault) for fault in _faults()] or [
+        Finding(True, "The settings are ready")
+    ]
     for job in launchd.JOBS if launchd.available() else ():
         findings.append(launchd.finding(job))
         if not launchd.is_current(job):

@@ -69,5 +69,7 @@ def _game(settings: Settings, now: float, hours: float) -> Iterator[Finding]:
         yield Finding(True, f"{counted(len(boards), 'board')} began in the last {hours:g} h")
         for board in reversed(boards):
             played = f"{board['status']}, {counted(board['turns'], 'turn')}"
-            yield Finding(True, f"  Board {board['number']} at {utc(board['started_at'])}: {played}")
+            yield Finding(
+                True, f"  Board {board['number']} at {utc(board['started_at'])}: {played}"
+            )
         yield from health.game(db, settings, now)

@@ -1,0 +1,33 @@
+"""Draw clear rates from the simulator. matplotlib is an optional extra."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+Line = Sequence[tuple[float, Mapping[str, Any]]]  # a swept value with its summary
+
+
+def plot_clear_rate(lines: Mapping[str, Line], axis: str, path: Path) -> None:
+    figure = Figure(figsize=(7, 4), dpi=120, layout="constrained")
+    axes = figure.subplots()
+    for at, (label, line) in enumerate(lines.items()):
+        values = [value for value, _ in line]
+        axes.plot(values, [s["cleared"] for _, s in line], marker="os^Dv"[at % 5], label=label)
+        low, high = zip(*(summary["cleared_ci"] for _, summary in line), strict=True)
+        axes.fill_between(values, low, high, alpha=0.2)
+    ticks = sorted({value for line in lines.values() for value, _ in line})
+    if ticks[0] > 0 and ticks[-1] / ticks[0] >= 20:
+        axes.set_xscale("log")
+        axes.minorticks_off()
+    axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+    axes.set(xlabel=axis, ylabel="boards cleared (95% interval)", ylim=(0, 1.02))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(alpha=0.3)
+    if any(lines):
+        axes.legend()
+    figure.savefig(path, metadata={"Software": None} if path.suffix == ".png" else None)

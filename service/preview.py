@@ -1,0 +1,66 @@
+"""The vote as it stands, by the bot's own rules, without filing anything."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from db import Database, Row
+from play.ballots import Ballots
+from service import closing, inbox
+from service.bot import Saved, load_player
+from votes import Reading, Tally, parse_reply, tally
+from wire.network import Json, Thread
+
+
+class Seen(NamedTuple):
+    handle: str
+    text: str
+    reading: Reading
+    standing: str  # what becomes of it
+
+
+def live_vote(
+    db: Database, saved: Saved, threads: Sequence[Thread] | None
+) -> tuple[Tally, list[Seen]]:
+    """Without `threads`, it goes by the replies that the bot has already filed."""
+    state, rules, _ = saved
+    posts = {post.uri: post for thread in threads or () for post in thread.replies}
+    hidden = frozenset().union(*(thread.hidden for thread in threads or ()))
+    rows: dict[str, Row | Json] = {
+        row["uri"]: row for row in db.unused_replies() if threads is None or row["uri"] in posts
+    }
+    account, live = db.get("account")["did"], threads[0].post.uri if threads else ""
+    for post in posts.values():
+        filed = db.reply(post.uri)
+        discussion = filed is not None and not filed["anchor"] and post.root.uri == live
+        if post.author != account and (filed is None or discussion):
+            anchor, _ = inbox.anchor_of(db, post, rows.get(post.parent) or db.reply(post.parent))
+            rows[post.uri] = {
+                "uri": post.uri,
+                "author": post.author,
+                "text": post.text,
+                "anchor": anchor,
+            }
+
+    counted = [row for uri, row in rows.items() if row["anchor"] and uri not in hidden]
+    replies = closing.within_limits(closing.as_replies(db, counted, state.number))
+    ballots = Ballots(state.copy(), rules, replies if state.playing else ())
+    seen = []
+    for uri, row in rows.items():
+        reading = parse_reply(row["text"], rules.rows, rules.cols)
+        receipt = ballots.receipts.get(row["author"])
+        named = {reading.vote, *reading.marks, *reading.off_board}
+        causes = [r.cause for r in receipt.refusals if r.cell in named] if receipt else []
+        if uri in hidden or not row["anchor"]:
+            standing = "hidden" if uri in hidden else "discussion"
+        elif causes:
+            standing = f"refused: {causes[0]}"
+        elif reading.vote and ballots.moves.get(row["author"]) != reading.vote:
+            standing = "replaced" if state.playing else "board finished"
+        else:
+            standing = "counts" if reading.vote or reading.marks else ""
+        shown = posts.get(uri)
+        handle = shown.handle if shown else load_player(db, row["author"]).handle
+        seen.append(Seen(handle, shown.typed if shown else row["text"], reading, standing))
+    return tally(ballots.moves), seen

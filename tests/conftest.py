@@ -1,0 +1,79 @@
+import json
+import os
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import config
+from sandbox.embedded import EmbeddedNetwork
+from sandbox.world import World
+from support.boards import TUESDAY
+from support.servers import Loopback, Servers
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_real_settings(monkeypatch, tmp_path):
+    """No test sees the operator's `.env`, environment or database."""
+    for name in config.NAMES:
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("MINESWEEPER_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture
+def make_world(tmp_path):
+    worlds = []
+
+    def make(start=TUESDAY, seed=1, **settings):
+        worlds.append(World(tmp_path / f"world{len(worlds)}", settings, start, seed))
+        return worlds[-1]
+
+    yield make
+    for world in worlds:
+        world.bot.db.close()
+
+
+@pytest.fixture(scope="session")
+def testnet():
+    """Bluesky's reference servers. TESTNET can hold the JSON line of some already running."""
+    if os.environ.get("TESTNET"):
+        yield json.loads(os.environ["TESTNET"])
+        return
+    cache = os.environ.get("REALNET_CACHE") or Path(tempfile.gettempdir(), "minesweeper-testnet")
+    with subprocess.Popen(
+        ["bash", Path(__file__).parent / "testnet/up.sh"],
+        env={**os.environ, "REALNET_CACHE": str(cache)},
+        stdout=subprocess.PIPE,
+    ) as servers:
+        try:
+            yield json.loads(servers.stdout.readline() or pytest.fail("the servers did not start"))
+        finally:
+            servers.terminate()
+
+
+@pytest.fixture
+def embedded():
+    with Loopback(EmbeddedNetwork(time.time)) as server:
+        yield Servers(server.url, server.url)
+
+
+@pytest.fixture
+def reference(testnet):
+    return Servers(testnet["pds"], testnet["appview"])
+
+
+@pytest.fixture(params=["embedded", pytest.param("reference", marks=pytest.mark.reference)])
+def servers(request):
+    return request.getfixturevalue(request.param)

@@ -1,0 +1,123 @@
+"""Boards with a known layout, and short ways to play and read them."""
+
+import re
+from datetime import datetime
+from random import Random
+from zoneinfo import ZoneInfo
+
+from game import Board
+from play import saving
+from play.report import Reply
+from play.rules import Rules
+from play.state import State
+from play.turn import plan_turn
+from position import Cell
+from renderer import grid_in
+from wire.records import alt_of
+
+# `*` is a mine, `o` starts open, `.` is hidden and safe. The numbers prove that B4 and D4 are
+# mines and that A4, C4 and E4 are safe. Opening E7 floods the eight cells from D6 to E9.
+STANDARD = """
+    ooo...*.*
+    ooo*...*.
+    ooo......
+    ooo*.....
+    ooo......
+"""
+
+
+def pacific(*moment):
+    return datetime(*moment, tzinfo=ZoneInfo("America/Los_Angeles")).timestamp()
+
+
+TUESDAY = pacific(2026, 6, 2, 9)
+
+
+def cells(names):
+    return {Cell.named(name) for name in names.split()}
+
+
+def board_from(picture=STANDARD):
+    rows = picture.split()
+    marked = {
+        mark: [Cell(r, c) for r, row in enumerate(rows) for c, at in enumerate(row) if at == mark]
+        for mark in "*o"
+    }
+    board = Board(len(rows), len(rows[0]), frozenset(marked["*"]))
+    board.open(*marked["o"])
+    return board
+
+
+class Table:
+    """The planner alone, with the state saved and loaded again between any two turns."""
+
+    def __init__(self, picture=STANDARD, seed=1, **rules):
+        self.state = State(board_from(picture))
+        board = self.state.board
+        self.rules = Rules(board.rows, board.cols, len(board.mines), **rules)
+        self.rng = Random(seed)
+        self.awards = []
+
+    @property
+    def board(self):
+        return self.state.board
+
+    def play(self, *lines):
+        """Each line is "player: text", or "player@turn: text" for a reply to an earlier post."""
+        replies = []
+        for at, line in enumerate(lines):
+            player, turn, text = re.fullmatch(r"(?s)(\w+)(?:@(\d+))?: (.*)", line).groups()
+            replies.append(Reply(f"r{at}", player, text, int(turn or self.state.turn)))
+        outcome = plan_turn(self.state, replies, self.rules, self.rng, 0)
+        self.state = saving.load_state(saving.dump_state(outcome.state))
+        self.awards += outcome.awards
+        return outcome.report
+
+
+def played(report):
+    return [str(play.cell) for play in report.plays]
+
+
+def causes(report, player):
+    return [refusal.cause.value for refusal in report.receipts[player].refusals]
+
+
+def rig(world, picture=STANDARD):
+    """Open a board in this world, then swap its layout for a known one."""
+    world.next_post()
+    state, rules, deadline = world.saved
+    state.board = board_from(picture)
+    size = {"rows": state.board.rows, "cols": state.board.cols, "mines": len(state.board.mines)}
+    world.bot.db._run("UPDATE boards SET rules = json_patch(rules, ?)", str(size).replace("'", '"'))
+    world.bot.db.save_board(saving.dump_state(state), saving.dump_rules(rules), 0, deadline)
+    return world
+
+
+def board_posts(records):
+    return [record for record in records if grid_in(alt_of(record))]
+
+
+def texts(world):
+    return [post["value"]["text"] for post in world.bot_posts()]
+
+
+def boards_posted(world):
+    return board_posts(post["value"] for post in world.bot_posts())
+
+
+def answers_to(world, uri):
+    return [
+        post["value"]["text"]
+        for post in world.bot_posts()
+        if post["value"].get("reply", {}).get("parent", {}).get("uri") == uri
+    ]
+
+
+def facets_of(record):
+    """Each facet as its kind, the text that it covers, and its target."""
+    found = []
+    for facet in record.get("facets", []):
+        covered = record["text"].encode()[facet["index"]["byteStart"] : facet["index"]["byteEnd"]]
+        feature = dict(facet["features"][0])
+        found.append((feature.pop("$type").partition("#")[2], covered.decode(), *feature.values()))
+    return found

@@ -1,0 +1,233 @@
+"""Accounts, a bot process and a fault proxy, for either network served on loopback."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from threading import Thread
+
+import httpx
+
+import config
+import solver
+from bluesky import Bluesky
+from db import Database
+from service.bot import Bot
+from support.boards import board_posts
+from wire import records
+from wire.network import POSTS, Ref
+
+PASSWORD = "test-only-password"
+
+
+def eventually(check, seconds=30):
+    """The check's first true result. The AppView trails the PDS, and processes take time."""
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return result
+
+
+class Loopback(ThreadingHTTPServer):
+    """Serves an httpx transport on 127.0.0.1. If that raises, the connection is dropped."""
+
+    def __init__(self, transport):
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(handler):
+                body = handler.rfile.read(int(handler.headers.get("content-length", 0)))
+                headers = {k: v for k, v in handler.headers.items() if k.lower() != "host"}
+                request = httpx.Request(
+                    handler.command, self.url + handler.path, headers=headers, content=body
+                )
+                with suppress(httpx.TransportError, OSError):
+                    response = transport.handle_request(request)
+                    content = response.read()
+                    handler.send_response(response.status_code)
+                    handler.send_header("content-type", "application/json")
+                    handler.send_header("content-length", str(len(content)))
+                    handler.end_headers()
+                    handler.wfile.write(content)
+
+            do_POST = do_GET
+
+            def log_message(handler, *args):
+                pass
+
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def __exit__(self, *args):
+        self.shutdown()
+        self.server_close()
+
+
+class Proxy(httpx.BaseTransport):
+    """Forwards to a server. `on_board_post(forward)` takes over each attempt to post a board."""
+
+    def __init__(self, url):
+        self.client = httpx.Client(base_url=url, timeout=30)
+        self.on_board_post = None
+        self.calls = []
+
+    def handle_request(self, request):
+        def forward():
+            path = request.url.raw_path.decode()
+            return self.client.request(
+                request.method, path, headers=headers, content=request.content
+            )
+
+        headers = {k: v for k, v in request.headers.items() if k != "host"}
+        self.calls.append(request.url.path.rpartition(".")[2])
+        if self.on_board_post and self.calls[-1] == "createRecord":
+            if board_posts([json.loads(request.content)["record"]]):
+                return self.on_board_post(forward)
+        return forward()
+
+
+class Person:
+    def __init__(self, url, name):
+        self.handle = f"{name}{uuid.uuid4().hex[:8]}.test"
+        self.http = httpx.Client(base_url=f"{url}/xrpc/", timeout=60)
+        made = self.call(
+            "com.atproto.server.createAccount",
+            handle=self.handle,
+            email=f"{self.handle}@mail.test",
+            password=PASSWORD,
+        )
+        self.did = made["did"]
+        self.http.headers["authorization"] = f"Bearer {made['accessJwt']}"
+
+    def call(self, method, **body):
+        response = self.http.post(method, json=body)
+        assert response.is_success, response.text
+        return response.json() if response.content else {}
+
+    def ask(self, method, **params):
+        return self.http.get(method, params=params).json()
+
+    def write(self, collection, record, **options):
+        record = {"$type": collection, "createdAt": records.timestamp(time.time()), **record}
+        made = self.call(
+            "com.atproto.repo.createRecord",
+            repo=self.did,
+            collection=collection,
+            record=record,
+            **options,
+        )
+        return Ref(made["uri"], made["cid"])
+
+    def post(self, text):
+        return self.write(POSTS, {"text": text})
+
+    def reply(self, text, parent, root=None, **fields):
+        record = records.as_reply({"text": text, **fields}, root or parent, parent)
+        ref = self.write(POSTS, record, validate=False)
+        eventually(lambda: self.ask("app.bsky.feed.getPosts", uris=[ref.uri])["posts"])
+        return ref
+
+    def delete(self, ref):
+        self.call(
+            "com.atproto.repo.deleteRecord",
+            repo=self.did,
+            collection=POSTS,
+            rkey=records.key_of(ref.uri),
+        )
+        eventually(lambda: not self.ask("app.bsky.feed.getPosts", uris=[ref.uri])["posts"])
+
+    def records(self):
+        """This account's posts, oldest first, each with its `ref`."""
+        found, cursor = [], {}
+        while page := self.ask(
+            "com.atproto.repo.listRecords",
+            repo=self.did,
+            collection=POSTS,
+            limit=100,
+            reverse=True,
+            **cursor,
+        )["records"]:
+            found += [{**item["value"], "ref": Ref(item["uri"], item["cid"])} for item in page]
+            cursor = {"cursor": records.key_of(page[-1]["uri"])}
+        return found
+
+
+class Servers:
+    def __init__(self, pds, appview):
+        self.pds, self.appview = pds, appview
+
+    def person(self, name="player"):
+        return Person(self.pds, name)
+
+
+class Install:
+    """A bot's account and home folder, driven as an operator would or from within."""
+
+    def __init__(self, servers, home, service=None, **settings):
+        self.account = servers.person("bot")
+        self.home = Path(home)
+        self.settings = {
+            "MINESWEEPER_HOME": str(home),
+            "BLUESKY_SERVICE": service or servers.pds,
+            "BLUESKY_APPVIEW": servers.appview,
+            "BLUESKY_HANDLE": self.account.handle,
+            "BLUESKY_APP_PASSWORD": PASSWORD,
+            "BIG_BOARD_DAY": "off",
+            "LEADERBOARD_DAY": "off",
+            **settings,
+        }
+
+    def start(self, *args, **settings):
+        return subprocess.Popen(
+            [sys.executable, config.CODE / "main.py", *args],
+            env={**os.environ, **self.settings, **settings},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+
+    def run(self, *args, **settings):
+        with self.start(*args, **settings) as process:
+            out, err = process.communicate(timeout=120)
+        return subprocess.CompletedProcess(args, process.returncode, out, err)
+
+    def succeed(self, *args):
+        done = self.run(*args)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    @contextmanager
+    def daemon(self, **settings):
+        with self.start(**settings) as process:
+            try:
+                yield process
+            finally:
+                process.terminate()
+
+    def bot(self, **parts):
+        settings = config.load(self.settings)
+        session = self.home / "session.json"
+        client = Bluesky(settings.bluesky_service, self.account.handle, PASSWORD, session)
+        return Bot(settings, Database(settings.database, time.time()), client, **parts)
+
+    def boards(self):
+        return board_posts(self.account.records())
+
+    def answers_to(self, ref):
+        mine = self.account.records()
+        return [
+            r["text"] for r in mine if r.get("reply", {}).get("parent", {}).get("uri") == ref.uri
+        ]
+
+    def shown(self):
+        return json.loads(self.succeed("show", "--json"))
+
+
+def best_move(grid, mines):
+    return str(solver.safest_cell(solver.Position.from_grid(grid, mines)))

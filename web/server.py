@@ -1,0 +1,67 @@
+"""What the two pages share: a server that answers only this machine."""
+
+from __future__ import annotations
+
+import logging
+import signal
+import socket
+from contextlib import suppress
+
+from flask import Flask, Response, abort, request
+from werkzeug.serving import make_server
+
+from drawing.board import Layout
+from position import Cell
+from renderer import View
+from service.operator import Failure
+from wire.network import Json
+
+_HOST = "127.0.0.1"
+_POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"
+
+
+def local_app(page: str) -> Flask:
+    app = Flask(__name__)
+    app.config["MAX_CONTENT_LENGTH"] = 20_000
+
+    @app.before_request
+    def refuse_other_hosts() -> None:
+        """A site that rebinds its own name to this address still sends that name as the Host."""
+        if request.host.partition(":")[0] not in (_HOST, "localhost"):
+            abort(403, f"This page is served only at {_HOST}.")
+
+    @app.after_request
+    def allow_no_outside_assets(response: Response) -> Response:
+        response.headers["Content-Security-Policy"] = _POLICY
+        response.headers["X-Content-Type-Options"] = "nosniff"
+        return response
+
+    app.add_url_rule("/", "page", lambda: app.send_static_file(page))
+    return app
+
+
+def run(app: Flask, port: int, name: str) -> int:
+    try:
+        listener = socket.create_server((_HOST, port))
+    except (OSError, OverflowError) as error:
+        raise Failure(f"port {port} cannot be used ({error}). Choose another with --port") from None
+    logging.getLogger("werkzeug").setLevel(logging.WARNING)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with listener, suppress(KeyboardInterrupt):
+        server = make_server(_HOST, port, app, threaded=True, fd=listener.fileno())
+        print(
+            f"{name} is at http://{_HOST}:{listener.getsockname()[1]}/ (Ctrl-C stops it)",
+            flush=True,
+        )
+        server.serve_forever()
+    return 0
+
+
+def geometry(view: View) -> Json:
+    """Where the cells are in the view's picture, for laying something over them."""
+    layout = Layout.of(view)
+    left, top = layout.corner(Cell(0, 0))
+    right, bottom = layout.corner(Cell(len(view.grid), len(view.grid[0])))
+    width, height = right + layout.margin, bottom + layout.margin
+    box = (left / width, top / height, (right - left) / width, (bottom - top) / height)
+    return {"grid": view.grid, "box": box, "width": width, "height": height}
