@@ -108,7 +108,7 @@ class Board:
 
     def warn(self, cells: Iterable[Cell]) -> None:
         """Show a warning on these mines, in place of the warnings showing now."""
-        warnings = frozenset(cells)
+        warnings = frozenset([*cells])  # always a new object: that is how a turn sees it was called
         if not warnings <= self.mines - self.spent:
             raise ValueError("only an unspent mine can be warned")
         self.warnings = warnings

@@ -68,10 +68,11 @@ def plan_turn(
     if state.bets or state.assists:
         flags.credit_assists(state, before, plays)
         flags.settle(state, rules)
-    state.board.warn(())
     if state.playing:
         played = tuple([play.cell for play in plays])
         _let_mines_behave(state, rules, rng, Action(played, tuple(uncovered)))
+    else:
+        state.board.warn(())
 
     report = _report(state, before, chooser, plays)
     report.exact, report.voters, report.receipts = analysis.exact, votes.voters, ballots.receipts
@@ -135,7 +136,10 @@ def _let_mines_behave(state: State, rules: Rules, rng: Random, action: Action) -
     if state.memory:
         vars(behavior).update(deepcopy(state.memory))
     game = Game(state.turn, rng, rules.knockout, rules.telegraph_fraction)
+    showing = state.board.warnings
     behavior.on_post_action(state.board, game, action)
+    if state.board.warnings is showing:  # the hook sees last turn's warnings, which then lapse
+        state.board.warn(())
     state.memory = vars(behavior)
 
 

@@ -26,7 +26,7 @@ def main() -> int:
                 Path(copy, name).mkdir()
                 shutil.copy(ROOT / f"{name}.py", Path(copy, name, "__init__.py"))
         linter = Path(sys.executable).with_name("lint-imports")
-        command = [str(linter), "--config", str(project), "--no-cache"]
+        command = [str(linter), str(project), "--no-cache"]
         return subprocess.call(command, cwd=copy, env={**os.environ, "PYTHONPATH": copy})
 
 

@@ -16,7 +16,7 @@ from renderer import grid_in
 from wire.records import alt_of
 
 # `*` is a mine, `o` starts open, `.` is hidden and safe. The numbers prove that B4 and D4 are
-# mines and that A4, C4 and E4 are safe. Opening E7 floods the eight cells from D6 to E9.
+# mines and that A4, C4 and E4 are safe. Opening E7 floods 18 cells.
 STANDARD = """
     ooo...*.*
     ooo*...*.

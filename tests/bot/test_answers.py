@@ -1,0 +1,148 @@
+from support.boards import answers_to, boards_posted, facets_of, rig, texts
+from wire import records
+
+
+def turn(world, **said):
+    """Play a turn, and return what each player was told."""
+    uris = {name: world.say(name, text) for name, text in said.items()}
+    world.next_post()
+    return {name: " | ".join(answers_to(world, uri)) for name, uri in uris.items()}
+
+
+def ask(world, name, text):
+    uri = world.say(name, text)
+    world.poll()
+    world.poll()
+    return answers_to(world, uri)
+
+
+def test_the_caller_gets_the_result_the_points_and_a_link_in_one_reply(make_world):
+    world = rig(make_world())
+    told = turn(world, ann="flag B4, check A5, open E7")["ann"]
+    for fact in ("18 cells", "+18 points", "Welcome", "is a bet", 'reply just "A5"'):
+        assert fact in told and "|" not in told
+    assert facets_of(world.bot_posts()[-1]["value"]) == [
+        ("link", "See the new board", records.web_url(world.live_post)),
+        ("tag", "#Minesweeper", "Minesweeper"),
+    ]
+
+
+def test_the_welcome_and_first_marks_are_once_ever(make_world):
+    world = rig(make_world())
+    turn(world, ann="B4", bob="flag A7, check A8")
+    world.next_post()
+    hidden = world.saved.state.board.position().hidden()
+    assert turn(world, bob=f"flag {hidden[0]}, check {hidden[1]}") == {"bob": ""}
+
+
+def test_field_case_19_each_cause_is_told_once_a_board(make_world):
+    world = rig(make_world())
+    assert "A1 was already open" in turn(world, ann="A1")["ann"]
+    assert turn(world, ann="A2") == {"ann": ""}
+    assert "off the board (rows A-E, columns 1-9)" in turn(world, ann="F1")["ann"]
+    assert "wasn't sure" in turn(world, ann="A5 or A6")["ann"]
+    assert "A9 was over" in turn(world, ann="flag A7 B8 A9", bob="B4")["ann"]
+    world.next_post()
+    opened = world.saved.state.board.position().symbols.index("0")
+    assert (
+        "already open" in turn(world, ann=str(world.saved.state.board.shape.cells[opened]))["ann"]
+    )
+
+
+def test_chatter_gets_no_answer_and_player_text_is_never_echoed(make_world):
+    world = rig(make_world())
+    assert turn(world, ann="lovely zebra", bob="A4 zebra @victim.test")["ann"] == ""
+    assert "zebra" not in str(world.bot_posts()) and "victim" not in str(world.bot_posts())
+
+
+def test_in_knockout_each_mover_hears_of_their_own_move_only(make_world):
+    told = turn(rig(make_world(KNOCKOUT="1")), ann="A4", bob="B4")
+    assert "A4" in told["ann"] and "B4" not in told["ann"]
+    assert "sit out 4 turns" in told["bob"] and "A4" not in told["bob"]
+
+
+def test_the_budget_puts_mines_and_newcomers_first(make_world):
+    world = rig(make_world(KNOCKOUT="1", REPLY_BUDGET="2"))
+    turn(world, old="A4", unlucky="C4")
+    told = turn(world, old="E4", new="A5", unlucky="B4")
+    assert [name for name in told if told[name]] == ["new", "unlucky"]
+
+
+def test_commands_are_answered_within_two_polls_and_at_most_twice_a_turn(make_world):
+    world = rig(make_world())
+    turn(world, ann="E7")
+    assert "18 move points (number 1 of 1" in ask(world, "ann", "stats")[0]
+    assert "flag C3" in ask(world, "ann", "help")[0]
+    assert not ask(world, "ann", "help")
+    world.next_post()
+    assert ask(world, "ann", "help")
+
+
+def test_commands_have_their_own_budget_and_stop_works_past_it(make_world):
+    world = rig(make_world(REPLY_BUDGET="1"))
+    assert ask(world, "ann", "help")
+    assert not ask(world, "bob", "stop")
+    assert turn(world, bob="A4") == {"bob": ""}
+    assert turn(world, ann="C4")["ann"]
+
+
+def test_field_case_10_a_reply_read_again_and_again_is_answered_once(make_world):
+    world = rig(make_world())
+    asked, moved = world.say("ann", "help"), world.say("bob", "A4")
+    for step in (
+        world.poll,
+        world.poll,
+        world.restart,
+        world.poll,
+        world.poll,
+        world.next_post,
+    ) * 2:
+        step()
+    assert len(answers_to(world, asked)) == len(answers_to(world, moved)) == 1
+
+
+def test_field_case_22_one_notification_a_turn_and_stop_works(make_world):
+    world = rig(make_world(MILESTONES="10"))
+    turn(world, ann="A4")
+    ann = world.network.accounts[world.network.register("ann.test")]
+    assert len(ann.notified) == 1
+    assert "no more replies" in ask(world, "ann", "stop")[0]
+    turn(world, ann="E7")
+    assert len(ann.notified) == 2 and "E7 (1 vote)" in boards_posted(world)[-1]["text"]
+    assert "@ann" not in texts(world)[-1]
+    assert ask(world, "ann", "start")
+    assert turn(world, ann="C4")["ann"]
+    assert turn(world, ann="E4, and please don't tag me") == {"ann": ""}
+
+
+def test_field_case_11_unverified_handles_stay_apart_and_unnamed(make_world):
+    world = rig(make_world(MILESTONES="1"))
+    first, second = (world.network.accounts[world.network.register(f"{n}.test")] for n in "ab")
+    first.handle = second.handle = "handle.invalid"
+    turn(world, a="E7")
+    turn(world, b="A4")
+    assert "a player" in texts(world)[1] and "handle" not in " ".join(texts(world))
+    first.handle = "renamed.test"
+    turn(world, a="C4")
+    assert "@renamed.test" in boards_posted(world)[-1]["text"]
+    assert [tuple(row) for row in world.bot.db.leaders("move")] == [
+        (first.did, 19),
+        (second.did, 1),
+    ]
+
+
+def test_a_loss_is_explained_under_the_game_over_post(make_world):
+    world = rig(make_world())
+    turn(world, ann="B4")
+    assert "provably safe" in answers_to(world, world.live_post)[0]
+
+
+def test_milestones_announce_the_highest_new_rung_and_never_one_already_passed(make_world):
+    world = rig(make_world(MILESTONES="5 10 30"))
+    turn(world, ann="E7")
+    world.restart(MILESTONES="5 10 15 20")
+    turn(world, ann="A4")
+    turn(world, ann="C4")
+    medals = [post["value"] for post in world.bot_posts() if "🏅" in post["value"]["text"]]
+    assert [record["text"].split()[4] for record in medals] == ["10", "20"]
+    assert facets_of(medals[0])[0][:2] == ("mention", "@ann.test") and "reply" not in medals[0]

@@ -1,0 +1,272 @@
+import json
+import sqlite3
+
+import httpx
+import pytest
+
+import faults
+from service import tick as ticking
+from service.operator import wiping
+from service.process import Heartbeat
+from service.tick import tick
+from support.boards import answers_to, boards_posted, rig, texts
+from wire.network import LoginRefused
+
+
+class Meddler(httpx.BaseTransport):
+    """`rule(method, request, forward)` answers in the network's place, unless it returns None."""
+
+    def __init__(self, world, rule):
+        self.network, self.rule, self.calls = world.network, rule, []
+        world.transport = self
+        world.restart()
+
+    def handle_request(self, request):
+        self.calls.append(request.url.path.rpartition(".")[2])
+        return self.rule(self.calls[-1], request, self.forward) or self.forward(request)
+
+    def forward(self, request):
+        return self.network.handle_request(request)
+
+    def stop(self):
+        self.rule = lambda *_: None
+
+
+def failing(methods, status=500, **response):
+    return lambda method, *_: httpx.Response(status, **response) if method in methods else None
+
+
+def run_for(world, seconds, step=60):
+    for _ in range(seconds // step):
+        world.clock.sleep(step)
+        tick(world.bot)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_slice_of_the_fault_simulation(seed):
+    broken, injected = faults.run(seed, turns=25)
+    assert broken == [] and injected.total() > 20
+
+
+def test_the_fault_audit_fails_without_the_intent_journal():
+    assert any(faults.run(seed, turns=25, rate=0.08, journal=False)[0] for seed in range(8))
+
+
+def test_field_case_1_a_lost_response_then_a_plain_500_on_the_resend(make_world):
+    world, held = rig(make_world()), []
+
+    def hold(method, request, forward):
+        if method == "createRecord" and not held:
+            held.append(request)
+            raise httpx.ReadTimeout("lost")
+        if method == "createRecord" and held[0]:
+            forward(held[0])  # the first lands just before the resend
+            held[0] = None
+
+    Meddler(world, hold)
+    world.say("ann", "A4")
+    world.next_post()
+    assert world.saved.state.turn == 0
+    run_for(world, 60)
+    world.say("bob", "C4")
+    world.next_post()
+    assert [text[:7] for text in (r["text"] for r in boards_posted(world)[1:])] == [
+        "Turn 1:",
+        "Turn 2:",
+    ]
+    assert "C4 (1 vote)" in boards_posted(world)[-1]["text"]
+
+
+@pytest.mark.parametrize(("status", "played"), [(400, "C4"), (500, "A4")])
+def test_only_a_post_that_was_certainly_refused_is_planned_again(make_world, status, played):
+    world = rig(make_world())
+    meddler = Meddler(world, failing({"createRecord"}, status))
+    world.say("ann", "A4")
+    world.next_post()
+    meddler.rule = failing({"createRecord"}, 400)  # a refusal now does not clear the first attempt
+    run_for(world, 60)
+    world.say("ann", "C4")
+    world.network.blobs.clear()
+    meddler.stop()
+    run_for(world, 60)
+    assert (
+        len(boards_posted(world)) == 2 and f"{played} (1 vote)" in boards_posted(world)[1]["text"]
+    )
+
+
+def test_field_case_2_five_hours_of_5xx_give_one_turn_with_a_full_window(make_world):
+    world = rig(make_world())
+    world.say("ann", "A4")
+    meddler = Meddler(world, lambda *_: httpx.Response(503))
+    run_for(world, 5 * 3600, step=20)
+    assert len(meddler.calls) < 80 and world.bot.trouble
+    meddler.stop()
+    run_for(world, 1800)
+    assert len(boards_posted(world)) == 2 and "A4" in boards_posted(world)[1]["text"]
+    assert world.saved.deadline - world.bot.db.latest_turn()["at"] == 3600
+    assert not world.bot.trouble
+
+
+@pytest.mark.parametrize("status", [None, 401, 429, 500])
+def test_field_case_3_fifty_restarts_cost_at_most_one_login(make_world, status):
+    world = make_world()
+    reset = {"ratelimit-reset": str(int(world.clock.time) + 7200)}
+    meddler = Meddler(world, failing({"createSession"} if status else (), status, headers=reset))
+    for _ in range(50):
+        world.restart()
+        world.clock.sleep(5)
+        try:
+            tick(world.bot)
+        except LoginRefused:
+            assert status == 401
+    assert meddler.calls.count("createSession") == 1
+
+
+def test_field_case_3_a_rate_limit_is_waited_out_to_its_unix_time_across_restarts(make_world):
+    world = rig(make_world())
+    until = int(world.saved.deadline) + 3000
+    meddler = Meddler(
+        world, failing({"createRecord"}, 429, headers={"ratelimit-reset": str(until)})
+    )
+    world.next_post()
+    meddler.stop()
+    made = len(meddler.calls)
+    while world.clock.time + 400 < until:
+        world.restart()
+        run_for(world, 400, step=100)
+    assert len(meddler.calls) == made
+    run_for(world, 800)
+    assert world.saved.state.turn == 1
+
+
+def test_field_case_4_an_expired_token_that_another_process_has_refreshed(make_world):
+    world = rig(make_world())
+    other = world.bot.network
+    meddler = Meddler(world, lambda *_: None)
+    world.clock.sleep(3 * 3600)
+    other.check_login()
+    file = world.bot.settings.at_home("session.json")
+    newest = json.loads(file.read_text())
+    world.next_post()
+    assert world.saved.state.turn == 1 and json.loads(file.read_text()) == newest
+    assert meddler.calls.count("refreshSession") == 1 and "createSession" not in meddler.calls
+    assert file.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_revoked_session_is_replaced_by_one_login(make_world):
+    world = rig(make_world())
+    world.network.tokens.clear()
+    world.next_post()
+    assert world.saved.state.turn == 1
+
+
+def test_field_case_7_an_answer_refused_for_good_blocks_nothing(make_world):
+    world = rig(make_world(KNOCKOUT="1"))
+    doomed, fine = world.say("ann", "A4"), world.say("bob", "C4")
+    Meddler(
+        world,
+        lambda m, request, _: httpx.Response(400) if doomed.encode() in request.content else None,
+    )
+    world.next_post()
+    world.next_post()
+    assert answers_to(world, fine) and world.saved.state.turn == 2 and not world.bot.db.outbox()
+
+
+def test_a_stale_answer_expires_and_a_failed_milestone_is_tried_again(make_world):
+    world = rig(make_world(MILESTONES="5"))
+    vote = world.say("ann", "E7")
+    meddler = Meddler(
+        world,
+        lambda m, r, _: (
+            httpx.Response(500) if m == "createRecord" and b"embed" not in r.content else None
+        ),
+    )
+    run_for(world, 5 * 3600, step=600)
+    assert world.saved.state.turn == 5
+    meddler.stop()
+    run_for(world, 2 * 3600, step=600)
+    assert not answers_to(world, vote) and sum("🏅" in text for text in texts(world)) == 1
+
+
+def test_field_case_15_a_board_goes_on_under_its_own_rules(make_world):
+    world = rig(make_world())
+    deadline = world.saved.deadline
+    world.bot.db._run("ALTER TABLE boards ADD COLUMN later TEXT DEFAULT ''")
+    world.restart(KNOCKOUT="1", TURN_MINUTES="5", FLAG_CAP="0", TIERS="8x8:9")
+    assert world.saved.deadline == deadline
+    world.say("ann", "flag A7, open B4")
+    world.next_post()
+    assert (
+        "is lost" in boards_posted(world)[-1]["text"]
+        and "@ann 1" in boards_posted(world)[-1]["text"]
+    )
+    world.next_post()
+    assert (world.saved.rules.knockout, world.saved.rules.rows) == (True, 8)
+
+
+def test_field_case_16_a_restart_during_knockout(make_world):
+    world = rig(make_world(KNOCKOUT="1", MINE_BEHAVIOR="telegraphed"))
+    world.say("ann", "B4")
+    world.next_post()
+    before = world.saved
+    world.restart()
+    assert world.saved == before and before.state.benched and before.state.board.warnings
+    again = world.say("ann", "A4")
+    world.next_post()
+    assert "benched" in answers_to(world, again)[0]
+    assert "No spares left" in boards_posted(world)[-1]["text"]
+
+
+def test_a_restored_backup_stops_posting_until_new_board(make_world):
+    world = rig(make_world())
+    backup = world.bot.db.back_up(world.clock.time + 1)
+    vote = world.say("ann", "A4")
+    world.next_post()
+    world.bot.db.close()
+    wiping.restore(world.bot.db.path, backup)
+    world.restart()
+    posts = len(world.bot_posts())
+    run_for(world, 2 * 3600, step=600)
+    assert len(world.bot_posts()) == posts and "new-board" in world.bot.trouble
+    world.bot.db.set("new_board", True)
+    run_for(world, 2 * 3600, step=600)
+    assert world.saved.state.number == 2 and len(answers_to(world, vote)) == 1
+
+
+def test_a_clock_set_back_does_not_stall_the_game(make_world):
+    world = rig(make_world())
+    world.clock.sleep(-30 * 24 * 3600)
+    run_for(world, 3900, step=300)
+    assert world.saved.state.turn == 1
+
+
+def test_pause_stops_posts_and_loses_no_vote(make_world):
+    world = rig(make_world())
+    world.bot.db.set("paused", True)
+    world.say("ann", "A4")
+    run_for(world, 3 * 3600, step=600)
+    assert len(world.bot_posts()) == 1
+    world.bot.db.set("paused", False)
+    world.poll()
+    assert "A4 (1 vote)" in boards_posted(world)[-1]["text"]
+
+
+def test_a_full_disk_after_the_post_loses_nothing(make_world, monkeypatch):
+    world = rig(make_world())
+
+    def full(*args):
+        raise sqlite3.OperationalError("database or disk is full")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(world.bot.db, "save_board", full)
+        world.next_post()
+    assert (len(boards_posted(world)), world.saved.state.turn) == (2, 0)
+    world.poll()
+    assert (len(boards_posted(world)), world.saved.state.turn) == (2, 1)
+
+
+def test_a_fault_in_the_code_shows_in_the_heartbeat(make_world, monkeypatch):
+    world = make_world()
+    monkeypatch.setattr(ticking.drafts, "opening", lambda *_: 1 / 0)
+    beat = ticking.supervised_tick(world.bot, Heartbeat(1, "", world.clock.time, 0))
+    assert beat.crashed and Heartbeat.read(world.bot.settings.minesweeper_home) == beat

@@ -1,0 +1,194 @@
+"""Which replies count, and in what order, through the real tick."""
+
+import httpx
+
+from service.tick import tick
+from support.boards import answers_to, boards_posted, rig
+from wire import records
+
+
+def last(world):
+    return boards_posted(world)[-1]["text"]
+
+
+class Tampering(httpx.BaseTransport):
+    """Lets a test change the network's JSON answers on their way to the bot."""
+
+    def __init__(self, world, change):
+        self.network, self.change = world.network, change
+        world.transport = self
+        world.restart()
+
+    def handle_request(self, request):
+        response = self.network.handle_request(request)
+        answer = response.json()
+        self.change(request.url.path.rpartition(".")[2], answer)
+        return httpx.Response(response.status_code, json=answer)
+
+
+def blind(*methods):
+    def change(method, answer):
+        if method in methods:
+            answer.update(notifications=[], posts=[])
+            answer.get("thread", {}).update(replies=[])
+
+    return change
+
+
+def test_a_reply_under_somebody_elses_is_discussion(make_world):
+    world = rig(make_world())
+    theirs = world.say("bob", "B4", world.say("ann", "A4"))
+    world.say("bob", "B4", theirs)
+    world.say("ann", "D4", theirs)
+    world.next_post()
+    assert "A4 (1 vote)" in last(world)
+
+
+def test_a_move_under_the_bots_answer_counts_only_for_the_player_answered(make_world):
+    world = rig(make_world())
+    world.say("ann", "A4")
+    world.next_post()
+    answer = world.bot_posts()[-1]["uri"]
+    world.say("bob", "B4", answer)
+    world.say("ann", "E4", answer)
+    world.next_post()
+    assert "E4 (1 vote)" in last(world)
+
+
+def test_a_reply_is_used_up_by_the_first_turn_that_reads_it(make_world):
+    world = rig(make_world())
+    world.say("ann", "A4")
+    world.say("bob", "B4")
+    world.next_post()
+    world.next_post()
+    assert "No moves came in" in last(world)
+
+
+def test_none_carries_over_to_another_board_and_the_writer_is_told(make_world):
+    world = rig(make_world())
+    first = world.live_post
+    world.say("ann", "B4")
+    world.next_post()
+    between, again = world.say("bob", "A4"), world.say("bob", "C4")
+    world.poll()
+    assert "has finished" in answers_to(world, between)[0] and not answers_to(world, again)
+    world.next_post()
+    after = world.say("cy", "A4", first)
+    world.next_post()
+    assert "No moves came in" in last(world) and "had finished" in answers_to(world, after)[0]
+
+
+def test_order_is_by_first_poll_and_that_survives_a_restart(make_world):
+    world = rig(make_world())
+    world.clock.sleep(100)
+    world.say("ann", "A4")
+    world.poll()
+    world.restart()
+    world.clock.sleep(-150)  # dated before ann's, though after the board post
+    world.say("bob", "C4")
+    world.next_post()
+    assert "A4 (1 of 2" in last(world)
+
+
+def test_a_reply_dated_before_its_post_ranks_last(make_world):
+    world = rig(make_world())
+    world.clock.sleep(-10)
+    world.say("bob", "C4")
+    world.poll()
+    world.say("ann", "A4")
+    world.next_post()
+    assert "A4 (1 of 2" in last(world)
+
+
+def test_field_case_9_an_empty_thread_is_not_played_as_silence(make_world):
+    world = rig(make_world())
+    world.say("ann", "E4")
+    lag = Tampering(world, blind("getPostThread", "listNotifications"))
+    world.next_post()
+    world.clock.sleep(200)
+    tick(world.bot)
+    assert world.saved.state.turn == 0
+    lag.change = blind("getPostThread")  # now only the notification has it
+    world.clock.sleep(99)
+    world.poll()
+    assert "E4 (1 vote)" in last(world)
+
+
+def test_field_case_9_a_vote_with_no_notification_counts(make_world):
+    world = rig(make_world())
+    Tampering(world, blind("listNotifications"))
+    world.say("ann", "E4")
+    world.next_post()
+    assert "E4 (1 vote)" in last(world)
+
+
+def test_a_count_that_stays_wrong_is_waited_for_and_what_was_missed_counts_late(make_world):
+    for visible, wait in ((False, 300), (True, 30)):
+        world = rig(make_world())
+        world.say("ann", "A5")
+        if visible:
+            world.say("bob", "A4")
+
+        def without_ann(method, answer):
+            for holder, name in ((answer.get("thread", {}), "replies"), (answer, "notifications")):
+                if name in holder:
+                    holder[name] = [item for item in holder[name] if "ann.test" not in str(item)]
+
+        lag, deadline = Tampering(world, without_ann), world.saved.deadline
+        world.next_post()
+        while not world.saved.state.turn:
+            world.clock.sleep(1)
+            tick(world.bot)
+        assert world.clock.time - deadline == wait
+        lag.change = blind()
+        world.next_post()
+        assert "A5 (1 vote)" in last(world)
+
+
+def test_malformed_replies_spoil_nothing(make_world):
+    world = rig(make_world())
+    world.say("ann", "E4")
+
+    def add_junk(method, answer):
+        if replies := answer.get("thread", {}).get("replies"):
+            odd = {
+                **replies[0]["post"],
+                "uri": "at://x/y/z",
+                "record": {"text": 5, "reply": [], "facets": [3]},
+            }
+            replies += [
+                {"$type": "app.bsky.feed.defs#blockedPost"},
+                None,
+                {"post": odd, "replies": 1},
+            ]
+
+    Tampering(world, add_junk)
+    world.next_post()
+    assert "E4 (1 vote)" in last(world)
+
+
+def test_only_an_accounts_latest_twenty_replies_are_read(make_world, caplog):
+    world = rig(make_world())
+    for text in ["B4", *["hello"] * 20]:
+        world.say("ann", text)
+    world.next_post()
+    assert "No moves came in" in last(world) and "too many replies" in caplog.text
+
+
+def test_a_deleted_board_post_is_posted_again_and_its_votes_count(make_world):
+    world = rig(make_world())
+    world.say("ann", "E4")
+    world.poll()
+    world.poll()
+    world.bot.network.delete(records.key_of(world.live_post))
+    world.poll()
+    assert "was deleted" in last(world) and world.saved.state.turn == 0
+    world.next_post()
+    assert "E4 (1 vote)" in last(world)
+
+
+def test_a_post_that_only_the_appview_lacks_is_not_posted_again(make_world):
+    world = rig(make_world())
+    Tampering(world, lambda method, answer: answer.get("thread", {}).clear())
+    world.next_post()
+    assert len(boards_posted(world)) == 1 and "does not show" in world.bot.trouble

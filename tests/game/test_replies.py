@@ -1,0 +1,125 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from grammar import vocabulary
+from position import Cell
+from service.operator.analysis import summary
+from tools.score_replies import load, misreadings
+from votes import Command, parse_reply, without_spans
+
+FILES = sorted((Path(__file__).parent.parent / "data").glob("replies*.jsonl"))
+NOTHING = "no move or mark"
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+def test_labelled_replies(path):
+    cases = load(path)
+    wrong = misreadings(cases)
+    assert len(wrong) <= len(cases) * (0.08 if "hard" in path.stem else 0.02), wrong
+    assert [case["text"] for case, got in wrong if got["vote"] not in (None, case["vote"])] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        ("D4\nflag C3\ncheck E5", "move D4; flag C3; check E5"),  # field case 20
+        ("unflag A1, A2 and A3", "unflag A1, A2, A3"),
+        ("who dares pick A1 or A2?", NOTHING),  # field case 21
+        ("D4 or D5", "unclear, so no move"),
+        ("D4 D5", "unclear, so no move"),
+        ("D4 is mine", "unclear, so no move"),
+        ("is D4 safe?", "unclear, so no move"),
+        ("not sure D4 is safe", "unclear, so no move"),
+        ("#D4", "unclear, so no move"),
+        ("D4, C3 is a mine", "move D4; flag C3"),
+        ("flag C3, D4 is safe", "move D4; flag C3"),
+        ("C3 🚩 D4 ✅", "flag C3; check D4"),
+        ("flag F1, oops, F2", "flag F2"),
+        ("flag C3 to C5", "flag C3, C4, C5"),
+        ("move the flag from C3 to C4", "flag C4; unflag C3"),
+        ("change my vote from C3 to C4", "move C4"),
+        ("cancel my vote", "cancel the move"),
+        ("C3 might be a mine", NOTHING),
+        ("falg C3", "flag C3"),
+        ("flagC3", "flag C3"),
+        ("D4's a mine", "flag D4"),
+        ("🇩4️⃣", "move D4"),
+        ("\u04214", "move C4"),
+        ("third row, fifth column", "move C5"),
+        ("delta four", "move D4"),
+        ("it was a 2", NOTHING),
+        ("J5", "J5 is off the board"),
+    ],
+)
+def test_kinds_of_reply(text, read):
+    assert summary(parse_reply(text)) == read
+
+
+@pytest.mark.parametrize(
+    "chatter",
+    [
+        "watching the F1 race", "listening to U2 on the way to work", "see u l8 tonight", "my PS5 broke",
+        "stuck on the M25 again", "I 8 lunch", "looks great in 4K", "R2-D2 would know", "me 2",
+        "took my vitamin B12", "its 2 hard 4 me", "at 5 pm", "version 1.2 is out", "good luck u 2",
+    ],
+)  # fmt: skip
+def test_chatter_names_no_cell_even_on_the_largest_board(chatter):
+    assert not parse_reply(chatter, 26, 30).vote
+
+
+@given(
+    st.integers(0, 25),
+    st.integers(0, 29),
+    st.sampled_from(["{}{}", "{}-{}", "open {}{} pls", "{} {}"]),
+)
+def test_every_cell_of_the_largest_board_can_be_called(row, col, form):
+    assert parse_reply(form.format(chr(65 + row), col + 1), 26, 30).vote == Cell(row, col)
+
+
+@pytest.mark.parametrize("command", Command)
+def test_a_command_is_a_reply_with_nothing_else(command):
+    assert parse_reply(f"@bot.test {command.upper()} please!").command is command
+    assert parse_reply(f"{command} with D4").command is None
+
+
+@pytest.mark.parametrize(
+    ("text", "opts_out"),
+    [
+        ("please stop tagging me", True),
+        ("E2, and no need to tag me", True),
+        ("don't @ me", True),
+        ("no more notifications thanks", True),
+        ("do not reply to me", True),
+        ("don't stop tagging me", False),
+        ("not to mention D4", False),
+        ("I'm not getting notifications", False),
+        ("I can't stop playing", False),
+    ],
+)
+def test_a_plain_request_not_to_be_tagged(text, opts_out):
+    assert parse_reply(text).opts_out is opts_out
+
+
+def test_facets_blank_a_link_unless_their_range_is_wrong():
+    assert parse_reply(without_spans("é see B2 guide, D4", [(3, 15)])).vote == Cell.named("D4")
+    assert without_spans("flag C3", [(0, 3), (5, 99), (-1, 2)]) == "flag C3"
+
+
+WORDS = st.sampled_from(
+    [*vocabulary.KINDS, *",.?!:-/\n(", "D4", "c3", "E5", "Z30", "a", "2", "row", "col"]
+)
+
+
+@settings(max_examples=1500)
+@given(
+    st.one_of(st.text(), st.lists(WORDS | st.sampled_from(["D4", "C3"]), max_size=25).map(" ".join))
+)
+def test_any_text_gets_a_sound_reading(text):
+    reading = parse_reply(text)
+    named = [cell for cell in (reading.vote, *reading.marks, *reading.cancels) if cell]
+    assert all(0 <= cell.row < 9 and 0 <= cell.col < 9 for cell in named)
+    assert reading.vote not in reading.flags
+    assert not (reading.vote and reading.unclear)
