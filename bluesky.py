@@ -10,8 +10,9 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
-from hashlib import pbkdf2_hmac
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -65,8 +66,11 @@ class PublicView:
         timeout: httpx.Timeout | float = _TIMEOUT,
     ) -> None:
         self._url, self._now = url, now
-        self._client = ClientBase(url, Request(timeout=timeout, transport=transport))
-        self.bytes_read = 0
+        # With no content type the SDK hands over the bytes. Its own JSON parser rejects a whole
+        # answer for one record that is deeply nested or holds half a surrogate pair.
+        hooks = {"response": [lambda response: response.headers.pop("content-type", None)]}
+        request = Request(timeout=timeout, transport=transport, event_hooks=hooks)
+        self._client = ClientBase(url, request)
         self.server_date = ""
 
     def thread(self, uri: str) -> Thread | None:
@@ -140,11 +144,10 @@ class PublicView:
                     headers["Content-Type"] = "application/json" if is_json else "image/png"
                 content = json.dumps(body).encode() if isinstance(body, dict) else body
                 response = self._client.invoke_procedure(method, content=content, headers=headers)
+            answer = views.loads(response.content) if isinstance(response.content, bytes) else {}
         except (AtProtocolError, httpx.HTTPError, ValueError, TypeError) as error:
             raise self._translate(error, url, method) from None
-        self.bytes_read += int(response.headers.get("content-length", 0))
         self.server_date = response.headers.get("date", "")
-        answer = response.content if isinstance(response.content, dict) else {}
         if expect and answer.get(expect) is None:
             raise NetworkError(f"{url} gave an answer to {method} that could not be read")
         return answer
@@ -321,16 +324,15 @@ class Bluesky(PublicView):
                 try:
                     granted = self._refresh(saved) or self._log_in(saved)
                 except MustWait as wait:
-                    if wait.retry_at != saved.login_after:
+                    if wait.retry_at != saved.login_after:  # a 429, and not our own rationing
                         saved.limited_until = wait.retry_at
                         self._file.save(saved)
                     raise
                 # A plain-HTTP service is a test network or a local proxy, and is never left.
                 moved = _pds_in(granted) if self._url.startswith("https:") else ""
                 pds = moved or saved.pds or self._url
-                saved = Session(
-                    saved.login, granted["did"], pds, granted["accessJwt"], granted["refreshJwt"]
-                )
+                saved.did, saved.pds = granted["did"], pds
+                saved.access, saved.refresh = granted["accessJwt"], granted["refreshJwt"]
                 self._session = saved  # first, so that a full disk does not cost the login
                 self._file.save(saved)
             self._session = saved
@@ -339,53 +341,57 @@ class Bluesky(PublicView):
         if not saved.refresh:
             return None
         try:
-            return self._send(saved.pds, saved.refresh, "com.atproto.server.refreshSession", "did")
-        except Refused:
-            return None
+            granted = self._send(
+                saved.pds, saved.refresh, "com.atproto.server.refreshSession", "did"
+            )
+        except Refused as refusal:
+            if refusal.code:
+                return None
+            raise NotDone(str(refusal)) from None  # a proxy's page, and no verdict on the token
+        saved.logins, saved.login_after, saved.refusal = 0, 0, ""
+        return granted
 
     def _log_in(self, saved: Session) -> Json:
         now = self._now()
-        if saved.tried != self._fingerprint:
-            saved.failures, saved.login_after, saved.refusal = 0, 0, ""
+        if saved.tried != self._fingerprint or now > saved.login_after + _LONGEST_LIMIT:
+            saved.logins, saved.login_after, saved.refusal = 0, 0, ""
         if 0 < saved.login_after - now <= _LONGEST_LOGIN_WAIT:
             when = timestamp(saved.login_after)
             if saved.refusal:
-                raise LoginRefused(
-                    f"{saved.refusal} (the same one is not tried again before {when})"
-                )
-            raise MustWait(f"the last login failed; the next is at {when}", saved.login_after)
+                raise LoginRefused(f"{saved.refusal} (this one is not tried again before {when})")
+            raise MustWait(f"logins are rationed; the next is at {when}", saved.login_after)
 
         # Counted before it is made, so that a crash loop cannot repeat it.
-        attempt = Session(**vars(saved))
-        attempt.tried, attempt.failures, attempt.refusal = self._fingerprint, saved.failures + 1, ""
-        attempt.login_after = now + min(_LOGIN_WAIT * 3**saved.failures, _LONGEST_LOGIN_WAIT)
-        self._file.save(attempt)
+        untried = replace(saved)
+        saved.login_after = now + min(_LOGIN_WAIT * 3**saved.logins, _LONGEST_LOGIN_WAIT)
+        saved.tried, saved.logins, saved.refusal = self._fingerprint, saved.logins + 1, ""
+        self._file.save(saved)
         body = {"identifier": self._handle, "password": self._password}
         try:
-            return self._send(self._url, "", "com.atproto.server.createSession", "did", body=body)
+            granted = self._send(
+                self._url, "", "com.atproto.server.createSession", "did", body=body
+            )
         except Unreachable:
-            self._file.save(saved)
+            self._file.save(untried)
             raise
         except Refused as refusal:
-            if refusal.status == 401:
-                advice = (
-                    "Check BLUESKY_HANDLE, and that BLUESKY_APP_PASSWORD is a current app password"
-                )
-            else:
-                advice = "Check BLUESKY_SERVICE, BLUESKY_HANDLE and BLUESKY_APP_PASSWORD"
-            attempt.refusal = (
-                f"{self._url} refused the login for {self._handle}"
-                f" ({refusal.status} {refusal.code}). {advice}"
+            if not refusal.code and refusal.status != 401:
+                raise NotDone(f"{refusal}. Is BLUESKY_SERVICE right?") from None
+            saved.refusal = (
+                f"{self._url} refused the login for {self._handle} ({refusal.code or 401})."
+                " Check BLUESKY_HANDLE, and that BLUESKY_APP_PASSWORD is a current app password"
             )
-            attempt.login_after = now + _LONGEST_LOGIN_WAIT
-            self._file.save(attempt)
-            raise LoginRefused(attempt.refusal) from None
+            saved.login_after = now + _LONGEST_LOGIN_WAIT
+            self._file.save(saved)
+            raise LoginRefused(saved.refusal) from None
+        if saved.logins == 1:  # one revoked session is replaced at once; a run of them is rationed
+            saved.login_after = now
+        return granted
 
     @cached_property
     def _fingerprint(self) -> str:
-        return pbkdf2_hmac("sha256", self._password.encode(), self._handle.encode(), 2_000).hex()[
-            :8
-        ]
+        """Enough to notice a changed password, and far too short to find one from."""
+        return sha256(self._password.encode()).hexdigest()[:4]
 
 
 def _pds_in(granted: Json) -> str:

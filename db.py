@@ -8,11 +8,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn
 
 Row = sqlite3.Row
 Json = dict[str, Any]
 Error = sqlite3.Error
+
+# The single values in the meta table.
+Name = Literal[
+    "account", "installed_at",  # whose database this is, and since when
+    "paused", "new_board", "halted",  # the operator's switches, and why posting stopped
+    "wait", "next_board", "big_board_at", "standings_checked",  # what is due when
+    "polls", "notified_at", "short_read", "commands_answered",  # reading replies
+    "failures", "retry_at", "backed_up_at", "tutorial",
+]  # fmt: skip
 
 BACKUPS_KEPT = 14
 
@@ -29,8 +38,8 @@ MIGRATIONS: list[tuple[int, str]] = [
         CREATE TABLE boards (number INTEGER PRIMARY KEY, status TEXT NOT NULL, rules TEXT NOT NULL,
             state TEXT NOT NULL, started_at REAL NOT NULL, deadline REAL NOT NULL);
         CREATE TABLE turns (board INTEGER, turn INTEGER, at REAL NOT NULL, chooser TEXT NOT NULL,
-            voters INTEGER NOT NULL, text TEXT NOT NULL, view TEXT NOT NULL,
-            PRIMARY KEY (board, turn));
+            by_crowd INTEGER NOT NULL, voters INTEGER NOT NULL, text TEXT NOT NULL,
+            view TEXT NOT NULL, PRIMARY KEY (board, turn));
         CREATE TABLE moves (board INTEGER, turn INTEGER, player TEXT, cell TEXT NOT NULL,
             points INTEGER NOT NULL, PRIMARY KEY (board, turn, player)) WITHOUT ROWID;
         CREATE TABLE flags (board INTEGER, turn INTEGER, player TEXT, cell TEXT,
@@ -49,7 +58,7 @@ MIGRATIONS: list[tuple[int, str]] = [
             created_at REAL NOT NULL) WITHOUT ROWID;
         CREATE INDEX board_posts ON posts (key) WHERE kind = 'board';
         CREATE TABLE intent (only INTEGER PRIMARY KEY CHECK (only = 1), key TEXT NOT NULL,
-            record TEXT NOT NULL, picture BLOB NOT NULL, outcome TEXT NOT NULL);
+            record TEXT NOT NULL, picture BLOB NOT NULL, changes TEXT NOT NULL);
         CREATE TABLE outbox (key TEXT PRIMARY KEY, kind TEXT NOT NULL, record TEXT NOT NULL,
             expires_at REAL NOT NULL, picture BLOB, player TEXT, anchor TEXT, follows TEXT,
             attempts INTEGER NOT NULL DEFAULT 0, next_try REAL NOT NULL DEFAULT 0);
@@ -57,7 +66,7 @@ MIGRATIONS: list[tuple[int, str]] = [
             text TEXT NOT NULL, parent TEXT NOT NULL, root_uri TEXT NOT NULL,
             root_cid TEXT NOT NULL, anchor TEXT, backdated INTEGER NOT NULL, poll INTEGER NOT NULL,
             indexed_at REAL NOT NULL, seen_at REAL NOT NULL, used INTEGER NOT NULL);
-        CREATE INDEX unused_replies ON replies (backdated, poll, indexed_at, uri) WHERE NOT used;
+        CREATE INDEX unused_replies ON replies (poll, indexed_at, uri) WHERE NOT used;
         CREATE INDEX replies_by_parent ON replies (parent);
         CREATE TABLE follower_counts (at REAL PRIMARY KEY, followers INTEGER NOT NULL,
             follows INTEGER NOT NULL, posts INTEGER NOT NULL)
@@ -183,11 +192,11 @@ class Database:
 
     # Single values
 
-    def get(self, name: str, default: Any = None) -> Any:
+    def get(self, name: Name, default: Any = None) -> Any:
         saved = self._value("SELECT value FROM meta WHERE name = ?", name)
         return default if saved is None else json.loads(saved)
 
-    def set(self, name: str, value: Any) -> None:
+    def set(self, name: Name, value: Any) -> None:
         if self.get(name) != value:
             self._run("REPLACE INTO meta VALUES (?, ?)", name, _dump(value))
 
@@ -201,8 +210,7 @@ class Database:
         return self._rows(
             """SELECT number, status, rules, started_at, deadline,
                 (SELECT max(turn) FROM turns WHERE board = number) AS turns,
-                (SELECT count(*) FROM turns WHERE board = number
-                    AND chooser IN ('crowd', 'rescued')) AS crowd_turns
+                (SELECT sum(by_crowd) FROM turns WHERE board = number) AS crowd_turns
             FROM boards WHERE started_at >= ? ORDER BY number DESC LIMIT ?""",
             since,
             limit,
@@ -229,9 +237,6 @@ class Database:
 
     def turns(self, board: int) -> list[Row]:
         return self._rows("SELECT * FROM turns WHERE board = ? ORDER BY turn", board)
-
-    def latest_turn(self) -> Row | None:
-        return self._row("SELECT * FROM turns ORDER BY board DESC, turn DESC LIMIT 1")
 
     # Players and scores
 
@@ -356,8 +361,8 @@ class Database:
         return int(self._value("SELECT count(*) FROM replies WHERE parent = ?", parent))
 
     def unused_replies(self) -> list[Row]:
-        """In the order that they count."""
-        query = "SELECT * FROM replies WHERE NOT used ORDER BY backdated, poll, indexed_at, uri"
+        """In the order seen."""
+        query = "SELECT * FROM replies WHERE NOT used ORDER BY poll, indexed_at, uri"
         return self._rows(query)
 
     def use_replies(self, uris: Sequence[str]) -> None:

@@ -108,7 +108,8 @@ def reason(position: Position, cell: Cell) -> str | None:
     risk = analyse(position).risk(cell)
     if position[cell] in DIGITS or 0 < risk < 1:
         return None
-    return f"{'every' if risk else 'no'} layout that fits the numbers and the mine total has a mine there"
+    which = "every" if risk else "no"
+    return f"{which} layout that fits the numbers and the mine total has a mine there"
 
 
 def flag_assists(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from grammar.reading import Command, Reading, read
 from grammar.roles import Role
 from position import Cell
 
-__all__ = ["Call", "Command", "Reading", "Role", "Tally", "parse_reply", "tally", "without_spans"]
+__all__ = ["Call", "Command", "Reading", "Role", "Tally", "parse_reply", "tally"]
 
 _MOST_CHARACTERS = 3_000  # no valid post is longer
 
@@ -22,30 +22,12 @@ def parse_reply(text: str, rows: int = 9, cols: int = 9) -> Reading:
     return read(text[:_MOST_CHARACTERS], rows, cols)
 
 
-def without_spans(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    """Blank out byte ranges: the mentions and links that a record's facets mark.
-
-    Apps do publish wrong offsets, so a range that cuts into a word is ignored.
-    """
-    data = bytearray(text.encode(errors="replace"))
-    for start, end in spans:
-        if 0 <= start < end <= len(data):
-            edges = data[max(start - 1, 0) : start], data[end : end + 1]
-            if not any(edge.isalnum() for edge in edges):
-                data[start:end] = b" " * (end - start)
-    return data.decode(errors="ignore")
-
-
 @dataclass(frozen=True, slots=True)
 class Call:
     """A cell with the players who back it, earliest first."""
 
     cell: Cell
     backers: tuple[str, ...]
-
-    @property
-    def caller(self) -> str:
-        return self.backers[0]
 
 
 class Tally(NamedTuple):

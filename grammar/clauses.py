@@ -47,7 +47,7 @@ def split(tokens: list[Token]) -> list[Clause]:
             clause.tokens.append(token)
         elif _is_heading(token, clause, following):
             clause.tokens.append(Token(Kind.AT, ":"))
-            at = _join_lines(tokens, at)
+            at = _join_lines(tokens, at - (token.text == "\n"))
         elif kind in _SENTENCE_ENDS:
             clauses.append(Clause())
             sentence = len(clauses) - 1
@@ -82,8 +82,13 @@ def _opens_question(token: Token, following: Token | None, starts_sentence: bool
 
 
 def _is_heading(token: Token, clause: Clause, following: Token | None) -> bool:
-    """A colon or dash that ties a cue to its cells: "Flags: C3", "C3 - mine"."""
-    if token.kind not in (Kind.COLON, Kind.DASH) or following is None or not clause.tokens:
+    """A colon, dash or line break that ties a cue to its cells: "Flags: C3", "C3 - mine"."""
+    if following is None or not clause.tokens:
+        return False
+    if token.text == "\n":  # a line with nothing but the cue
+        kinds = {word.kind for word in clause.tokens} - {Kind.FILLER, Kind.IT, Kind.THE}
+        return following.kind is Kind.CELL and len(kinds) == 1 and kinds <= set(_HEADINGS)
+    if token.kind not in (Kind.COLON, Kind.DASH):
         return False
     if clause.lists:
         return clause.tokens[-1].kind is Kind.CELL and following.kind in (Kind.MINE, Kind.SAFE)
@@ -121,6 +126,7 @@ def _gather(tokens: list[Token], at: int, clause: Clause) -> int:
             break
         between = [token.kind for token in tokens[places[-1] + 1 : end]]
         cited = any(token.kind in _CITING for token in clause.tokens[-2:]) and not governed
+        cited |= bool(clause.tokens) and clause.tokens[-1].text == "not"  # "not C3, D4"
         more = end + 2 < len(tokens) and tokens[end + 1].kind in _JOINERS
         if cited and between == [Kind.COMMA] and len(cells) == 1 and not more:
             break  # "going by the 2 at D7, E8"
@@ -141,7 +147,8 @@ def _gather(tokens: list[Token], at: int, clause: Clause) -> int:
 
 def _joins(token: Token, clause: Clause) -> bool:
     if token.kind is Kind.TO or (token.kind is Kind.DASH and token.glued):
-        return bool(clause.tokens) and clause.tokens[-1].kind in (Kind.FLAG, Kind.UNFLAG)
+        marked = bool(clause.tokens) and clause.tokens[-1].kind in (Kind.FLAG, Kind.UNFLAG)
+        return marked or (token.kind is Kind.DASH and not clause.tokens)  # "R2-D2" is one word
     return token.kind in _JOINERS or token.text == "also"
 
 

@@ -36,6 +36,7 @@ class Reading:
     unchecks: tuple[Cell, ...] = ()
     cancels: tuple[Cell, ...] = ()
     cancels_any: bool = False  # "cancel my vote"
+    avoided: tuple[Cell, ...] = ()  # "don't open D4"
     off_board: tuple[Cell, ...] = ()
     unclear: bool = False  # a move may have been meant, but not plainly one cell
     command: Command | None = None  # the reply is nothing but this
@@ -69,7 +70,7 @@ def read(text: str, rows: int, cols: int) -> Reading:
         if mention.force is Force.MENTIONED and not on_board(mention.cell):
             mention.role = Role.NOT_A_CELL
     move, unclear = _choose_move(mentions, clauses)
-    marks = _marks(mentions, clauses, move)
+    marks = _marks(mentions, move)
     if not mentions:  # "#D4" is a hashtag, but its writer may think it a move
         unclear = any(_tags_a_cell(lexeme.text) for lexeme in lexemes) and not words
     wanted = [*([move] if move else []), *marks[Role.FLAG], *marks[Role.CHECK]]
@@ -80,6 +81,7 @@ def read(text: str, rows: int, cols: int) -> Reading:
         move if move and on_board(move) else None,
         *(flags, unflags, checks, unchecks, cancels, cancels_any),
         off_board=tuple(cell for cell in wanted if not on_board(cell)),
+        avoided=tuple(m.cell for m in mentions if _forbids(m) and m.cell != move),
         unclear=unclear,
         opts_out=_opts_out(words),
         roles=tuple((mention.cell, mention.role) for mention in mentions),
@@ -124,13 +126,15 @@ def _choose_move(mentions: list[Mention], clauses: list[Clause]) -> tuple[Cell |
     return plainest[0], False
 
 
+def _forbids(mention: Mention) -> bool:
+    return mention.role is Role.AVOIDED and mention.force is Force.ORDERED
+
+
 def _is_just_no(clause: Clause) -> bool:
     return len(clause.tokens) == 1 and clause.tokens[0].text == "no"
 
 
-def _marks(
-    mentions: list[Mention], clauses: list[Clause], move: Cell | None
-) -> dict[Role, dict[Cell, None]]:
+def _marks(mentions: list[Mention], move: Cell | None) -> dict[Role, dict[Cell, None]]:
     marks: dict[Role, dict[Cell, None]] = {role: {} for role in _MARKS}
     for mention in mentions:
         if mention.role in marks:

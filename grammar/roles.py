@@ -48,6 +48,7 @@ _MOVE = (Role.MOVE, Force.ORDERED)
 _SAFE = (Role.MOVE, Force.CALLED_SAFE)
 _FLAG = (Role.FLAG, Force.ORDERED)
 _AVOIDED = (Role.AVOIDED, Force.ORDERED)
+_FEARED = (Role.AVOIDED, Force.MENTIONED)  # called risky, which takes no earlier move back
 _EVIDENCE = (Role.EVIDENCE, Force.MENTIONED)
 _UNCLEAR = (Role.UNCLEAR, Force.MENTIONED)
 _NOT_A_CELL = (Role.NOT_A_CELL, Force.MENTIONED)
@@ -252,11 +253,7 @@ def _about_the_last(clause: Clause, latest: list[Mention]) -> _Verdict | None:
     for token in tokens:
         role = _VERBS.get(token.kind)
         if token.kind is Kind.CANCEL and plain and not negated:
-            if (
-                latest
-                or _names_a_vote(tokens)
-                or token.text in ("cancel", "undo", "unvote", "withdraw")
-            ):
+            if latest or pointed or _names_a_vote(tokens) or token.text in v.CANCELS_ALONE:
                 return Role.CANCEL, Force.ORDERED
         elif token.kind in _MARKS and role and (pointed or placed or len(tokens) == 1) and plain:
             return None if negated else (role, Force.ORDERED)
@@ -387,6 +384,8 @@ class _ClauseReader:
                 return _AVOIDED
             if Kind.PAST in kinds[-3:] or any(t.text in ("was", "were") for t in earlier[-2:]):
                 return _EVIDENCE
+            if earlier and earlier[-1].text in v.PRAISE and between and between[0].kind is Kind.AT:
+                return _EVIDENCE  # "great call on A4"
             if Kind.AVOID in kinds[-1:]:
                 return _AVOIDED
             if kind is Kind.WANT and any(t.kind in _MARKS for t in earlier[-2:]):
@@ -449,21 +448,21 @@ class _ClauseReader:
             elif kind is Kind.MIGHT:
                 doubted = True
             elif kind is Kind.MINE and (ours or not (led or rest)) and gap <= 2:
-                return (_SAFE if negated else _AVOIDED if doubted else _FLAG), used
+                return (_SAFE if negated else _FEARED if doubted else _FLAG), used
             elif kind is Kind.SAFE and (ours or not led) and gap <= 2:
                 return (_AVOIDED if negated else _SAFE), used
             elif kind is Kind.BAD and (linked or not (led and led[0] is Role.MOVE)):
-                return (_SAFE if negated else _AVOIDED), used
+                return (_SAFE if negated else _FEARED), used
             elif kind is Kind.CHOICE and not gap:
                 return (_AVOIDED if negated else _MOVE), used
             elif kind is Kind.NUMBER and linked and not gap and len(token.text) < 6:
-                return (_AVOIDED if "/" in token.text else _EVIDENCE), used
+                return (_FEARED if "/" in token.text else _EVIDENCE), used
             elif kind in (Kind.SHOWS, Kind.NEAR, Kind.PAST) and not gap:
                 if any(t.kind in _MARKS for t in rest[:3]) and token.text in v.NEEDS:
                     continue
                 if token.text == "flagged" and used == 1:
                     return _FLAG, used
-                if token.text in v.SUBJECT_VERBS or kind is Kind.SHOWS or linked:
+                if token.text.rpartition(" ")[2] in v.SUBJECT_VERBS or kind is Kind.SHOWS or linked:
                     return _EVIDENCE, 0
                 return None, 0
             elif kind in _VERBS and not gap:
@@ -480,7 +479,7 @@ class _ClauseReader:
                 gap += 1
                 if not linked and gap > 1:
                     break
-        return (_AVOIDED, 0) if negated and linked else (None, 0)
+        return (_FEARED, 0) if negated and linked else (None, 0)
 
     def _is_look_alike(self, at: int, before: list[Token], after: list[Token]) -> bool:
         token = self._tokens[at]
@@ -496,6 +495,8 @@ class _ClauseReader:
 
     def _unmarked(self, at: int, before: list[Token], after: list[Token]) -> _Verdict:
         substance = sum(token.kind not in _SMALL for token in (*before, *after))
+        if after and after[0].text in v.APPRAISED:
+            return _NOT_A_CELL
         if not substance:
             if self._previous and self._previous[0] not in (Role.MOVE, Role.UNCLEAR) and before:
                 return self._previous if self._previous[0] is not Role.EVIDENCE else _EVIDENCE
@@ -504,6 +505,12 @@ class _ClauseReader:
             if not any(token.text == "mine" for token in before):
                 return _UNCLEAR
         at_edge = all(t.kind in _SMALL for t in before) or all(t.kind in _SMALL for t in after)
-        if substance > _MOST_WORDS_AROUND + at_edge or any(t.kind is Kind.PAST for t in before):
+        # "Listening to U2 on the way": the object of some other verb, in mid-sentence.
+        governed = len(before) > 1 and before[-2].kind is Kind.WORD and before[-1].kind is Kind.TO
+        if (
+            (governed and not at_edge)
+            or substance > _MOST_WORDS_AROUND + at_edge
+            or any(t.kind is Kind.PAST for t in before)
+        ):
             return _UNCLEAR
         return Role.MOVE, Force.MENTIONED

@@ -194,11 +194,14 @@ NEEDS = words("need needs want wants")
 BYGONE = frozenset(
     phrases("last turn, last round, last time, last game, last board, yesterday, was")
 )
+CANCELS_ALONE = frozenset(phrases("cancel, undo, unvote, withdraw, never mind, nevermind, nvm"))
+PRAISE = words("good great nice smart bold lucky brave excellent")
+APPRAISED = words("job work effort stuff quality")  # "A1 job, everyone"
 UNDERNEATH = words("under beneath")
 COMPARERS = words("than over")
 # After a cell, these make it the number that is being reasoned from.
 SUBJECT_VERBS = words(
-    "touches touch borders sees shares covers opened revealed killed blew had got"
+    "touches touch borders see sees shares covers opened revealed killed blew had got"
 )
 # Before a verb, these make the choice somebody else's.
 OTHER_PEOPLE = words("everyone everybody people they he she others yall most crowd")
@@ -281,7 +284,7 @@ COMMANDS = {
         "help": """help, rules, how to play, how do i play, how does this work, instructions,
             commands, how do i vote, how do you play, help me""",
         "stats": "stats, my stats, score, my score, my points, statistics",
-        "stop": "stop, stop it, unsubscribe, opt out, mute, leave me alone",
+        "stop": "stop, stop it, unsubscribe, opt out, mute, leave me alone, stop replying, dont reply",
         "start": "start, resubscribe, subscribe, opt in, unmute, tag me again",
     }.items()
     for phrase in phrases(text)

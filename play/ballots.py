@@ -33,7 +33,9 @@ class Ballots:
         player = reply.player
         answered = None if reply.turn is None else self._posts.get(reply.turn)
         if answered and player in self.moves:
-            if reading.cancels_any or self.moves[player] in reading.cancels:
+            # Flagging or warning against one's own move takes it back, as cancelling does.
+            taken_back = reading.cancels + reading.flags + reading.avoided
+            if reading.cancels_any or self.moves[player] in taken_back:
                 del self.moves[player]
         if not reading.tries_to_play:
             return
@@ -43,11 +45,12 @@ class Ballots:
         elif player not in self.moves:
             receipt.reply = reply.uri
         if answered is None:
-            if player not in self.moves:
-                stale = Cause.FINISHED if reply.turn is None else Cause.TOO_LATE
-                self._failed_moves[player] = Refusal(stale)
+            stale = Cause.FINISHED if reply.turn is None else Cause.TOO_LATE
+            self._failed_moves[player] = Refusal(stale)
             return
 
+        if reading.off_board:
+            receipt.refusals.append(Refusal(Cause.OFF_BOARD, reading.off_board[0]))
         if reading.marks:
             self._marker.apply(player, reading, receipt)
         if cell := reading.vote:
@@ -60,9 +63,6 @@ class Ballots:
                     self.moves.pop(player, None)
                     self.moves[player] = cell
                 receipt.reply = reply.uri
-            receipt.refusals += [Refusal(Cause.OFF_BOARD, off) for off in reading.off_board[:1]]
-        elif reading.off_board:
-            self._failed_moves[player] = Refusal(Cause.OFF_BOARD, reading.off_board[0])
         elif reading.unclear:
             self._failed_moves[player] = Refusal(Cause.UNCLEAR)
 

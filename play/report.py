@@ -60,6 +60,10 @@ class Play(NamedTuple):
     uncovered: int  # 0 for a mine, or for a cell uncovered earlier in the turn
     mine: bool = False
 
+    @property
+    def caller(self) -> str | None:
+        return self.players[0] if self.players else None
+
 
 @dataclass(slots=True)
 class Receipt:

@@ -114,7 +114,7 @@ def _pay_movers(state: State, plays: list[Play], rules: Rules) -> list[Award]:
     awards = []
     for play in plays:
         for player in () if play.mine else play.players:
-            cells = max(play.uncovered, 1) if player == play.players[0] else 1
+            cells = max(play.uncovered, 1) if player == play.caller else 1
             points = cells * rules.cell_points
             state.move_scores[player] = state.move_scores.get(player, 0) + points
             awards.append(Award(player, "move", points))

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from game import Status
 from play.report import Cause, Play, Receipt, Refusal, Report
 from play.rules import Rules
+from position import HIDDEN, row_letter
 from posts.richtext import Part, Span, Text, compose
-from posts.words import counted, verdict
+from posts.words import counted, duration, verdict
 
 # Said once ever. Every other notice is a `Cause`, said at most once a board.
 WELCOME, FIRST_FLAG, FIRST_CHECK = ONCE_EVER = ("welcome", "first flag", "first check")
@@ -25,7 +26,10 @@ HOW_TO_PLAY = (
     " stats or stop at any time."
 )
 STOPPED = "Done: no more replies or mentions from me. Your moves still count. Reply start to undo."
-STARTED = "Welcome back! I'll tell you how your moves go. Reply stop at any time."
+STARTED = "You're in: reply to the newest board with a cell, and I'll tell you how it goes."
+
+
+_FINISHED = "That board has finished, so your reply didn't count."
 
 
 class Answer(NamedTuple):
@@ -50,9 +54,9 @@ def for_turn(
         if notices is None:
             continue
         play = plays.get(player)
-        called = play is not None and play.players[0] == player
+        called = play is not None and play.caller == player
         result = _result(report, rules, player, receipt, play)
-        news = [part for part in _notices(receipt, rules) if part.key not in notices]
+        news = [part for part in _notices(report, receipt, rules) if part.key not in notices]
         if news or called or (rules.knockout and result):
             newcomer = any(part.key == WELCOME for part in news)
             urgent = (called and not rules.knockout) or (play is not None and play.mine)
@@ -67,8 +71,14 @@ def for_turn(
     ]
 
 
-def board_finished(next_board: str) -> Part:
-    return Part(f"That board has finished, so this didn't count. {next_board}")
+def between_boards(wait: float) -> Part:
+    when = f"in {duration(wait // 60 * 60)}" if wait >= 60 else "soon"
+    return Part(f"{_FINISHED} The next starts {when}.")
+
+
+def misplaced(board_url: str) -> Part:
+    board = Span("the newest board", "link", board_url)
+    return Part(["A move counts only as a reply to a board. Try it under ", board, "."])
 
 
 def stats(move_points: int, flag_points: int, place: int, players: int) -> str:
@@ -101,7 +111,7 @@ def _result(
         ]
     if not play.uncovered:
         what = f"{play.cell} was safe, and another move uncovered it first"
-    elif play.players[0] != player:
+    elif play.caller != player:
         what = f"You backed {play.cell}, and it was safe"
     elif play.uncovered > 1:
         what = f"Your {play.cell} uncovered {play.uncovered} cells"
@@ -111,7 +121,7 @@ def _result(
     return [Part(f"{what}: +{counted(receipt.points, 'point')}."), judged, *cheer]
 
 
-def _notices(receipt: Receipt, rules: Rules) -> list[Part]:
+def _notices(report: Report, receipt: Receipt, rules: Rules) -> list[Part]:
     parts = []
     first_of_each = {refusal.cause: refusal for refusal in reversed(receipt.refusals)}
     for cause, refusal in reversed(first_of_each.items()):
@@ -121,8 +131,8 @@ def _notices(receipt: Receipt, rules: Rules) -> list[Part]:
         parts.append(
             Part(f"Your flag on {receipt.flags[0]} is a bet: {stakes}.", rank=3, key=FIRST_FLAG)
         )
-    if receipt.checks:
-        cell = receipt.checks[0]
+    if report.playing and (checked := [c for c in receipt.checks if report.after[c] == HIDDEN]):
+        cell = checked[0]
         note = f'Your check on {cell} is only a note; to open it, reply just "{cell}".'
         parts.append(Part(note, rank=3, key=FIRST_CHECK))
     if receipt.unbet_flags:
@@ -134,16 +144,16 @@ def _notices(receipt: Receipt, rules: Rules) -> list[Part]:
 
 def _why_not(refusal: Refusal, rules: Rules) -> str:
     cell = refusal.cell
-    last_row = chr(ord("A") + rules.rows - 1)
+    last_row = row_letter(rules.rows - 1)
     return {
         Cause.OPEN: f"{cell} was already open, so that didn't count.",
         Cause.SPENT: f"{cell} is a spent mine, so that didn't count.",
         Cause.WARNED: f"{cell} had a ⚠️: it's a mine, so I didn't open it.",
         Cause.OFF_BOARD: f"{cell} is off the board (rows A-{last_row}, columns 1-{rules.cols}).",
-        Cause.UNCLEAR: "I wasn't sure of your move, so I left it. Reply with just one cell.",
+        Cause.UNCLEAR: "I wasn't sure of one reply, so it didn't count. Name just one cell.",
         Cause.BENCHED: f"You were benched, so {cell} wasn't played. You can still flag.",
         Cause.OVER_CAP: f"You get {counted(rules.flag_cap, 'new flag')} a turn; {cell} was over.",
         Cause.TOO_MANY_MARKS: f"You can change {rules.mark_cap} marks a turn; {cell} was over.",
         Cause.TOO_LATE: "That post was too old to count. Reply to the newest one.",
-        Cause.FINISHED: "That board had finished, so your reply didn't count.",
+        Cause.FINISHED: _FINISHED,
     }[refusal.cause]

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from random import Random
 
 import solver
 from game import Status
-from play.report import Chooser, Report
+from play.report import Chooser, Play, Report
 from play.rules import Rules
-from position import MINE, Cell
+from position import DIGITS, MINE, Position
 from posts.players import SOMEBODY, Player, short_names_clash
 from posts.richtext import Part, Phrase, joined
 from posts.words import board_name, chance, counted, duration, verdict
@@ -37,7 +37,7 @@ def opening(report: Report, rules: Rules) -> list[Part]:
         parts.append(Part("⚠️ marks a mine for one turn: remember it!", "⚠️ is a mine.", rank=1))
     if report.no_guess:
         parts.append(Part("No guessing needed.", rank=2))
-    return [*parts, _how_to_reply(report.plays[0].cell, rules)]
+    return [*parts, _how_to_reply(report.after, rules, report.plays)]
 
 
 def turn(report: Report, rules: Rules, cast: Cast, rng: Random) -> list[Part]:
@@ -47,7 +47,7 @@ def turn(report: Report, rules: Rules, cast: Cast, rng: Random) -> list[Part]:
         parts.append(Part(f"{counted(left, 'spare')} left." if left else "No spares left!"))
     if report.warnings:
         parts.append(Part("⚠️ marks a mine, this turn only.", "⚠️ is a mine.", rank=2))
-    return [*parts, _how_to_reply(report.plays[0].cell, rules)]
+    return [*parts, _how_to_reply(report.after, rules, report.plays)]
 
 
 def game_over(
@@ -72,9 +72,9 @@ def game_over(
     ]
 
 
-def repost(board: int, example: Cell, rules: Rules) -> list[Part]:
-    notice = f"Board {board} again: its last post was deleted. Votes already cast still count."
-    return [Part(notice), _how_to_reply(example, rules)]
+def repost(board: int, position: Position, rules: Rules) -> list[Part]:
+    notice = f"Board {board} again: its last post went missing. Votes already cast still count."
+    return [Part(notice), _how_to_reply(position, rules)]
 
 
 def explanation(report: Report) -> list[Part]:
@@ -88,21 +88,23 @@ def explanation(report: Report) -> list[Part]:
             Part(f"For next time: {cell} was provably safe, as {solver.reason(before, cell)}.")
         )
     else:
-        proof = "No cell could be proven safe" if report.exact else "I found no proof"
-        parts.append(Part(f"{proof}, so this turn was a true guess."))
+        guess = "No cell could be proven safe, so this turn was a true guess."
+        parts.append(Part(guess if report.exact else "I could not prove any cell safe."))
     if fatal.risk == 1:
         why = solver.reason(before, fatal.cell)
         return [*parts, Part(f"{fatal.cell} had to be a mine: {why}.", rank=1)]
     return [*parts, Part(f"The mine risk at {fatal.cell} was {chance(fatal.risk, report.exact)}.")]
 
 
-def _how_to_reply(example: Cell, rules: Rules) -> Part:
-    """The example is a cell already played, so that it steers nobody."""
+def _how_to_reply(position: Position, rules: Rules, plays: Sequence[Play] = ()) -> Part:
+    """The example is a cell already open, so that it steers nobody."""
+    candidates = (*(play.cell for play in plays), *position.shape.cells)
+    example = next(cell for cell in candidates if position[cell] in DIGITS)
     verb = "open it" if rules.knockout else "vote"
     left = f"{duration(rules.turn_seconds)} left."
     return Part(
         f'Reply with a hidden cell (written like {example}) to {verb}, or "flag" one. {left}',
-        f"Reply with a cell, like {example}. {left}",
+        f"Reply with a hidden cell (row, column). {left}",
         gap=_PARAGRAPH,
     )
 
@@ -120,10 +122,12 @@ def _what_was_played(
         result = f", uncovering {play.uncovered} cells."
     judged = Part(verdict(play.risk, report.exact))
     if not play.players:
-        why = "No moves came in"
+        refused = any(receipt.refusals for receipt in report.receipts.values())
+        why = "No playable move came in" if refused else "No moves came in"
+        choice = "my best guess" if play.risk else "my safest cell"
         if report.chooser is Chooser.NO_QUORUM:
             why = f"{report.voters} voted but no cell got {rules.quorum} votes"
-        return [Part(f"{lead} {why}, so I opened my safest cell, {play.cell}{result}"), judged]
+        return [Part(f"{lead} {why}, so I opened {choice}, {play.cell}{result}"), judged]
 
     caller = cast(play.players[0])
     votes = counted(report.voters, "vote")
@@ -148,7 +152,7 @@ def _knockout_summary(report: Report, cast: Cast, lead: str) -> list[Part]:
     else:
         proven = sum(play.risk == 0 for play in plays)
         judged = (
-            f"Of the {len(plays)} called, {proven} proven safe."
+            f"Of the {len(plays)} played, {proven} proven safe."
             if proven < len(plays)
             else "All proven safe."
         )

@@ -13,8 +13,8 @@ def duration(seconds: float) -> str:
     if seconds < 60 or (seconds < 120 and seconds % 60):
         return counted(max(1, round(seconds)), "second")
     hours, minutes = divmod(round(seconds / 60), 60)
-    if hours and (not minutes or hours > 2):
-        return counted(round(seconds / 3600), "hour")
+    if hours and (not minutes or hours > 2):  # rounded down, so nobody is promised too long
+        return counted(hours, "hour")
     return counted(hours * 60 + minutes, "minute")
 
 

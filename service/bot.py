@@ -5,17 +5,19 @@ from __future__ import annotations
 import json
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from random import Random, SystemRandom
 from threading import Event
 from typing import NamedTuple
 
+import renderer
 from config import Settings
 from db import Database, DatabaseError
 from play import saving
 from play.rules import Rules
 from play.state import State
+from position import Cell
 from posts import hashtags
 from posts.players import Player
 from service import schedule
@@ -39,6 +41,11 @@ def load_board(db: Database) -> Saved | None:
         return None
     state, rules = json.loads(row["state"]), json.loads(row["rules"])
     return Saved(saving.load_state(state), saving.load_rules(rules), row["deadline"])
+
+
+def view_of(state: State, rules: Rules, played: Iterable[Cell] = ()) -> renderer.View:
+    spares = rules.spares if rules.knockout else None
+    return renderer.view_of(state.board, state.number, state.turn, played, spares)
 
 
 def load_player(db: Database, did: str) -> Player:

@@ -1,4 +1,7 @@
-"""Fetch replies from threads and notifications, and file each new one under its board post."""
+"""Fetch replies from threads and notifications, and file each new one under its board post.
+
+Filed replies wait for `closing`. Those that no turn will deal with go to `requests` at once.
+"""
 
 from __future__ import annotations
 
@@ -8,17 +11,17 @@ from collections.abc import Iterable
 from db import Database, Row
 from play.turn import LATE_POSTS
 from service import requests
-from service.bot import Bot
+from service.bot import Bot, load_board
 from service.schedule import WEEK
-from wire.network import Json, NetworkError, Post, Thread
+from wire.network import Json, Post, Thread
 from wire.records import key_of
 
 _SMALL_THREAD = 10  # replies; a thread this small is simply read on every poll
 _REPLIES_A_POLL = 50  # a larger one is read again no more often than this averages out to
 
 
-class PostDeleted(Exception):
-    """The PDS confirms that the live board post is gone."""
+class PostMissing(Exception):
+    """The live board post was deleted, or has never been shown to anybody."""
 
 
 def open_posts(db: Database) -> list[Row]:
@@ -34,56 +37,73 @@ def poll(bot: Bot) -> None:
     if live is None:
         return
     found = bot.network.posts([live["uri"]])
-    file_replies(bot, [])
-    if not found:
-        confirm_exists(bot, live)
-        return
+    notified = _notified(bot)
     known = bot.db.count_replies(live["uri"])
+    known += sum(post.parent == live["uri"] and not bot.db.reply(post.uri) for post in notified)
     pause = bot.settings.poll_seconds * (known // _REPLIES_A_POLL)
-    if found[0].reply_count > known or 0 < known <= _SMALL_THREAD:
-        if bot.is_due("thread", pause) and (thread := bot.network.thread(live["uri"])):
-            file_replies(bot, [thread])
+    thread = None
+    if found and (found[0].reply_count > known or 0 < known <= _SMALL_THREAD):
+        thread = bot.network.thread(live["uri"]) if bot.is_due("thread", pause) else None
+    # Filed together, so that a reply with no notification does not lose its place.
+    _file_replies(bot, notified, [thread] if thread else [])
+    if not found:
+        _confirm_exists(bot, live)
 
 
-def confirm_exists(bot: Bot, post: Row) -> None:
-    if bot.network.find(post["key"]) is None:
-        raise PostDeleted
+def read_notifications(bot: Bot) -> None:
+    _file_replies(bot, _notified(bot), [])
 
 
-def read_threads(bot: Bot) -> list[Thread]:
-    """Every open post's thread, the live one first."""
-    if not (posts := open_posts(bot.db)):
-        raise PostDeleted
-    live, *earlier = posts
-    thread = bot.network.thread(live["uri"])
-    if thread is None:
-        confirm_exists(bot, live)
-        raise NetworkError("the AppView does not show the live board post yet")
-    threads = [thread, *filter(None, (bot.network.thread(post["uri"]) for post in earlier))]
-    file_replies(bot, threads)
-    return threads
-
-
-def file_replies(bot: Bot, threads: list[Thread]) -> None:
-    """Merge these threads with the notifications. Filing a reply and answering it are atomic."""
-    db, now, account = bot.db, bot.now(), bot.account()
+def _notified(bot: Bot) -> list[Post]:
+    db, now = bot.db, bot.now()
     # Older than this, a notification may be for a reply that was filed and has been forgotten.
     oldest = max(db.get("installed_at"), now - WEEK)
     notified = bot.network.notifications(max(min(db.get("notified_at", 0), now), oldest))
     current = {post["uri"] for post in open_posts(db)}
-    posts = {p.uri: p for p in notified if p.indexed_at >= oldest or p.root.uri in current}
+    return [post for post in notified if post.indexed_at >= oldest or post.root.uri in current]
+
+
+def _confirm_exists(bot: Bot, post: Row) -> None:
+    if bot.network.find(post["key"]) is None:
+        raise PostMissing
+
+
+def read_threads(bot: Bot) -> list[Thread] | None:
+    """Every open post's thread, the live one first. None if the AppView lacks the live post."""
+    if not (posts := open_posts(bot.db)):
+        raise PostMissing
+    live, *earlier = posts
+    # A PDS makes up an empty thread for a post of its own that the AppView has yet to index.
+    thread = bot.network.thread(live["uri"]) if bot.network.posts([live["uri"]]) else None
+    if thread is None:
+        _confirm_exists(bot, live)
+        return None
+    threads = [thread, *filter(None, (bot.network.thread(post["uri"]) for post in earlier))]
+    _file_replies(bot, _notified(bot), threads)
+    return threads
+
+
+def _file_replies(bot: Bot, notified: list[Post], threads: list[Thread]) -> None:
+    """Merge the two sources. Filing a reply and answering it are one transaction."""
+    db, account = bot.db, bot.account()
+    posts = {post.uri: post for post in notified}
     posts.update((post.uri, post) for thread in threads for post in thread.replies)
     new = [post for post in posts.values() if post.author != account and not db.reply(post.uri)]
     if not new:
         return
-    hidden = frozenset().union(*(thread.hidden for thread in threads))
+    hidden, saved = hidden_in(threads), load_board(db)
     with db.transaction():
         number = db.get("polls", 0) + 1
         db.set("polls", number)
         db.set("notified_at", max([db.get("notified_at", 0), *(p.indexed_at for p in notified)]))
-        addressed = [post for post in _parents_first(new) if _file(bot, post, number)]
-        for post in sorted(addressed, key=lambda post: (post.indexed_at, post.uri)):
-            requests.handle(bot, post, silenced=post.silenced or post.uri in hidden)
+        filed = [(post, *_file(bot, post, number)) for post in _parents_first(new)]
+        for post, addressed, anchor in sorted(filed, key=lambda entry: entry[0].indexed_at):
+            if addressed:
+                requests.handle(bot, saved, post, anchor, post.silenced or post.uri in hidden)
+
+
+def hidden_in(threads: Iterable[Thread]) -> frozenset[str]:
+    return frozenset().union(*(thread.hidden for thread in threads))
 
 
 def anchor_of(db: Database, post: Post, parent: Row | Json | None) -> tuple[str | None, float]:
@@ -112,8 +132,8 @@ def _parents_first(posts: list[Post]) -> Iterable[Post]:
     return ordered
 
 
-def _file(bot: Bot, post: Post, poll_number: int) -> bool:
-    """Save the reply, and say whether it speaks to the bot and not to another player."""
+def _file(bot: Bot, post: Post, poll_number: int) -> tuple[bool, str | None]:
+    """Save the reply. Returns whether it speaks to the bot, not another player, and its anchor."""
     db = bot.db
     parent = db.reply(post.parent)
     anchor, parent_written = anchor_of(db, post, parent)
@@ -121,7 +141,7 @@ def _file(bot: Bot, post: Post, poll_number: int) -> bool:
     addressed = bool(anchor) or to_bot or f"@{bot.settings.bluesky_handle}" in post.typed
     parent_known = parent or not post.parent or db.post(key_of(post.parent))
     if not parent_known and not (addressed and requests.is_request(post)):
-        return False  # a later read, with its parent, will place it
+        return False, None  # a later read, with its parent, will place it
     if addressed:
         db.note_handle(post.author, post.handle)
     db.add_reply(
@@ -139,4 +159,4 @@ def _file(bot: Bot, post: Post, poll_number: int) -> bool:
         seen_at=bot.now(),
         used=not anchor,
     )
-    return addressed
+    return addressed, anchor

@@ -34,10 +34,11 @@ def illustrated(made: Json, picture: Picture) -> Json:
     return {**made, "record": record, "picture": picture.png}
 
 
-def answer(bot: Bot, uri: str, text: Text, kind: str = "answer") -> Json:
+def answer(bot: Bot, uri: str, text: Text, anchor: str | None, kind: str = "answer") -> Json:
+    """A move that the player makes under this answer counts for the board post `anchor`."""
     reply = bot.db.reply(uri)
     assert reply is not None, "a reply is filed before it is answered"
-    made = letter(bot, kind, text, player=reply["author"], anchor=reply["anchor"])
+    made = letter(bot, kind, text, player=reply["author"], anchor=anchor)
     root = Ref(reply["root_uri"], reply["root_cid"])
     return {**made, "record": records.as_reply(made["record"], root, Ref(uri, reply["cid"]))}
 

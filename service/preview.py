@@ -1,4 +1,4 @@
-"""The vote as it stands, by the bot's own rules, without filing anything."""
+"""The vote as it stands, by the bot's own tally. An anonymous reader cannot see mutes."""
 
 from __future__ import annotations
 
@@ -26,9 +26,11 @@ def live_vote(
     """Without `threads`, it goes by the replies that the bot has already filed."""
     state, rules, _ = saved
     posts = {post.uri: post for thread in threads or () for post in thread.replies}
-    hidden = frozenset().union(*(thread.hidden for thread in threads or ()))
+    hidden = inbox.hidden_in(threads or ())
     rows: dict[str, Row | Json] = {
-        row["uri"]: row for row in db.unused_replies() if threads is None or row["uri"] in posts
+        row["uri"]: row
+        for row in closing.in_order(db.unused_replies())
+        if threads is None or row["uri"] in posts
     }
     account, live = db.get("account")["did"], threads[0].post.uri if threads else ""
     for post in posts.values():

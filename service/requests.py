@@ -1,17 +1,22 @@
-"""Replies that are dealt with as soon as they are seen: commands, and moves between boards."""
+"""Replies that no turn will deal with, so they are answered as soon as they are seen.
+
+These are commands, moves made between boards, and moves under a post that is not a board.
+"""
 
 from __future__ import annotations
 
 from play.report import Cause
 from posts import answers
 from posts.richtext import Part, compose
-from posts.words import duration
 from service import outbox
-from service.bot import Bot, load_board
+from service.bot import Bot, Saved
 from votes import Command, parse_reply
+from wire import records
 from wire.network import Post
 
-_MOST_A_TURN = 2  # answers to one player's commands
+_MOST_A_TURN = 2  # such answers to one player
+_NOT_BOARDS = ("milestone", "standings", "tutorial")
+_MISPLACED = "misplaced"
 
 
 def is_request(post: Post) -> bool:
@@ -19,45 +24,46 @@ def is_request(post: Post) -> bool:
     return bool(reading.command or reading.opts_out)
 
 
-def handle(bot: Bot, post: Post, silenced: bool) -> None:
+def handle(bot: Bot, saved: Saved | None, post: Post, anchor: str | None, silenced: bool) -> None:
     """`stop` and `start` take effect whether or not there is budget left to say so."""
     db = bot.db
-    reading = parse_reply(post.text)
-    if not (reading.command or reading.opts_out):
+    in_play = saved is not None and saved.state.playing
+    reading = parse_reply(post.text, *((saved.rules.rows, saved.rules.cols) if saved else ()))
+    if anchor and in_play and not (reading.command or reading.opts_out):
         return
-    had_stopped = bot.player(post.author).opted_out
+    unwanted = silenced or bot.player(post.author).opted_out
     if reading.opts_out or reading.command is Command.START:
         db.set_opted_out(post.author, reading.opts_out)
-    if reading.command is None:
-        return
-    db.use_replies([post.uri])
-    if silenced or (had_stopped and reading.command is not Command.START):
-        return
-    if _within_budget(bot, post.author):
-        text = compose([Part(_answer(bot, reading.command, post.author))], bot.reply_tags)
-        kind = "goodbye" if reading.opts_out else "answer"
-        outbox.post_later(bot, outbox.answer(bot, post.uri, text, kind))
+    if reading.command or not in_play:
+        db.use_replies([post.uri])
+
+    if reading.command:
+        if not unwanted or (reading.command is Command.START and not silenced):
+            kind = "goodbye" if reading.opts_out else "answer"
+            _send(bot, post, Part(_answer(bot, reading.command, post.author)), kind)
+    elif saved and (reading.vote or reading.marks) and not (unwanted or reading.opts_out):
+        parent = db.post(records.key_of(post.parent))
+        if anchor and not (parent and parent["turn"] == saved.state.turn and _is_talk(post)):
+            _tell_once(bot, saved, post, Cause.FINISHED)
+        elif not post.parent or (parent and parent["kind"] in _NOT_BOARDS):
+            _tell_once(bot, saved, post, _MISPLACED)
 
 
-def turn_away_late_moves(bot: Bot) -> None:
-    """With no board in play there is no turn to answer with, so say it now, once a board."""
-    db = bot.db
-    unused = db.unused_replies()
-    saved = load_board(db) if unused else None
-    if saved is None or saved.state.playing:
+def _is_talk(post: Post) -> bool:
+    """Under a game-over post, anything longer than a bare move is about the game just played."""
+    return len(post.text.split()) > 1
+
+
+def _tell_once(bot: Bot, saved: Saved, post: Post, notice: str) -> None:
+    live = bot.db.board_posts(1)
+    if not live or notice in bot.db.notices(post.author, saved.state.number):
         return
-    rules, wait = saved.rules, saved.deadline - bot.now()
-    when = f"in {duration(round(wait / 60) * 60)}" if wait >= 60 else "soon"
-    text = compose([answers.board_finished(f"The next starts {when}.")], bot.reply_tags)
-    with db.transaction():
-        db.use_replies([row["uri"] for row in unused])
-        for row in unused:
-            player = bot.player(row["author"])
-            reading = parse_reply(row["text"], rules.rows, rules.cols)
-            if (reading.vote or reading.marks) and not player.opted_out:
-                first = db.add_notice(player.did, saved.state.number, Cause.FINISHED)
-                if first and _within_budget(bot, player.did):
-                    outbox.post_later(bot, outbox.answer(bot, row["uri"], text))
+    if saved.state.playing:
+        part = answers.misplaced(records.web_url(live[0]["uri"]))
+    else:
+        part = answers.between_boards(saved.deadline - bot.now())
+    if _send(bot, post, part):
+        bot.db.add_notice(post.author, saved.state.number, notice)
 
 
 def _answer(bot: Bot, command: Command, player: str) -> str:
@@ -68,9 +74,14 @@ def _answer(bot: Bot, command: Command, player: str) -> str:
     return answers.stats(moves, flags, *bot.db.place(moves))
 
 
-def _within_budget(bot: Bot, player: str) -> bool:
+def _send(bot: Bot, post: Post, part: Part, kind: str = "answer") -> bool:
+    """Queue the answer if the turn's budget allows."""
     answered = bot.db.get("commands_answered", [])  # emptied by each board post
-    if len(answered) >= bot.settings.reply_budget or answered.count(player) >= _MOST_A_TURN:
+    if len(answered) >= bot.settings.reply_budget or answered.count(post.author) >= _MOST_A_TURN:
         return False
-    bot.db.set("commands_answered", [*answered, player])
+    bot.db.set("commands_answered", [*answered, post.author])
+    live = next((row["key"] for row in bot.db.board_posts(1)), None)
+    outbox.post_later(
+        bot, outbox.answer(bot, post.uri, compose([part], bot.reply_tags), live, kind)
+    )
     return True

@@ -6,6 +6,7 @@ from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from config import WEEKDAYS, Settings
+from db import Database
 
 DAY = 86_400
 WEEK = 7 * DAY
@@ -38,8 +39,9 @@ def leaderboard_due(now: float, checked: float, settings: Settings) -> bool:
     return settings.leaderboard_day != "off" and week_start(now, settings) > checked
 
 
-def big_board_falls_due(now: float, since: float, settings: Settings) -> float | None:
-    """When the next big board is or was due, if the last one began at `since`."""
+def big_board_due_at(db: Database, settings: Settings, now: float) -> float | None:
+    """When the next big board falls due, or fell. A new install owes none, but on the day."""
+    since = db.get("big_board_at", db.get("installed_at", now) - DAY)
     if settings.big_board_day == "off":
         return None
     when = (settings.big_board_day, 0, settings.leaderboard_tz)

@@ -17,7 +17,7 @@ import renderer
 from play.report import Reply
 from play.rules import Rules
 from play.turn import open_board, plan_turn
-from service.drafts import view_of
+from service.bot import view_of
 
 PHONE = 350
 MODES = {

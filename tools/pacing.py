@@ -106,7 +106,7 @@ class Lab:
                 "12x12 at 16% mines: hours, turns needing deduction; at 22%: cleared",
                 "43, 0.8; 38%",
                 "",
-                f"{sparse['median_turns'] / 2:.0f} at 30 minutes or {sparse['median_turns']} at 60,"
+                f"{sparse['median_turns']} at 60-minute turns,"
                 f" {deductions(sparse) * sparse['mean_turns']:.1f}; {cleared(dense)}",
             ),
         ]
@@ -137,7 +137,7 @@ class Lab:
                 f" {cleared(run(KNOCKOUT[0], eight, 7))} with 7",
             ),
             (
-                "2 players, tier 3, benched for good and for 4 turns: turns watched; bot's; length",
+                "2 players, tier 3, out for good and for 4 turns: turns watched; bot's; length",
                 "40, 3; 102, 0.4; 38, 27",
                 f"{each(benched, 'turns_watched', digits=1)}; {bot_turns};"
                 f" {each(benched, 'median_turns')}",
@@ -175,7 +175,7 @@ class Lab:
             for who, published, rules, crowd in players
         ]
         big = replace(TELEGRAPHED_BIG, knockout=True)
-        for habit in ("use", "remember"):
+        for habit in ("ignore", "use", "remember"):
             results = [self.run(big, Crowd(voters, warnings=habit), 8) for voters in (5, 10)]
             ours = f"{cleared(*results)} in {each(results, 'median_turns')} turns"
             who = f"Knockout, 8 spares, 5 and 10 fallible players who {habit} warnings"

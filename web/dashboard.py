@@ -18,7 +18,6 @@ from play import saving
 from posts.words import board_name
 from service import inbox, leaderboard, schedule
 from service.bot import Saved, load_board
-from service.drafts import load_view
 from service.operator import health
 from service.operator.analysis import summary
 from service.preview import live_vote
@@ -143,7 +142,7 @@ def make_app(settings: Settings, appview: PublicView) -> Flask:
     def picture(number: int, turn: int) -> Response:
         with database() as db:
             rows = [row for row in db.turns(number) if row["turn"] == turn] or abort(404)
-        png = renderer.board_picture(load_view(json.loads(rows[0]["view"]))).png
+        png = renderer.board_picture(renderer.View.load(json.loads(rows[0]["view"]))).png
         return Response(png, mimetype="image/png")
 
     return app
@@ -162,7 +161,7 @@ def _saved(db: Database) -> Saved:
 
 
 def _turn(row: Row) -> Json:
-    view = load_view(json.loads(row["view"]))
+    view = renderer.View.load(json.loads(row["view"]))
     return {
         "text": row["text"],
         "picture": f"/picture/{row['board']}/{row['turn']}.png?at={row['at']}",

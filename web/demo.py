@@ -15,7 +15,7 @@ from posts.richtext import MAX_BYTES, MAX_GRAPHEMES, graphemes
 from sandbox.crowd import Crowd
 from sandbox.world import World
 from service import leaderboard, outbox
-from service.drafts import view_of
+from service.bot import view_of
 from service.operator.analysis import summary
 from service.schedule import WEEK
 from service.tick import tick

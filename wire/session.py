@@ -19,9 +19,9 @@ class Session:
     access: str = ""
     refresh: str = ""
     limited_until: float = 0
-    # The last password login that did not succeed.
+    # Password logins since the session was last known to work.
     tried: str = ""  # a fingerprint of the password, so that a new one is tried at once
-    failures: int = 0
+    logins: int = 0
     login_after: float = 0
     refusal: str = ""
 

@@ -5,11 +5,40 @@ The SDK's models are not used for this: one odd embed makes them reject a whole 
 
 from __future__ import annotations
 
+import json
+import re
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
-from votes import without_spans
 from wire.network import MOST_REPLIES, Json, Post, Ref, Thread
+
+_DEEPEST = 200  # levels of JSON; a thread needs about 30
+_STRUCTURE = re.compile(rb'"(?:[^"\\]|\\.)*+"|[\[\]{}]', re.DOTALL)
+
+
+def loads(data: bytes) -> Json:
+    try:
+        answer = json.loads(data or b"{}")
+    except RecursionError:
+        answer = json.loads(_without_depths(data))
+    return answer if isinstance(answer, dict) else {}
+
+
+def _without_depths(data: bytes) -> bytes:
+    """The same JSON with null in place of whatever is nested absurdly deep."""
+    kept, depth, resume = [], 0, 0
+    for mark in _STRUCTURE.finditer(data):
+        if mark[0] in (b"[", b"{"):
+            depth += 1
+            if depth == _DEEPEST:
+                kept += [data[resume : mark.start()], b"null"]
+                resume = len(data)
+        elif mark[0] in (b"]", b"}"):
+            if depth == _DEEPEST:
+                resume = mark.end()
+            depth -= 1
+    return b"".join([*kept, data[resume:]])
 
 
 def dig(value: Any, *path: str, default: Any = "") -> Any:
@@ -33,6 +62,20 @@ def seconds(stamp: str) -> float:
 def hidden_replies(view: Json) -> frozenset[str]:
     listed = dig(view, "threadgate", "record", "hiddenReplies", default=[])
     return frozenset(uri for uri in listed if isinstance(uri, str))
+
+
+def without_spans(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """Blank out byte ranges: the mentions and links that a record's facets mark.
+
+    Apps do publish wrong offsets, so a range that cuts into a word is ignored.
+    """
+    data = bytearray(text.encode(errors="replace"))
+    for start, end in spans:
+        if 0 <= start < end <= len(data):
+            edges = data[max(start - 1, 0) : start], data[end : end + 1]
+            if not any(edge.isalnum() for edge in edges):
+                data[start:end] = b" " * (end - start)
+    return data.decode(errors="ignore")
 
 
 def read_post(view: Any) -> Post | None:

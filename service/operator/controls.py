@@ -8,7 +8,7 @@ import db
 import renderer
 from posts.answers import HOW_TO_PLAY
 from posts.richtext import Part, compose
-from service import leaderboard, outbox, tick, upkeep
+from service import leaderboard, outbox, turns, upkeep
 from service.bot import Bot, log
 from service.operator import Failure
 from wire import records
@@ -16,10 +16,11 @@ from wire.network import NetworkError, Ref
 
 
 def turn(bot: Bot) -> int:
-    tick.post_board_now(bot)
+    turns.post_board_now(bot)
     post = bot.db.board_posts(1)[0]
     print(f"Posted board {post['board']}, turn {post['turn']}: {_where(bot, post['uri'])}")
     try:
+        leaderboard.queue_if_due(bot)
         outbox.send(bot, at_once=True)
         upkeep.daily(bot)
     except (NetworkError, db.Error, OSError) as error:  # the board post stands, whatever follows

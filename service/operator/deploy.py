@@ -62,13 +62,16 @@ def deploy_lock(*, wait: bool = False) -> AbstractContextManager[None]:
 def deploy(*, if_changed: bool, fetch_seconds: float, heartbeat_seconds: float) -> int:
     if not programs.head():
         raise Failure("deploy needs a git checkout")
+    launchd.check_home()
     with deploy_lock():
         last = Record.load()
         if last.switching_from:
+            (CODE / ".git/index.lock").unlink(missing_ok=True)  # left by the git that was killed
             _go_back(last, "it was interrupted")
-            last = Record()
-        target, moved = _fetch(fetch_seconds, last)
-        if if_changed and target == programs.head():
+            last.at, last.may_pass_later = 0, True
+        running = _running_commit()
+        target, moved = _fetch(fetch_seconds, last, running)
+        if if_changed and target == running == programs.head():
             if last.failure:  # the bad commit has been taken back
                 Record(target, time.time()).save()
             return 0
@@ -76,9 +79,10 @@ def deploy(*, if_changed: bool, fetch_seconds: float, heartbeat_seconds: float) 
             if not (last.may_pass_later and time.time() - last.at > _RETRY_SECONDS):
                 return 0
 
-        record = Record(target, time.time())
+        record = Record(target, time.time(), failure="it was interrupted", may_pass_later=True)
         try:
-            _switch(record, _try_out(record), heartbeat_seconds)
+            _switch(record, running, _try_out(record), heartbeat_seconds)
+            record.failure = ""
         except Failure as failure:
             record.failure = str(failure).partition("\n")[0]
             if record.switching_from:
@@ -90,7 +94,15 @@ def deploy(*, if_changed: bool, fetch_seconds: float, heartbeat_seconds: float) 
         return 0
 
 
-def _fetch(seconds: float, last: Record) -> tuple[str, bool]:
+def _running_commit() -> str:
+    """It is not the checkout's after a `git pull` by hand."""
+    beat = Heartbeat.read(config.home())
+    if _supervised() and beat and beat.running and git("cat-file", "-e", beat.commit).ok:
+        return beat.commit
+    return programs.head()
+
+
+def _fetch(seconds: float, last: Record, running: str) -> tuple[str, bool]:
     """Origin's commit, and whether it is one that has not been dealt with."""
     branch = programs.branch()
     tracking = f"refs/remotes/origin/{branch}"
@@ -101,13 +113,12 @@ def _fetch(seconds: float, last: Record) -> tuple[str, bool]:
     target = git("rev-parse", tracking).output
     if last.commit:
         return target, target != last.commit
-    return target, target != before or not git("merge-base", "--is-ancestor", target, "HEAD").ok
+    return target, target != before or not git("merge-base", "--is-ancestor", target, running).ok
 
 
 def _try_out(record: Record) -> Path:
     """Install and test the commit in a folder of its own, and return its venv."""
     shutil.rmtree(_TRIAL, ignore_errors=True)
-    record.may_pass_later = True
     _must(git("clone", "--quiet", "--shared", "--no-checkout", CODE, _TRIAL), "git failed")
     _must(git("-C", _TRIAL, "checkout", "--quiet", "--detach", record.commit), "git failed")
     wanted, installed = _read(_TRIAL / "requirements.txt"), _read(_VENV / ".requirements")
@@ -124,19 +135,18 @@ def _try_out(record: Record) -> Path:
 
     print(f"Testing {record.commit[:8]}.", flush=True)
     _must(run("--build"), "its requirements did not install")
-    record.may_pass_later = False
-    _must(run("test"), "its tests failed")
+    tested = run("test")
+    record.may_pass_later = tested.ok or tested.timed_out
+    _must(tested, "its tests failed")
     return venv
 
 
-def _switch(record: Record, venv: Path, heartbeat_seconds: float) -> None:
-    previous = programs.head()
+def _switch(record: Record, previous: str, venv: Path, heartbeat_seconds: float) -> None:
     git("update-index", "-q", "--refresh")  # a file that was only touched is no edit
     if not (clash := git("read-tree", "--dry-run", "-m", "-u", "HEAD", record.commit)).ok:
-        record.may_pass_later = True
         raise Failure(f"it would overwrite edits made here. Undo or stash them\n{clash.output}")
-    if not git("merge-base", "--is-ancestor", previous, record.commit).ok:
-        git("branch", "--force", f"before-deploy-{previous[:8]}", previous)
+    if not git("merge-base", "--is-ancestor", "HEAD", record.commit).ok:
+        git("branch", f"before-deploy-{programs.head()[:8]}")
 
     supervised = _supervised()
     record.switching_from, record.previous_venv = previous, str(_VENV.resolve())
@@ -144,6 +154,7 @@ def _switch(record: Record, venv: Path, heartbeat_seconds: float) -> None:
         record.previous_venv = str(_VENVS / f"built-at-{previous[:8]}")
     record.save()
     started = time.time()
+    record.may_pass_later = False
     _put_in_place(record.commit, venv, Path(record.previous_venv))
     if supervised:
         _await_heartbeat(record.commit, started, heartbeat_seconds)
@@ -167,8 +178,8 @@ def _supervised() -> bool:
 def _put_in_place(commit: str, venv: Path, keep_own_venv_as: Path) -> None:
     if _supervised():
         launchd.stop(launchd.BOT)  # a running Python would import a mix of old and new files
-    _must(git("reset", "--quiet", "--keep", commit), "the checkout could not be switched")
-    if venv != _VENV.resolve():
+    switched = git("reset", "--quiet", "--keep", commit)
+    if switched.ok and venv != _VENV.resolve():
         link = WORK / "venv-link"
         link.unlink(missing_ok=True)
         link.symlink_to(venv)
@@ -178,6 +189,7 @@ def _put_in_place(commit: str, venv: Path, keep_own_venv_as: Path) -> None:
     if _supervised():
         restarted = programs.run(launchd.PYTHON, "main.py", "setup", "--restart", timeout=400)
         _must(restarted, "its jobs did not start")
+    _must(switched, "the checkout could not be switched")  # but the bot has been started again
 
 
 def _await_heartbeat(commit: str, since: float, seconds: float) -> None:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from config import Settings
 from db import Database
 from posts.words import counted, duration
-from service.drafts import big_board_due_at
 from service.operator.readouts import utc
 from service.process import LOGS_KEPT, Heartbeat
+from service.schedule import big_board_due_at
 
 _SILENT_TOO_LONG = 300
 _OVERDUE = 600  # longer than a turn may wait for a short read

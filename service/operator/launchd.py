@@ -59,6 +59,17 @@ def plist(job: str) -> bytes:
     )
 
 
+def check_home() -> None:
+    """A deploy or restart from a shell must not point the jobs at another folder's settings."""
+    if plist_path(BOT).exists():
+        installed = plistlib.loads(plist_path(BOT).read_bytes())
+        home = installed.get("EnvironmentVariables", {}).get("MINESWEEPER_HOME")
+        if home != str(config.home()):
+            raise Failure(
+                f"the jobs use MINESWEEPER_HOME={home}. Set that here too, or run setup.sh"
+            )
+
+
 def is_current(job: str) -> bool:
     return plist_path(job).exists() and plist_path(job).read_bytes() == plist(job)
 

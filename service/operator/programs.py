@@ -16,6 +16,7 @@ from config import CODE
 class Result(NamedTuple):
     ok: bool
     output: str
+    timed_out: bool = False
 
     @property
     def last_line(self) -> str:
@@ -50,7 +51,7 @@ def run(
         try:
             output, errors = child.communicate(timeout=timeout)
         except subprocess.TimeoutExpired:
-            return Result(False, f"{Path(command[0]).name} gave no answer in {timeout:g} s")
+            return Result(False, f"{Path(command[0]).name} gave no answer in {timeout:g} s", True)
         finally:
             if child.returncode is None:
                 with suppress(OSError):

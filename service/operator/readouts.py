@@ -11,8 +11,7 @@ from config import Settings
 from db import Database
 from play import saving
 from renderer import describe
-from service.bot import load_board
-from service.drafts import view_of
+from service.bot import load_board, view_of
 from service.operator import Failure
 from service.process import LOG_TIME
 

@@ -66,8 +66,9 @@ def restart() -> int:
     """A deploy's last step, run by the code just put in place. Old releases call it: keep it."""
     if not launchd.available():
         raise Failure("there is no launchd here; stop the bot and start it again yourself")
+    launchd.check_home()
     for job in launchd.JOBS:
-        if job != launchd.DEPLOY or not launchd.is_current(job):
+        if job != launchd.DEPLOY or not (launchd.is_current(job) and launchd.is_loaded(job)):
             _start(job)
     return 0
 

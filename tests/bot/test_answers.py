@@ -29,7 +29,8 @@ def test_the_caller_gets_the_result_the_points_and_a_link_in_one_reply(make_worl
 
 def test_the_welcome_and_first_marks_are_once_ever(make_world):
     world = rig(make_world())
-    turn(world, ann="B4", bob="flag A7, check A8")
+    turn(world, ann="A4", bob="flag A7, check A8")
+    turn(world, ann="B4")
     world.next_post()
     hidden = world.saved.state.board.position().hidden()
     assert turn(world, bob=f"flag {hidden[0]}, check {hidden[1]}") == {"bob": ""}
@@ -146,3 +147,13 @@ def test_milestones_announce_the_highest_new_rung_and_never_one_already_passed(m
     medals = [post["value"] for post in world.bot_posts() if "🏅" in post["value"]["text"]]
     assert [record["text"].split()[4] for record in medals] == ["10", "20"]
     assert facets_of(medals[0])[0][:2] == ("mention", "@ann.test") and "reply" not in medals[0]
+
+
+def test_a_move_under_a_post_that_is_not_a_board_is_pointed_to_the_board(make_world):
+    world = rig(make_world(MILESTONES="5"))
+    turn(world, ann="E7")
+    medal = world.bot_posts()[-1]["uri"]
+    first, second = world.say("ann", "A4", medal), world.say("ann", "C4", medal)
+    world.next_post()
+    assert "newest board" in answers_to(world, first)[0] and not answers_to(world, second)
+    assert "No moves came in" in boards_posted(world)[-1]["text"]

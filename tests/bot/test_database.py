@@ -113,7 +113,7 @@ def test_a_database_of_each_format_opens_whole_and_plays_on(fixture, make_world,
             table: raw.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in tables
         }
         (deadline,) = raw.execute("SELECT max(deadline) FROM boards").fetchone()
-    world = make_world(deadline)
+    world = make_world(deadline + 600)
     assert all(
         0 < rows[table] <= world.bot.db._value(f"SELECT count(*) FROM {table}") for table in tables
     )

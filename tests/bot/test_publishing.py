@@ -5,6 +5,8 @@ import httpx
 import pytest
 
 import faults
+from bluesky import Bluesky
+from sandbox.world import BOT_HANDLE, BOT_PASSWORD
 from service import tick as ticking
 from service.operator import wiping
 from service.process import Heartbeat
@@ -103,7 +105,7 @@ def test_field_case_2_five_hours_of_5xx_give_one_turn_with_a_full_window(make_wo
     meddler.stop()
     run_for(world, 1800)
     assert len(boards_posted(world)) == 2 and "A4" in boards_posted(world)[1]["text"]
-    assert world.saved.deadline - world.bot.db.latest_turn()["at"] == 3600
+    assert world.saved.deadline - world.bot.db.turns(1)[-1]["at"] == 3600
     assert not world.bot.trouble
 
 
@@ -149,7 +151,7 @@ def test_field_case_4_an_expired_token_that_another_process_has_refreshed(make_w
     newest = json.loads(file.read_text())
     world.next_post()
     assert world.saved.state.turn == 1 and json.loads(file.read_text()) == newest
-    assert meddler.calls.count("refreshSession") == 1 and "createSession" not in meddler.calls
+    assert meddler.calls.count("refreshSession") == 0 and "createSession" not in meddler.calls
     assert file.stat().st_mode & 0o777 == 0o600
 
 
@@ -267,6 +269,53 @@ def test_a_full_disk_after_the_post_loses_nothing(make_world, monkeypatch):
 
 def test_a_fault_in_the_code_shows_in_the_heartbeat(make_world, monkeypatch):
     world = make_world()
-    monkeypatch.setattr(ticking.drafts, "opening", lambda *_: 1 / 0)
+    monkeypatch.setattr(ticking.turns, "post_board", lambda *_: 1 / 0)
     beat = ticking.supervised_tick(world.bot, Heartbeat(1, "", world.clock.time, 0))
     assert beat.crashed and Heartbeat.read(world.bot.settings.minesweeper_home) == beat
+
+
+def test_logins_that_succeed_but_give_useless_tokens_are_rationed(make_world):
+    world = make_world()
+    stale = httpx.Response(400, json={"error": "InvalidToken"})
+    meddler = Meddler(world, lambda method, *_: None if method == "createSession" else stale)
+    run_for(world, 24 * 3600, step=300)
+    assert 2 <= meddler.calls.count("createSession") <= 10
+
+
+def test_new_board_gets_past_a_post_that_never_goes_through(make_world):
+    world = rig(make_world())
+    Meddler(
+        world, lambda _, request, __: httpx.Response(502) if b"Turn 1" in request.content else None
+    )
+    run_for(world, 2 * 3600, step=600)
+    world.bot.db.set("new_board", True)
+    run_for(world, 600, step=600)
+    assert (world.saved.state.number, len(boards_posted(world))) == (2, 2)
+
+
+def test_new_board_straight_after_a_restore_answers_nobody_twice(make_world):
+    world = rig(make_world())
+    backup = world.bot.db.back_up(world.clock.time + 1)
+    asked = world.say("ann", "help")
+    world.next_post()
+    world.bot.db.close()
+    wiping.restore(world.bot.db.path, backup)
+    world.restart()
+    world.bot.db.set("new_board", True)
+    run_for(world, 600)
+    assert world.saved.state.number == 2 and len(answers_to(world, asked)) == 1
+
+
+def test_an_entryway_sends_the_bot_on_to_its_own_pds(make_world, tmp_path):
+    network, hosts = make_world().network, []
+
+    def answer(request):
+        hosts.append(request.url.host)
+        pds = {"id": "#atproto_pds", "serviceEndpoint": "https://pds.invalid"}
+        return httpx.Response(
+            200, json={**network.handle_request(request).json(), "didDoc": {"service": [pds]}}
+        )
+
+    login = ("https://entryway.invalid", BOT_HANDLE, BOT_PASSWORD, tmp_path / "session.json")
+    assert Bluesky(*login, transport=httpx.MockTransport(answer)).check_login() == BOT_HANDLE
+    assert hosts == ["entryway.invalid", "pds.invalid"]

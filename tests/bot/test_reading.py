@@ -1,6 +1,7 @@
 """Which replies count, and in what order, through the real tick."""
 
 import httpx
+import pytest
 
 from service.tick import tick
 from support.boards import answers_to, boards_posted, rig
@@ -75,7 +76,7 @@ def test_none_carries_over_to_another_board_and_the_writer_is_told(make_world):
     world.next_post()
     after = world.say("cy", "A4", first)
     world.next_post()
-    assert "No moves came in" in last(world) and "had finished" in answers_to(world, after)[0]
+    assert "No playable move" in last(world) and "has finished" in answers_to(world, after)[0]
 
 
 def test_order_is_by_first_poll_and_that_survives_a_restart(make_world):
@@ -182,13 +183,54 @@ def test_a_deleted_board_post_is_posted_again_and_its_votes_count(make_world):
     world.poll()
     world.bot.network.delete(records.key_of(world.live_post))
     world.poll()
-    assert "was deleted" in last(world) and world.saved.state.turn == 0
+    assert "went missing" in last(world) and world.saved.state.turn == 0
     world.next_post()
     assert "E4 (1 vote)" in last(world)
 
 
-def test_a_post_that_only_the_appview_lacks_is_not_posted_again(make_world):
+def test_a_post_that_the_appview_lacks_is_waited_for_and_only_much_later_posted_again(make_world):
+    world = rig(make_world(POLL_SECONDS="1800"))
+    Tampering(world, blind("getPosts"))  # the PDS still makes up a thread for it
+    for polls, posts in ((6, 1), (40, 2)):
+        for _ in range(polls):
+            world.poll()
+        assert (len(boards_posted(world)), world.saved.state.turn) == (posts, 0)
+        assert "does not show" in world.bot.trouble
+
+
+def test_a_player_can_play_a_whole_board_under_the_bots_answers(make_world):
     world = rig(make_world())
-    Tampering(world, lambda method, answer: answer.get("thread", {}).clear())
+    under = world.live_post
+    for cell in ("A4", "C4", "E4", "A5", "A6", "A8"):
+        world.say("ann", cell, under)
+        world.next_post()
+        assert f"{cell} (1 vote)" in last(world)
+        under = world.bot_posts()[-1]["uri"]
+
+
+def test_a_slow_phones_move_does_not_outrank_its_own_correction(make_world):
+    world = rig(make_world())
+    world.clock.sleep(-60)
+    world.say("ann", "B4")
+    world.clock.sleep(600)
+    world.say("ann", "A4")
     world.next_post()
-    assert len(boards_posted(world)) == 1 and "does not show" in world.bot.trouble
+    assert "A4 (1 vote)" in last(world)
+
+
+@pytest.mark.parametrize(
+    "odd", ['"\\ud83d"', "[" * 300 + "]" * 300, "[" * 5000 + "]" * 5000], ids=len
+)
+def test_json_that_parsers_choke_on_spoils_nothing(make_world, odd):
+    world = rig(make_world())
+    world.say("ann", "E4")
+
+    def answer(request):
+        response = world.network.handle_request(request)
+        text = response.text.replace('"text":"E4"', f'"text":"E4 \\ud83d","odd":{odd}')
+        return httpx.Response(response.status_code, text=text)
+
+    world.transport = httpx.MockTransport(answer)
+    world.restart()
+    world.next_post()
+    assert "E4 (1 vote)" in last(world)

@@ -137,7 +137,20 @@ def test_standings_mention_short_names_that_carry_the_did():
     (text,) = standings.weekly(standings.Standings(table, table[::-1], table), ALWAYS, [])
     assert facets(text)[0] == ("mention", "@coil", "did:coil.bsky.social")
     assert re.findall(r"This week|All time|Flags|@\w+", text.text) == (
-        "This week,@coil,@b,@c,All time,@d,@c,@b,Flags,@coil,@b,@c".split(",")
+        [
+            "This week",
+            "@coil",
+            "@b",
+            "@c",
+            "All time",
+            "@d",
+            "@c",
+            "@b",
+            "Flags",
+            "@coil",
+            "@b",
+            "@c",
+        ]
     )
 
 

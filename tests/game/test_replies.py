@@ -8,7 +8,8 @@ from grammar import vocabulary
 from position import Cell
 from service.operator.analysis import summary
 from tools.score_replies import load, misreadings
-from votes import Command, parse_reply, without_spans
+from votes import Command, parse_reply
+from wire.views import without_spans
 
 FILES = sorted((Path(__file__).parent.parent / "data").glob("replies*.jsonl"))
 NOTHING = "no move or mark"
@@ -26,6 +27,9 @@ def test_labelled_replies(path):
     ("text", "read"),
     [
         ("D4\nflag C3\ncheck E5", "move D4; flag C3; check E5"),  # field case 20
+        ("flag\nB4\nD4", "flag B4, D4"),
+        ("🚩\nB4", "flag B4"),
+        ("great call on A4!", NOTHING),
         ("unflag A1, A2 and A3", "unflag A1, A2, A3"),
         ("who dares pick A1 or A2?", NOTHING),  # field case 21
         ("D4 or D5", "unclear, so no move"),
@@ -61,7 +65,8 @@ def test_kinds_of_reply(text, read):
 @pytest.mark.parametrize(
     "chatter",
     [
-        "watching the F1 race", "listening to U2 on the way to work", "see u l8 tonight", "my PS5 broke",
+        "watching the F1 race", "listening to U2 on the way to work",
+        "see u l8 tonight", "my PS5 broke",
         "stuck on the M25 again", "I 8 lunch", "looks great in 4K", "R2-D2 would know", "me 2",
         "took my vitamin B12", "its 2 hard 4 me", "at 5 pm", "version 1.2 is out", "good luck u 2",
     ],

@@ -38,6 +38,17 @@ def test_cancelling_withdraws_only_that_move_and_revives_none():
     assert played(Table().play("ann: A4", "ann: Cancel A4. Meant E4")) == ["E4"]
 
 
+@pytest.mark.parametrize(
+    "text", ["wait, B4 is a mine!", "don't open B4", "never mind", "ignore that"]
+)
+def test_a_move_can_be_taken_back_in_other_words(text):
+    assert Table().play("ann: B4", f"ann: {text}").chooser is Chooser.SILENCE
+
+
+def test_calling_ones_own_move_risky_does_not_take_it_back():
+    assert played(Table().play("ann: E7", "ann: E7 is risky, I know")) == ["E7"]
+
+
 def test_most_votes_win_and_a_tie_goes_to_the_cell_called_first():
     assert played(Table().play("ann: A4", "bob: C4", "cy: C4")) == ["C4"]
     assert played(Table().play("ann: E4", "bob: C4", "cy: C4", "di: E4", "ann: E4")) == ["E4"]

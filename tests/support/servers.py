@@ -45,7 +45,7 @@ class Loopback(ThreadingHTTPServer):
                 request = httpx.Request(
                     handler.command, self.url + handler.path, headers=headers, content=body
                 )
-                with suppress(httpx.TransportError, OSError):
+                with suppress(httpx.TransportError, OSError, RuntimeError):
                     response = transport.handle_request(request)
                     content = response.read()
                     handler.send_response(response.status_code)

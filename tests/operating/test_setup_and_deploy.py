@@ -1,0 +1,218 @@
+"""Real repositories, venvs and processes, under a stand-in launchd. The tests share one site."""
+
+import plistlib
+import socket
+import subprocess
+import sys
+
+import httpx
+import pytest
+
+from support.servers import PASSWORD, Servers, eventually
+from support.site import JOBS, Site, copy_project, git
+
+pytestmark = pytest.mark.system
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory, testnet):
+    """Set up as an operator would, checking each step on the way."""
+    site = Site(tmp_path_factory.mktemp("site"))
+    untouched = site.files()
+    assert "Would" in site.run("setup.sh", "--dry-run")
+    site.run("setup.sh", "--check", status=1)
+    assert site.files() == untouched
+
+    env = site.checkout / ".env"
+    assert "Wrote" in site.run("setup.sh")
+    assert env.stat().st_mode & 0o777 == 0o600 and not site.supervisors()
+    assert "BLUESKY_APP_PASSWORD" in site.run("setup.sh", status=1)
+
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        site.port = probe.getsockname()[1]
+    site.account = Servers(testnet["pds"], testnet["appview"]).person("bot")
+    with env.open("a") as file:
+        file.write(
+            f"BLUESKY_HANDLE={site.account.handle}\nBLUESKY_APP_PASSWORD={PASSWORD}\n"
+            f"BLUESKY_SERVICE={testnet['pds']}\nBLUESKY_APPVIEW={testnet['appview']}\n"
+            f"DASHBOARD_PORT={site.port}\n"
+        )
+    untouched = site.files()
+    assert site.run("setup.sh", "--dry-run").count("Would write") == 3
+    site.run("setup.sh", "--check", status=1)
+    assert site.files() == untouched
+    try:
+        site.run("setup.sh")
+        eventually(site.beat)
+        yield site
+    finally:
+        for job in JOBS:
+            site.launchctl("bootout", job)
+        eventually(lambda: not site.supervisors())
+
+
+def packages(site):
+    return subprocess.check_output(
+        [site.checkout / ".venv/bin/python", "-m", "pip", "freeze"], text=True
+    )
+
+
+def deploys(site, commit):
+    site.run("deploy.sh", "--if-changed", BLUESKY_APP_PASSWORD="must not reach the tests")
+    assert site.beat().commit == commit and site.verdict().startswith("OK")
+
+
+def test_setup_starts_three_jobs_and_a_second_run_changes_nothing(site):
+    plists = sorted((site.home / "Library/LaunchAgents").iterdir())
+    assert sorted(plistlib.loads(file.read_bytes())["Label"] for file in plists) == sorted(JOBS)
+    assert not any(PASSWORD in file.read_text() for file in plists)
+    before = (
+        site.supervisors(),
+        [site.files()[file] for file in (*plists, site.checkout / ".env")],
+    )
+    assert site.run("setup.sh").count("already") == 3
+    assert before == (
+        site.supervisors(),
+        [site.files()[f] for f in (*plists, site.checkout / ".env")],
+    )
+    site.run("setup.sh", "--check")
+    site.run("run.sh", "doctor")
+    assert len(site.account.records()) == 1 and site.verdict().startswith("OK")
+    assert httpx.get(f"http://127.0.0.1:{site.port}/api/board").json()["playing"]
+
+
+def test_a_push_that_changes_the_script_a_plist_and_the_requirements_goes_live(site):
+    before = site.shown()
+    commit = site.push(
+        {
+            "deploy.sh": lambda text: text.replace("set -eu", "# longer now\n" * 50 + "set -eu"),
+            "service/operator/launchd.py": lambda text: text.replace(": 300}", ": 240}"),
+            "requirements.txt": lambda text: text + "six==1.16.0\n",
+        }
+    )
+    deploys(site, commit)
+    assert site.shown() == before and "six==" in packages(site)
+    loaded = site.launchd / "com.minesweeper.deploy.plist"
+    eventually(lambda: plistlib.loads(loaded.read_bytes())["StartInterval"] == 240)
+
+
+def test_the_watcher_deploys_under_launchd_and_survives_changing_its_own_plist(site):
+    commit = site.push(
+        {"service/operator/launchd.py": lambda text: text.replace(": 240}", ": 200}")}
+    )
+    eventually(lambda: site.launchctl("kickstart", JOBS[1]) == 0)
+    loaded = site.launchd / "com.minesweeper.deploy.plist"
+    eventually(lambda: plistlib.loads(loaded.read_bytes())["StartInterval"] == 200, 120)
+    assert site.beat().commit == commit
+    eventually(lambda: site.verdict().startswith("OK"))
+
+
+@pytest.mark.parametrize(
+    ("breakage", "repair", "test_runs"),
+    [
+        ({"failing": ""}, {"failing": None}, 1),
+        (
+            {"requirements.txt": lambda text: text + "./no-such-package\n"},
+            {"requirements.txt": lambda text: text.replace("./no-such-package\n", "")},
+            0,
+        ),
+    ],
+    ids=["failing test", "bad requirements"],
+)
+def test_a_bad_push_changes_nothing_and_is_tried_once(site, breakage, repair, test_runs):
+    def running():
+        return site.beat().pid, git(site.checkout, "rev-parse", "HEAD"), packages(site)
+
+    before, runs = running(), len(site.runs.read_text())
+    site.push(breakage)
+    assert "was not deployed" in site.run("deploy.sh", "--if-changed", status=1)
+    site.run("deploy.sh", "--if-changed")
+    assert running() == before and len(site.runs.read_text()) == runs + test_runs
+    assert site.verdict().startswith("ATTENTION")
+    deploys(site, site.push(repair))
+
+
+def test_a_commit_that_migrates_and_then_dies_is_rolled_back(site):
+    before, good = site.shown(), site.beat().commit
+    migration = "MIGRATIONS.append((1, 'CREATE TABLE later (x)'))\nclass DatabaseError"
+    site.push(
+        {
+            "db.py": lambda text: text.replace("class DatabaseError", migration),
+            "main.py": lambda text: text.replace("scheduler.start()", "raise SystemExit(3)"),
+        }
+    )
+    assert "no heartbeat" in site.run(
+        "deploy.sh", "--if-changed", "--heartbeat-seconds", "8", status=1
+    )
+    assert eventually(site.beat).commit == good and site.shown() == before
+    assert site.verdict().startswith("ATTENTION")
+    git(site.developer, "reset", "-q", "--hard", good)  # and a force-push takes it back
+    deploys(site, site.push({"note": "amended"}, "--amend"))
+    assert len(site.account.records()) == 1
+
+
+def test_an_unreachable_origin_a_hung_fetch_and_a_second_deploy_do_no_harm(site):
+    pid = site.beat().pid
+    git(site.checkout, "remote", "set-url", "origin", site.home / "gone")
+    assert "could not be fetched" in site.run("deploy.sh", status=1)
+    git(site.checkout, "remote", "set-url", "origin", site.origin)
+    hung = site.home / "hung"
+    git(site.checkout, "config", "remote.origin.uploadpack", f"touch '{hung}'; sleep 600 #")
+    with site.start("deploy.sh", "--fetch-seconds", "6") as first:
+        eventually(hung.exists)
+        assert "already running" in site.run("deploy.sh", status=1)
+        assert "no answer" in first.communicate()[0] and first.returncode == 1
+    git(site.checkout, "config", "--unset", "remote.origin.uploadpack")
+    assert site.beat().pid == pid and site.verdict().startswith("OK")
+
+
+def test_a_deploy_killed_in_mid_switch_is_finished_by_the_next(site):
+    commit = site.push({"note": "again"})
+    with site.start("deploy.sh") as killed:
+        eventually(lambda: JOBS[0] not in site.supervisors(), 60)
+        killed.kill()
+    eventually(lambda: site.verdict().startswith("ATTENTION"))
+    deploys(site, commit)
+
+
+def test_an_edit_made_on_the_machine_is_never_overwritten(site):
+    tags = site.checkout / "hashtags.txt"
+    tags.write_text("#mine\n")
+    commit = site.push({"hashtags.txt": "#theirs\n"})
+    assert "edits made here" in site.run("deploy.sh", status=1) and tags.read_text() == "#mine\n"
+    git(site.checkout, "checkout", "hashtags.txt")
+    site.run("deploy.sh")
+    assert site.beat().commit == commit
+
+
+def test_field_case_14_a_bootstrap_that_keeps_failing_exits_non_zero(site):
+    """Every restart above met a few seconds of refusal, and outlasted it."""
+    site.run("setup.sh", "--stop")
+    (site.launchd / "refuse").touch()
+    assert "would not load" in site.run("setup.sh", status=1)
+    assert site.verdict().startswith("ATTENTION")
+    (site.launchd / "refuse").unlink()
+    site.run("setup.sh", "--restart")
+    eventually(lambda: site.verdict().startswith("OK"))
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_plays_turns_and_adds_one_top_level_name(tmp_path, source):
+    project, venv = tmp_path / "project", tmp_path / "venv"
+    copy_project(project)
+    subprocess.run([sys.executable, "-m", "venv", venv], check=True)
+    pip, target = [venv / "bin/python", "-m", "pip", "-q"], f"git+file://{project}"
+    if source == "wheel":
+        subprocess.run([*pip, "wheel", "--no-deps", "-w", tmp_path, project], check=True)
+        (target,) = tmp_path.glob("*.whl")
+    subprocess.run([*pip, "install", target], check=True)
+    (record,) = venv.glob("lib/*/site-packages/minesweeper_bot-*/RECORD")
+    tops = {line.partition("/")[0] for line in record.read_text().splitlines()}
+    assert tops - {"..", record.parent.name} == {"minesweeper_bot"}
+
+    env = {"HOME": str(tmp_path), "POST_MODE": "dry", "TIERS": "16x16:40"}
+    for command in ("turn", "turn", "turn", "setup"):
+        subprocess.run([venv / "bin/minesweeper-bot", command], env=env, cwd=venv, check=True)
+    home = tmp_path / ".minesweeper-bot"
+    assert len(list(home.glob("dry-run/*.png"))) == 3 and (home / ".env").exists()
+    assert list(record.parent.parent.glob("minesweeper_bot/web/static/demo.js"))

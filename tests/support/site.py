@@ -1,0 +1,118 @@
+"""A machine of its own: a home folder, an origin, a developer's clone and the bot's checkout."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import config
+from service.process import Heartbeat
+
+JOBS = [f"com.minesweeper.{name}" for name in ("bot", "deploy", "dashboard")]
+# In place of the real suite, which a deploy would otherwise run inside this one.
+ONE_TEST = """import os
+from pathlib import Path
+
+def test_it():
+    with open({runs!r}, "a") as runs:
+        runs.write("x")
+    assert not Path(".env").exists() and "BLUESKY_APP_PASSWORD" not in os.environ
+    assert not Path("failing").exists()
+"""
+
+
+def git(folder, *args):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    return subprocess.check_output(["git", *identity, "-C", folder, *args], text=True).strip()
+
+
+def copy_project(folder):
+    """The working tree's source as a new repository, without the tests."""
+    listed = git(config.CODE, "ls-files", "--cached", "--others", "--exclude-standard").splitlines()
+    for name in listed:
+        if not name.startswith("tests/") and (config.CODE / name).exists():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(config.CODE / name, folder / name)
+    git(folder, "init", "-q", "-b", "main")
+    git(folder, "add", "-A")
+    git(folder, "commit", "-qm", "start")
+
+
+class Site:
+    def __init__(self, root):
+        self.home, self.developer, self.origin = (
+            root / "home",
+            root / "developer",
+            root / "origin.git",
+        )
+        self.checkout, self.runs = self.home / "mine sweeper", root / "runs"
+        self.launchd = self.home / "launchd"
+        (self.launchd / "bin").mkdir(parents=True)
+        stand_in = self.launchd / "bin/launchctl"
+        script = Path(__file__).with_name("launchctl.py")
+        stand_in.write_text(f'#!/bin/sh\nexec "{sys.executable}" -I "{script}" "$@"\n')
+        stand_in.chmod(0o755)
+        self.env = {name: value for name, value in os.environ.items() if name not in config.NAMES}
+        self.env |= {"HOME": str(self.home), "PATH": f"{stand_in.parent}:{os.environ['PATH']}"}
+        self.env |= {"PYTHON": str(Path(sys.executable).resolve())}
+
+        self.runs.touch()
+        copy_project(self.developer)
+        git(root, "init", "-q", "--bare", "-b", "main", self.origin)
+        self.push({"tests/test_one.py": ONE_TEST.format(runs=str(self.runs))})
+        git(root, "clone", "-q", self.origin, self.checkout)
+
+    def push(self, edits, *options):
+        """Each edit is a file's new text, a function of its old text, or None to delete it."""
+        for name, edit in edits.items():
+            file = self.developer / name
+            file.parent.mkdir(exist_ok=True)
+            if edit is None:
+                file.unlink()
+            else:
+                file.write_text(edit(file.read_text()) if callable(edit) else edit)
+        git(self.developer, "add", "-A")
+        git(self.developer, "commit", "-qm", "change", "--allow-empty", *options)
+        git(self.developer, "push", "-qf", self.origin, "main")
+        return git(self.developer, "rev-parse", "HEAD")
+
+    def start(self, script, *args, **env):
+        shell = os.environ.get("TEST_BASH", "bash")
+        return subprocess.Popen(
+            [shell, self.checkout / script, *args],
+            env=self.env | env,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+
+    def run(self, script, *args, status=0, **env):
+        with self.start(script, *args, **env) as process:
+            output = process.communicate(timeout=900)[0]
+        assert process.returncode == status and "Traceback" not in output * (not status), output
+        return output
+
+    def launchctl(self, verb, job):
+        return subprocess.call(["launchctl", verb, f"gui/{os.getuid()}/{job}"], env=self.env)
+
+    def files(self):
+        found = (f for f in self.home.rglob("*") if f.is_file())
+        return {file: file.stat().st_mtime_ns for file in found}
+
+    def supervisors(self):
+        return {file.stem: file.read_text() for file in self.launchd.glob("*.pid")}
+
+    def beat(self):
+        beat = Heartbeat.read(self.checkout)
+        return beat if beat and beat.running else None
+
+    def shown(self):
+        return json.loads(self.run("run.sh", "show", "--json"))
+
+    def verdict(self):
+        with self.start("status.sh") as process:
+            last = process.communicate()[0].splitlines()[-1]
+        assert process.returncode == last.startswith("ATTENTION")
+        return last
