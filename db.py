@@ -289,10 +289,19 @@ class Database:
     def claim_milestone(self, player: str, rung: int) -> bool:
         return self._insert("milestones", {"player": player, "rung": rung}, "INSERT OR IGNORE")
 
-    def notices(self, player: str, board: int) -> frozenset[str]:
+    def notices(self, players: list[str], board: int) -> dict[str, list[str]]:
         """Those given on this board, and those given once ever, which are filed under board 0."""
-        query = "SELECT notice FROM notices WHERE player = ? AND board IN (0, ?)"
-        return frozenset(row[0] for row in self._rows(query, player, board))
+        given: dict[str, list[str]] = {player: [] for player in players}
+        for player, notice in self._rows(
+            """SELECT player, notice FROM notices
+            WHERE player IN (SELECT value FROM json_each(?)) AND board IN (0, ?)""",
+            *(_dump(players), board),
+        ):
+            given[player].append(notice)
+        return given
+
+    def opted_out(self) -> frozenset[str]:
+        return frozenset(row[0] for row in self._rows("SELECT did FROM players WHERE opted_out"))
 
     def add_notice(self, player: str, board: int, notice: str) -> bool:
         row = {"player": player, "board": board, "notice": notice}
@@ -353,6 +362,10 @@ class Database:
 
     def reply(self, uri: str) -> Row | None:
         return self._row("SELECT * FROM replies WHERE uri = ?", uri)
+
+    def unfiled(self, uris: list[str]) -> list[str]:
+        query = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT uri FROM replies)"
+        return [row[0] for row in self._rows(query, _dump(uris))]
 
     def add_reply(self, **reply: Any) -> None:
         self._insert("replies", reply, "INSERT OR IGNORE")

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from grammar.reading import Command, Reading, read
+from grammar.commands import Command, Request, request_in
+from grammar.lexer import lex
+from grammar.reading import Reading, read
 from grammar.roles import Role
 from position import Cell
 
-__all__ = ["Call", "Command", "Reading", "Role", "Tally", "parse_reply", "tally"]
+__all__ = ["Call", "Command", "Reading", "Role", "Tally", "parse_reply", "parse_request", "tally"]
 
 _MOST_CHARACTERS = 3_000  # no valid post is longer
 
@@ -20,6 +22,11 @@ _MOST_CHARACTERS = 3_000  # no valid post is longer
 def parse_reply(text: str, rows: int = 9, cols: int = 9) -> Reading:
     """What a reply asks for on a board of this size. It never raises."""
     return read(text[:_MOST_CHARACTERS], rows, cols)
+
+
+def parse_request(text: str) -> Request:
+    """The command and opt-out of `parse_reply`, for a fraction of the work."""
+    return request_in(lex(text[:_MOST_CHARACTERS]))
 
 
 @dataclass(frozen=True, slots=True)

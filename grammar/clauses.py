@@ -11,6 +11,7 @@ from grammar.vocabulary import Kind
 _SENTENCE_ENDS = (Kind.FULL_STOP, Kind.QUERY)
 _BREAKS = (Kind.PAUSE, Kind.COMMA, Kind.DASH, Kind.COLON, Kind.AND)
 _CONNECTIVES = (Kind.SO, Kind.BUT, Kind.BECAUSE, Kind.IF, Kind.RETHINK)
+_SHAPING = frozenset((*_SENTENCE_ENDS, *_BREAKS, *_CONNECTIVES, Kind.ASK))
 _JOINERS = (Kind.COMMA, Kind.AND, Kind.OR)
 _PREDICATES = (Kind.IS, Kind.MINE, Kind.SAFE, Kind.SHOWS, Kind.CHOICE, Kind.BAD)
 _CITING = (Kind.NUMBER, Kind.NEAR, Kind.PAST)
@@ -41,6 +42,9 @@ def split(tokens: list[Token]) -> list[Clause]:
             at = _gather(tokens, at, clause)
             continue
         at += 1
+        if clause.tokens and kind not in _SHAPING:
+            clause.tokens.append(token)
+            continue
         following = tokens[at] if at < len(tokens) else None
         if not clause.tokens and _opens_question(token, following, sentence == len(clauses) - 1):
             clause.asked = True
@@ -114,6 +118,9 @@ def _join_lines(tokens: list[Token], at: int) -> int:
 
 def _gather(tokens: list[Token], at: int, clause: Clause) -> int:
     """Add the list of cells that starts here to the clause, and return where it ends."""
+    if at + 1 == len(tokens) and not clause.tokens:  # by far the commonest clause
+        clause.lists[0], clause.tokens = [tokens[at]], [tokens[at]]
+        return at + 1
     places = [at]
     cells = [tokens[at]]
     either = bool(clause.tokens) and clause.tokens[-1].kind is Kind.OR

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from enum import StrEnum
+from typing import NamedTuple
 
-from grammar import vocabulary as v
 from grammar.clauses import Clause, split
+from grammar.commands import Command, request_in
 from grammar.lexer import lex
 from grammar.roles import Force, Mention, Role, assign
 from grammar.tokens import tokenise
@@ -18,15 +17,7 @@ _RULES_OUT = (Role.FLAG, Role.CANCEL, Role.AVOIDED, Role.CHECK)
 _OPPOSITES = {Role.UNFLAG: Role.FLAG, Role.UNCHECK: Role.CHECK}
 
 
-class Command(StrEnum):
-    HELP = "help"
-    STATS = "stats"
-    STOP = "stop"
-    START = "start"
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
+class Reading(NamedTuple):
     """Every cell here is on the board, except those in `off_board`."""
 
     vote: Cell | None = None
@@ -54,37 +45,36 @@ class Reading:
 
 def read(text: str, rows: int, cols: int) -> Reading:
     lexemes = lex(text)
-    words = [lexeme.text for lexeme in lexemes if lexeme.text[0].isalnum() or lexeme.text == "@"]
-    if len(words) <= 8:
-        name = v.COMMANDS.get(" ".join(word for word in words if word not in v.COURTESIES))
-        if name:
-            return Reading(command=Command(name), opts_out=name == Command.STOP)
+    command, opts_out = request_in(lexemes)
+    if command:
+        return Reading(command=command, opts_out=opts_out)
 
     clauses = split(tokenise(lexemes))
     mentions, cancels_any = assign(clauses)
 
-    def on_board(cell: Cell) -> bool:
-        return 0 <= cell.row < rows and 0 <= cell.col < cols
-
-    for mention in mentions:
-        if mention.force is Force.MENTIONED and not on_board(mention.cell):
+    astray = {m.cell for m in mentions if not (m.cell.row < rows and 0 <= m.cell.col < cols)}
+    for mention in mentions if astray else ():
+        if mention.force is Force.MENTIONED and mention.cell in astray:
             mention.role = Role.NOT_A_CELL
     move, unclear = _choose_move(mentions, clauses)
+    if len(lexemes) == 1 and not mentions:  # "#D4" is a hashtag, but its writer means a move
+        unclear = _tags_a_cell(lexemes[0].text)
     marks = _marks(mentions, move)
-    if not mentions:  # "#D4" is a hashtag, but its writer may think it a move
-        unclear = any(_tags_a_cell(lexeme.text) for lexeme in lexemes) and not words
-    wanted = [*([move] if move else []), *marks[Role.FLAG], *marks[Role.CHECK]]
-    flags, unflags, checks, unchecks, cancels = (
-        tuple(filter(on_board, marks[role])) for role in _MARKS
-    )
+    wanted = (move, *marks.get(Role.FLAG, ()), *marks.get(Role.CHECK, ())) if astray else ()
+    kept = {role: tuple([c for c in cells if c not in astray]) for role, cells in marks.items()}
     return Reading(
-        move if move and on_board(move) else None,
-        *(flags, unflags, checks, unchecks, cancels, cancels_any),
-        off_board=tuple(cell for cell in wanted if not on_board(cell)),
-        avoided=tuple(m.cell for m in mentions if _forbids(m) and m.cell != move),
+        vote=None if move in astray else move,
+        flags=kept.get(Role.FLAG, ()),
+        unflags=kept.get(Role.UNFLAG, ()),
+        checks=kept.get(Role.CHECK, ()),
+        unchecks=kept.get(Role.UNCHECK, ()),
+        cancels=kept.get(Role.CANCEL, ()),
+        avoided=kept.get(Role.AVOIDED, ()),
+        cancels_any=cancels_any,
+        off_board=tuple([cell for cell in wanted if cell and cell in astray]),
         unclear=unclear,
-        opts_out=_opts_out(words),
-        roles=tuple((mention.cell, mention.role) for mention in mentions),
+        opts_out=opts_out,
+        roles=tuple([(mention.cell, mention.role) for mention in mentions]),
     )
 
 
@@ -93,7 +83,9 @@ def _choose_move(mentions: list[Mention], clauses: list[Clause]) -> tuple[Cell |
     standing: dict[Cell, Mention] = {}
     latest = 0  # the clause of the last move mentioned
     for mention in mentions:
-        if mention.role in _RULES_OUT:
+        if mention.role is Role.MOVE and not standing:
+            standing[mention.cell], latest = mention, mention.clause
+        elif mention.role in _RULES_OUT:
             standing.pop(mention.cell, None)
         elif mention.role is Role.MOVE:
             openers = {clause.opener for clause in clauses[latest + 1 : mention.clause + 1]}
@@ -126,23 +118,20 @@ def _choose_move(mentions: list[Mention], clauses: list[Clause]) -> tuple[Cell |
     return plainest[0], False
 
 
-def _forbids(mention: Mention) -> bool:
-    return mention.role is Role.AVOIDED and mention.force is Force.ORDERED
-
-
 def _is_just_no(clause: Clause) -> bool:
     return len(clause.tokens) == 1 and clause.tokens[0].text == "no"
 
 
 def _marks(mentions: list[Mention], move: Cell | None) -> dict[Role, dict[Cell, None]]:
-    marks: dict[Role, dict[Cell, None]] = {role: {} for role in _MARKS}
+    """The cells of each role but the move's, in order. A later unflag undoes an earlier flag."""
+    marks: dict[Role, dict[Cell, None]] = {}
     for mention in mentions:
-        if mention.role in marks:
-            marks[mention.role][mention.cell] = None
-            if mention.role in _OPPOSITES:
-                marks[_OPPOSITES[mention.role]].pop(mention.cell, None)
-    if move:
-        marks[Role.FLAG].pop(move, None)
+        role = mention.role
+        if role in _MARKS or (role is Role.AVOIDED and mention.force is Force.ORDERED):
+            if mention.cell != move or role not in (Role.FLAG, Role.AVOIDED):
+                marks.setdefault(role, {})[mention.cell] = None
+            if role in _OPPOSITES:
+                marks.get(_OPPOSITES[role], {}).pop(mention.cell, None)
     return marks
 
 
@@ -151,21 +140,3 @@ def _tags_a_cell(text: str) -> bool:
         return text[0] == "#" and Cell.named(text[1:]) is not None
     except PositionError:
         return False
-
-
-def _opts_out(words: list[str]) -> bool:
-    for at, word in enumerate(words):
-        if word == "unsubscribe" or words[at : at + 3] == ["leave", "me", "alone"]:
-            return True
-        if word in v.TAGGING:
-            before = words[max(at - 4, 0) : at]
-            refusals = [place for place, other in enumerate(before) if other in v.REFUSALS]
-            if not refusals or (word in v.TAGGING_WITH_ME and "me" not in words[at + 1 : at + 3]):
-                continue
-            if "me" not in words[at + 1 : at + 3] and not word.endswith(("s", "ed", "ing")):
-                continue
-            # "Don't stop tagging me" and "I'm not getting notifications" ask for the opposite.
-            others = before[: refusals[0]] + before[refusals[0] + 1 :]
-            if v.NOT_A_REFUSAL.isdisjoint(others):
-                return True
-    return False

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from enum import Enum, IntEnum
+from enum import IntEnum, StrEnum
 
 from grammar import vocabulary as v
 from grammar.clauses import Clause
+from grammar.senses import TAKEN_OFF, names_a_vote, settle_senses
 from grammar.tokens import Token
 from grammar.vocabulary import Kind
 from position import Cell
 
 
-class Role(Enum):
+class Role(StrEnum):
     MOVE = "move"
     FLAG = "flag"
     UNFLAG = "unflag"
@@ -63,11 +64,8 @@ _VERBS = {
     Kind.CANCEL: Role.CANCEL,
     Kind.AVOID: Role.AVOIDED,
 }
-_TAKEN_OFF = {Kind.FLAG: Kind.UNFLAG, Kind.CHECK: Kind.UNCHECK}
 _MARKS = (Kind.FLAG, Kind.UNFLAG, Kind.CHECK, Kind.UNCHECK)
 _SMALL = (Kind.FILLER, Kind.AT, Kind.THE, Kind.A, Kind.IS, Kind.TO, Kind.IT, Kind.MIGHT, Kind.OR)
-_DETERMINERS = (Kind.THE, Kind.A, Kind.IT, Kind.NUMBER)
-_WITHDRAWALS = v.REMOVERS | v.REMOVERS_BEFORE_THE
 _CONTENT = (Kind.WORD, Kind.NUMBER)
 _MOST_WORDS_AROUND = 5  # with more, a cell that nothing marks as a move is only being talked of
 _REACH = 12  # tokens looked at on each side of a cell, which keeps reading linear
@@ -82,7 +80,7 @@ def assign(clauses: list[Clause]) -> tuple[list[Mention], bool]:
     cancels_any = supposing = False
     topic = {token.text for clause in clauses for token in clause.tokens}
     for number, clause in enumerate(clauses):
-        _settle_senses(clause.tokens)
+        settle_senses(clause.tokens)
         if not clause.lists:
             verdict = _takes_it_off(clause, marked) or _about_the_last(clause, latest)
             if verdict and latest:
@@ -113,7 +111,7 @@ def assign(clauses: list[Clause]) -> tuple[list[Mention], bool]:
             subject = subject if at else latest
         supposing = clause.opener is Kind.IF
         named = (v.PARTICIPLES.get(token.text, token.kind) for token in clause.tokens)
-        marked = next((kind for kind in named if kind in _TAKEN_OFF), None)
+        marked = next((kind for kind in named if kind in TAKEN_OFF), None)
     return mentions, cancels_any
 
 
@@ -141,89 +139,6 @@ def _in_mood(verdict: _Verdict, clause: Clause, at: int, supposing: bool) -> _Ve
     return verdict
 
 
-def _settle_senses(tokens: list[Token]) -> None:
-    """Decide the words whose kind depends on their neighbours."""
-    for at, token in enumerate(tokens):
-        following = tokens[at + 1] if at + 1 < len(tokens) else None
-        before_cell = following is not None and following.kind is Kind.CELL
-        earlier = tokens[max(at - 4, 0) : at]
-        if token.text in v.ALSO_IS and not before_cell:
-            token.kind = Kind.IS
-        elif (
-            token.text == "clear" and before_cell and not (earlier and earlier[-1].kind is Kind.IS)
-        ):
-            token.kind = Kind.OPEN
-        elif token.text == "back" and any(t.text in ("take", "taking") for t in earlier):
-            next(t for t in earlier if t.text in ("take", "taking")).kind = Kind.CANCEL
-            token.kind = Kind.FILLER
-        elif token.text == "mine is" and any(t.kind in _DETERMINERS for t in earlier[-2:]):
-            token.kind = Kind.MINE  # "the last mine is A1", against "mine is A1"
-        elif token.text == "like" and earlier and earlier[-1].kind is not Kind.FILLER:
-            token.kind = Kind.NEAR if before_cell else Kind.FILLER  # a simile, not "I like D4"
-        elif token.text in v.UNDERNEATH and any(t.kind is Kind.MINE for t in earlier[-2:]):
-            token.kind = Kind.AT
-        elif token.kind is Kind.IT and following and following.kind in _TAKEN_OFF:
-            token.kind = Kind.THE  # "that flag"
-        elif token.text in v.PARTICIPLES and any(
-            t.text in ("get", "want") or (t.kind is Kind.IS and t.text.endswith("be"))
-            for t in earlier[-2:]
-        ):
-            token.kind = v.PARTICIPLES[token.text]
-        elif token.text in _WITHDRAWALS and _names_a_vote(tokens[at : at + 5]):
-            token.kind = Kind.CANCEL
-        elif token.kind is Kind.PAST and any(t.kind is Kind.CANCEL for t in earlier[-2:]):
-            token.kind = Kind.FILLER  # "forget I said D3"
-        elif token.text in v.PLACERS and any(t.kind in _TAKEN_OFF for t in tokens[at : at + 4]):
-            token.kind = Kind.FILLER
-        elif token.text in ("mark", "marking") and any(
-            t.kind in (Kind.CHECK, Kind.SAFE, Kind.MIGHT) or t.text in ("unsure", "uncertain")
-            for t in tokens[at + 1 : at + 7]
-        ):
-            token.kind = Kind.CHECK
-        elif token.kind in (Kind.OPEN, Kind.WANT) and earlier and _is_noun(token, earlier):
-            token.kind = Kind.FILLER
-    for at, token in enumerate(tokens):
-        if token.kind in _TAKEN_OFF:
-            _take_off(token, tokens[max(at - 4, 0) : at], tokens[at + 1 : at + 6])
-
-
-def _names_a_vote(tokens: list[Token]) -> bool:
-    return any(token.text.rpartition(" ")[2] in ("vote", "move", "pick") for token in tokens)
-
-
-def _is_noun(verb: Token, earlier: list[Token]) -> bool:
-    """As in "cancel my vote for D4", where the vote is what is cancelled."""
-    governed = any(t.kind in (Kind.CANCEL, Kind.CHANGE) for t in earlier)
-    return governed and (verb.text.startswith("my ") or _names_a_vote([verb]))
-
-
-def _take_off(mark: Token, before: list[Token], after: list[Token]) -> None:
-    """Turn the flag of "remove the flag", "flag off" and their like into an unflag."""
-    definite = any(token.kind is Kind.THE for token in before)
-    removers = [
-        token
-        for token in before
-        if token.kind is Kind.CANCEL
-        or token.text in v.REMOVERS
-        or (definite and (token.text in v.REMOVERS_BEFORE_THE or token.text in ("move", "moving")))
-    ]
-    if removers and not definite and before[-1].kind is Kind.CELL and after:
-        return  # "cancel D4 flag D5"
-    taken = any(token.text in ("take", "taking") for token in before)
-    removers += [
-        token
-        for token in (*before[-2:], *after)
-        if token.text == "off" or (taken and token.text in ("down", "away from", "away"))
-    ]
-    if removers:
-        mark.kind = _TAKEN_OFF[mark.kind]
-        for token in (*removers, *(t for t in after if t.text == "from")):
-            token.kind = Kind.FILLER
-        for token in before:
-            if token.kind in (Kind.WANT, Kind.CHANGE):
-                token.kind = Kind.FILLER
-
-
 def _takes_it_off(clause: Clause, marked: Kind | None) -> _Verdict | None:
     """As in "the flag on H7 is wrong, take it down"."""
     tokens = clause.tokens
@@ -233,7 +148,7 @@ def _takes_it_off(clause: Clause, marked: Kind | None) -> _Verdict | None:
         t.kind is Kind.CANCEL or t.text in v.REMOVERS or t.text in ("down", "off") for t in tokens
     ):
         if any(token.kind is Kind.IT for token in tokens):
-            return _VERBS[_TAKEN_OFF[marked]], Force.ORDERED
+            return _VERBS[TAKEN_OFF[marked]], Force.ORDERED
     return None
 
 
@@ -253,7 +168,7 @@ def _about_the_last(clause: Clause, latest: list[Mention]) -> _Verdict | None:
     for token in tokens:
         role = _VERBS.get(token.kind)
         if token.kind is Kind.CANCEL and plain and not negated:
-            if latest or pointed or _names_a_vote(tokens) or token.text in v.CANCELS_ALONE:
+            if latest or pointed or names_a_vote(tokens) or token.text in v.CANCELS_ALONE:
                 return Role.CANCEL, Force.ORDERED
         elif token.kind in _MARKS and role and (pointed or placed or len(tokens) == 1) and plain:
             return None if negated else (role, Force.ORDERED)
@@ -286,6 +201,8 @@ class _ClauseReader:
         )
 
     def verdict(self, at: int) -> _Verdict:
+        if len(self._tokens) == 1:
+            return Role.MOVE, Force.BARE
         before = self._tokens[max(self._taken, at - _REACH) : at]
         after = self._after(at)
         cue, led = self._lead(before)
@@ -384,7 +301,7 @@ class _ClauseReader:
                 return _AVOIDED
             if Kind.PAST in kinds[-3:] or any(t.text in ("was", "were") for t in earlier[-2:]):
                 return _EVIDENCE
-            if earlier and earlier[-1].text in v.PRAISE and between and between[0].kind is Kind.AT:
+            if earlier and earlier[-1].text in v.PRAISE and cue.text in v.PRAISED and between:
                 return _EVIDENCE  # "great call on A4"
             if Kind.AVOID in kinds[-1:]:
                 return _AVOIDED
@@ -399,7 +316,7 @@ class _ClauseReader:
             return _EVIDENCE if negated else _AVOIDED
         if role is Role.CANCEL and gap > 1:
             return None
-        spoken_of = kind in _TAKEN_OFF and Kind.THE in kinds[-2:] and Kind.FILLER not in kinds[-3:]
+        spoken_of = kind in TAKEN_OFF and Kind.THE in kinds[-2:] and Kind.FILLER not in kinds[-3:]
         if spoken_of and cue.text.isalpha() and not any(t.text == ":" for t in between):
             if not any(token.kind is Kind.IS or token.text in ("goes", "go") for token in between):
                 return _EVIDENCE  # "the flag on H3"

@@ -26,6 +26,8 @@ _PUNCTUATION = {
     ":": Kind.COLON,
     "-": Kind.DASH,
 }
+_AXES = v.ROW_WORDS | v.COLUMN_WORDS
+_SPELLS_CELLS = {*ascii_lowercase, *v.LETTER_WORDS, *_AXES}
 _COMMANDING = (Kind.OPEN, Kind.FLAG, Kind.UNFLAG, Kind.CHECK, Kind.UNCHECK, Kind.CANCEL)
 
 # First word -> the phrases that it starts, longest first.
@@ -66,12 +68,13 @@ def tokenise(lexemes: list[Lexeme]) -> list[Token]:
     at = 0
     while at < len(lexemes):
         text, glued = texts[at], padded[at].glued
-        if found := _cell_at(padded, at, tokens[-1] if tokens else None):
+        may_spell = not text.isalpha() or text in _SPELLS_CELLS or texts[at + 1] in _AXES
+        if may_spell and (found := _cell_at(padded, at, tokens[-1] if tokens else None)):
             cell, length, shaky = found
             tokens.append(Token(Kind.CELL, str(cell).lower(), glued, cell, shaky))
             at += length
             continue
-        phrase, length = _phrase_at(texts, at)
+        phrase, length = _phrase_at(texts, at) if text in _PHRASES else (None, 1)
         at += length
         if phrase:
             tokens.append(Token(v.KINDS[phrase], phrase, glued))
@@ -88,7 +91,7 @@ def tokenise(lexemes: list[Lexeme]) -> list[Token]:
 
 
 def _phrase_at(texts: list[str], at: int) -> tuple[str | None, int]:
-    for phrase in _PHRASES.get(texts[at], ()):
+    for phrase in _PHRASES[texts[at]]:
         if len(phrase) == 1 or tuple(texts[at : at + len(phrase)]) == phrase:
             return " ".join(phrase), len(phrase)
         if len(phrase) == 2 and texts[at + 1] == "-" and texts[at + 2] == phrase[1]:
@@ -111,7 +114,7 @@ def _unknown_word(text: str, glued: bool) -> list[Token]:
 
 def _correct_typos(tokens: list[Token]) -> None:
     for at, token in enumerate(tokens):
-        if token.kind is Kind.WORD and (token.text in _TYPOS or token.text == "f"):
+        if (token.text in _TYPOS or token.text == "f") and token.kind is Kind.WORD:
             near = tokens[at + 1 : at + 2] if token.text == "f" else tokens[max(at - 1, 0) : at + 4]
             if any(other.kind is Kind.CELL for other in near):
                 token.text = _TYPOS.get(token.text, "flag")
@@ -153,7 +156,7 @@ def _cell_at(lexemes: list[Lexeme], at: int, before: Token | None) -> _Found | N
     if len(text) <= 4 and lexemes[at].typed[-2:] == "'s" and _LETTER_FIRST.fullmatch(text[:-1]):
         lexemes[at] = Lexeme("is", "is", glued=False)  # "D4's a mine": the cell, then the verb
         return _cell(text[0], text[1:-1]), 0, False
-    if _names_axis(text) or _names_axis(lexemes[at + 1].text):
+    if text in _AXES or lexemes[at + 1].text in _AXES:
         if found := _row_and_column(lexemes, at):
             return found
     if letter := _letter(text):
@@ -208,21 +211,17 @@ def _ends_phrase(lexeme: Lexeme) -> bool:
     return not lexeme.text[:1].isalnum() or lexeme.text in v.COURTESIES or lexeme.text == "and"
 
 
-def _names_axis(text: str) -> bool:
-    return text in v.ROW_WORDS or text in v.COLUMN_WORDS
-
-
 def _row_and_column(lexemes: list[Lexeme], at: int) -> _Found | None:
     """ "Row D, column 4", "4th column of row D", "row D 4", "D column 4"."""
     start = at
     halves: list[tuple[bool, str | None, int | None]] = []  # called a row, letter, number
     for _ in range(2):
         word, following = lexemes[at].text, lexemes[at + 1].text
-        if _names_axis(word):
+        if word in _AXES:
             colon = following in (":", "=", ".", "#")
             value = lexemes[at + 1 + colon].text
             axis, at = word, at + 2 + colon
-        elif _names_axis(following) and (halves or _ordinal(word) or word in "bcdefgh"):
+        elif following in _AXES and (halves or _ordinal(word) or word in "bcdefgh"):
             if _ordinal(word) or not (_number(lexemes[at + 2].text) and not halves):
                 axis, value, at = following, word, at + 2
             else:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 
-class Kind(Enum):
+class Kind(IntEnum):
     # Made by the tokeniser.
     CELL = auto()
     NUMBER = auto()
@@ -66,15 +66,16 @@ def words(text: str) -> frozenset[str]:
 
 
 _BY_KIND = {
-    Kind.OPEN: """open, opening, open up, vote, votes, voting, reveal, revealing, click, clicking,
-        tap, tapping, dig, digging, dig up, sweep, sweeping, uncover, uncovering, pick, picking,
-        choose, choosing, select, go with, going with, go for, going for, lock in, locking in,
-        step on, stepping on, my move, my pick, my choice, my guess, my call, my answer, my bet,
-        my money, final answer, mine is, mines going, put me down for, count me in for, yolo,
-        stick with, sticking with, stay with, staying with, nominate, how about, what about,
-        why not, why dont we, heres mine, here is mine, see what is under, see whats under,
-        left click, ⛏, 👉, ➡, →, 🗳, 🎯, 👆, 🖱, abre, abrir, abro, voto,
-        ouvre, ouvrir, offne, offnen, apri, apro, elijo, choisis, wahle""",
+    Kind.OPEN: """open, opening, open up, vote, votes, voting, reveal, revealing, click,
+        clicking, tap, tapping, dig, digging, dig up, flip over, turn over, sweep, sweeping,
+        uncover, uncovering, pick, picking, choose, choosing, select, go with, going with,
+        go for, going for, lock in, locking in, step on, stepping on, my move, my pick,
+        my choice, my guess, my call, my answer, my bet, my money, final answer, mine is,
+        mines going, put me down for, count me in for, yolo, stick with, sticking with,
+        stay with, staying with, nominate, how about, what about, why not, why dont we,
+        heres mine, here is mine, see what is under, see whats under, left click, ⛏, 👉, ➡, →,
+        🗳, 🎯, 👆, 🖱, abre, abrir, abro, voto, ouvre, ouvrir, offne, offnen, apri, apro, elijo,
+        choisis, wahle""",
     Kind.WANT: """try, trying, play, playing, go, going, do, take, taking, grab, grabbing,
         want, wanna, like, say, saying, give me, gimme, give us, hit, hitting, press, poke,
         pop, flip, guess, guessing, move, call, calling, second, seconding, seconded, 2nd,
@@ -196,6 +197,7 @@ BYGONE = frozenset(
 )
 CANCELS_ALONE = frozenset(phrases("cancel, undo, unvote, withdraw, never mind, nevermind, nvm"))
 PRAISE = words("good great nice smart bold lucky brave excellent")
+PRAISED = words("call pick move guess vote click play")
 APPRAISED = words("job work effort stuff quality")  # "A1 job, everyone"
 UNDERNEATH = words("under beneath")
 COMPARERS = words("than over")
@@ -246,7 +248,7 @@ UNITS = words("""am pm oclock second seconds sec min mins minute minutes hour ho
 # only against a cell that nothing else marks as part of the game.
 _LOOK_ALIKES = {
     "a1": "sauce steak service quality",
-    "a0 a1 a2 a3 a4 a5 a6": "paper sheet sheets print printed printing printer size notebook poster",
+    "a0 a1 a2 a3 a4 a5 a6": "paper sheet sheets print printed printing printer size poster",
     "a1 a2 b1 b2 c1 c2": "level exam german french spanish english italian language certificate",
     "a1 a2 a3 a4 a5 a6 a7 a8 a9 e4 e6 i4 i5 i8 i9 i10 m1 m4 m5 m6 m25 q5 q7": """traffic stuck
         driving drive drove motorway highway freeway road commute jam closed audi bmw car exit
@@ -284,7 +286,8 @@ COMMANDS = {
         "help": """help, rules, how to play, how do i play, how does this work, instructions,
             commands, how do i vote, how do you play, help me""",
         "stats": "stats, my stats, score, my score, my points, statistics",
-        "stop": "stop, stop it, unsubscribe, opt out, mute, leave me alone, stop replying, dont reply",
+        "stop": """stop, stop it, unsubscribe, opt out, mute, leave me alone, stop replying,
+            dont reply""",
         "start": "start, resubscribe, subscribe, opt in, unmute, tag me again",
     }.items()
     for phrase in phrases(text)

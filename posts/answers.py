@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from game import Status
@@ -41,34 +41,31 @@ class Answer(NamedTuple):
 def for_turn(
     report: Report,
     rules: Rules,
-    told: Callable[[str], frozenset[str] | None],
+    told: Mapping[str, Collection[str]],
     board_url: str,
     tags: Sequence[str],
     budget: int,
 ) -> list[Answer]:
-    """One answer a player. `told` gives the notices a player has had, or None if they said stop."""
+    """At most one answer a player. `told` has those who take answers, with their past notices."""
     plays = {player: play for play in report.plays for player in play.players}
-    owed = []
-    for player, receipt in report.receipts.items():
-        notices = told(player)
-        if notices is None:
-            continue
+
+    def urgency(player: str) -> tuple[bool, ...]:
         play = plays.get(player)
-        called = play is not None and play.caller == player
-        result = _result(report, rules, player, receipt, play)
-        news = [part for part in _notices(report, receipt, rules) if part.key not in notices]
-        if news or called or (rules.knockout and result):
-            newcomer = any(part.key == WELCOME for part in news)
-            urgent = (called and not rules.knockout) or (play is not None and play.mine)
-            owed.append(((not urgent, not newcomer, not play), player, receipt, result, news))
-    owed.sort(key=lambda entry: entry[0])
+        first = play is not None and (play.mine or (play.caller == player and not rules.knockout))
+        return not first, WELCOME in told[player], play is None
 
     label = "See the new board" if report.playing else "See the final board"
     link = Part([Span(label, "link", board_url)], gap="\n")
-    return [
-        Answer(player, receipt.reply, compose([*result, *news, link], tags))
-        for _, player, receipt, result, news in owed[:budget]
-    ]
+    answers: list[Answer] = []
+    for player in sorted(told, key=urgency):
+        if len(answers) == budget:
+            break
+        receipt, play = report.receipts[player], plays.get(player)
+        result = _result(report, rules, player, receipt, play)
+        news = [part for part in _notices(report, receipt, rules) if part.key not in told[player]]
+        if news or (play and play.caller == player) or (rules.knockout and result):
+            answers.append(Answer(player, receipt.reply, compose([*result, *news, link], tags)))
+    return answers
 
 
 def between_boards(wait: float) -> Part:

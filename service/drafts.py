@@ -121,9 +121,8 @@ def _of_outcome(bot: Bot, outcome: Outcome, rules: Rules, parts: list[Part]) -> 
 
 
 def _add_letters(bot: Bot, draft: Draft, report: Report, rules: Rules) -> None:
-    def told(player: str) -> frozenset[str] | None:
-        return None if bot.player(player).opted_out else bot.db.notices(player, report.board)
-
+    silent = bot.db.opted_out()
+    told = bot.db.notices([who for who in report.receipts if who not in silent], report.board)
     letters, notices = draft.changes["letters"], draft.changes["notices"]
     if report.status is Status.LOST:
         text = compose(board.explanation(report), bot.reply_tags)

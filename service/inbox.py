@@ -13,6 +13,7 @@ from play.turn import LATE_POSTS
 from service import requests
 from service.bot import Bot, load_board
 from service.schedule import WEEK
+from votes import parse_request
 from wire.network import Json, Post, Thread
 from wire.records import key_of
 
@@ -39,7 +40,7 @@ def poll(bot: Bot) -> None:
     found = bot.network.posts([live["uri"]])
     notified = _notified(bot)
     known = bot.db.count_replies(live["uri"])
-    known += sum(post.parent == live["uri"] and not bot.db.reply(post.uri) for post in notified)
+    known += len(bot.db.unfiled([post.uri for post in notified if post.parent == live["uri"]]))
     pause = bot.settings.poll_seconds * (known // _REPLIES_A_POLL)
     thread = None
     if found and (found[0].reply_count > known or 0 < known <= _SMALL_THREAD):
@@ -88,7 +89,7 @@ def _file_replies(bot: Bot, notified: list[Post], threads: list[Thread]) -> None
     db, account = bot.db, bot.account()
     posts = {post.uri: post for post in notified}
     posts.update((post.uri, post) for thread in threads for post in thread.replies)
-    new = [post for post in posts.values() if post.author != account and not db.reply(post.uri)]
+    new = [posts[uri] for uri in db.unfiled(list(posts)) if posts[uri].author != account]
     if not new:
         return
     hidden, saved = hidden_in(threads), load_board(db)
@@ -140,7 +141,7 @@ def _file(bot: Bot, post: Post, poll_number: int) -> tuple[bool, str | None]:
     to_bot = not post.parent or post.parent.startswith(f"at://{bot.network.account()}/")
     addressed = bool(anchor) or to_bot or f"@{bot.settings.bluesky_handle}" in post.typed
     parent_known = parent or not post.parent or db.post(key_of(post.parent))
-    if not parent_known and not (addressed and requests.is_request(post)):
+    if not parent_known and not (addressed and any(parse_request(post.text))):
         return False, None  # a later read, with its parent, will place it
     if addressed:
         db.note_handle(post.author, post.handle)

@@ -53,7 +53,9 @@ def live_vote(
         reading = parse_reply(row["text"], rules.rows, rules.cols)
         receipt = ballots.receipts.get(row["author"])
         named = {reading.vote, *reading.marks, *reading.off_board}
-        causes = [r.cause for r in receipt.refusals if r.cell in named] if receipt else []
+        causes = (
+            [r.cause for r in receipt.refusals if r.cell and r.cell in named] if receipt else []
+        )
         if uri in hidden or not row["anchor"]:
             standing = "hidden" if uri in hidden else "discussion"
         elif causes:

@@ -10,7 +10,7 @@ from posts import answers
 from posts.richtext import Part, compose
 from service import outbox
 from service.bot import Bot, Saved
-from votes import Command, parse_reply
+from votes import Command, parse_reply, parse_request
 from wire import records
 from wire.network import Post
 
@@ -19,18 +19,13 @@ _NOT_BOARDS = ("milestone", "standings", "tutorial")
 _MISPLACED = "misplaced"
 
 
-def is_request(post: Post) -> bool:
-    reading = parse_reply(post.text)
-    return bool(reading.command or reading.opts_out)
-
-
 def handle(bot: Bot, saved: Saved | None, post: Post, anchor: str | None, silenced: bool) -> None:
     """`stop` and `start` take effect whether or not there is budget left to say so."""
     db = bot.db
     in_play = saved is not None and saved.state.playing
-    reading = parse_reply(post.text, *((saved.rules.rows, saved.rules.cols) if saved else ()))
-    if anchor and in_play and not (reading.command or reading.opts_out):
+    if anchor and in_play and not any(parse_request(post.text)):
         return
+    reading = parse_reply(post.text, *((saved.rules.rows, saved.rules.cols) if saved else ()))
     unwanted = silenced or bot.player(post.author).opted_out
     if reading.opts_out or reading.command is Command.START:
         db.set_opted_out(post.author, reading.opts_out)
@@ -56,7 +51,7 @@ def _is_talk(post: Post) -> bool:
 
 def _tell_once(bot: Bot, saved: Saved, post: Post, notice: str) -> None:
     live = bot.db.board_posts(1)
-    if not live or notice in bot.db.notices(post.author, saved.state.number):
+    if not live or notice in bot.db.notices([post.author], saved.state.number)[post.author]:
         return
     if saved.state.playing:
         part = answers.misplaced(records.web_url(live[0]["uri"]))

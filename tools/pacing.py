@@ -88,7 +88,7 @@ class Lab:
                 "5 voters: cleared without and with the quorum",
                 "67%; 85%",
                 "66.9%; 82.2%",
-                f"{cleared(run(replace(VOTING[0], quorum=0), five))}; {cleared(run(VOTING[0], five))}",
+                cleared(run(replace(VOTING[0], quorum=0), five), run(VOTING[0], five)),
             ),
             (
                 "Tiers 1, 2, 3: cleared; median hours at 30-minute turns",

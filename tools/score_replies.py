@@ -16,6 +16,7 @@ from grammar.reading import read
 
 Case = dict[str, Any]
 
+ORDINARY = ROOT / "tests/data/replies.jsonl"
 MARKS = ("flags", "unflags", "checks", "unchecks", "cancels")
 
 
@@ -77,7 +78,7 @@ def main() -> None:
             meant = {key: case[key] for key in got if case[key]}
             print(f"  {case['text']!r} meant {meant} read { {k: v for k, v in got.items() if v} }")
     if args.speed:
-        report_speed([case["text"] for case in load(files[0])])
+        report_speed([case["text"] for case in load(ORDINARY)])
 
 
 if __name__ == "__main__":

@@ -19,10 +19,17 @@ _STRUCTURE = re.compile(rb'"(?:[^"\\]|\\.)*+"|[\[\]{}]', re.DOTALL)
 
 def loads(data: bytes) -> Json:
     try:
-        answer = json.loads(data or b"{}")
+        answer = json.loads(data or b"{}", object_hook=_slimmed)
     except RecursionError:
-        answer = json.loads(_without_depths(data))
+        answer = json.loads(_without_depths(data), object_hook=_slimmed)
     return answer if isinstance(answer, dict) else {}
+
+
+def _slimmed(value: Json) -> Json:
+    """Read each post as it is parsed, so that a huge thread's JSON is never in memory whole."""
+    if "indexedAt" in value and "author" in value and "record" in value:
+        return {"read": _read_post(value), "threadgate": value.get("threadgate")}
+    return value
 
 
 def _without_depths(data: bytes) -> bytes:
@@ -79,7 +86,12 @@ def without_spans(text: str, spans: Iterable[tuple[int, int]]) -> str:
 
 
 def read_post(view: Any) -> Post | None:
-    """From a post view or a notification. None for a placeholder."""
+    """From a post view or a notification, as `loads` left it. None for a placeholder."""
+    post = view.get("read") if isinstance(view, dict) else None
+    return post if isinstance(post, Post) else None
+
+
+def _read_post(view: Json) -> Post | None:
     uri, cid, author = dig(view, "uri"), dig(view, "cid"), dig(view, "author", "did")
     if not (uri and cid and author):
         return None

@@ -22,6 +22,7 @@ BOT, DEPLOY, DASHBOARD = JOBS = (
     "com.minesweeper.dashboard",
 )
 PYTHON = CODE / ".venv/bin/python"
+WITHIN = "MINESWEEPER_JOB"  # tells a process which job it runs under
 
 _PATH = "/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
 _EXIT_SECONDS = 60  # between SIGTERM and SIGKILL; the system's default is about 5
@@ -51,7 +52,7 @@ def plist(job: str) -> bytes:
             "Label": job,
             "ProgramArguments": list(map(str, command)),
             "WorkingDirectory": str(CODE),
-            "EnvironmentVariables": {"PATH": _PATH, "MINESWEEPER_HOME": str(home)},
+            "EnvironmentVariables": {"PATH": _PATH, "MINESWEEPER_HOME": str(home), WITHIN: job},
             "StandardOutPath": log,
             "StandardErrorPath": log,
             **when,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import subprocess
 import sys
 
@@ -10,7 +11,6 @@ from config import CODE
 from service.operator import Failure, doctor, health, launchd
 from service.operator.deploy import deploy_lock
 from service.operator.health import Finding
-from service.process import Busy
 from wire.session import write_private
 
 
@@ -80,21 +80,17 @@ def reload_watcher() -> int:
 
 
 def _start(job: str) -> None:
-    if job != launchd.DEPLOY:
-        return launchd.start(job)
-    try:
-        with deploy_lock():
-            launchd.start(job)
-    except Busy:  # reloading this job now would kill the deploy, so a helper waits for its end
-        nowhere = subprocess.DEVNULL
-        subprocess.Popen(
-            [sys.executable, CODE / "main.py", "setup", "--reload-watcher"],
-            stdin=nowhere,
-            stdout=nowhere,
-            stderr=nowhere,
-            start_new_session=True,
-        )
-    return None
+    if os.environ.get(launchd.WITHIN) != job:
+        launchd.start(job)
+        return
+    # Reloading the watcher now would kill the deploy that it is running, so a helper waits.
+    subprocess.Popen(
+        [sys.executable, CODE / "main.py", "setup", "--reload-watcher"],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
 
 
 def _faults() -> list[str]:

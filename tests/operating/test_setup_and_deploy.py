@@ -66,15 +66,13 @@ def test_setup_starts_three_jobs_and_a_second_run_changes_nothing(site):
     plists = sorted((site.home / "Library/LaunchAgents").iterdir())
     assert sorted(plistlib.loads(file.read_bytes())["Label"] for file in plists) == sorted(JOBS)
     assert not any(PASSWORD in file.read_text() for file in plists)
-    before = (
-        site.supervisors(),
-        [site.files()[file] for file in (*plists, site.checkout / ".env")],
-    )
-    assert site.run("setup.sh").count("already") == 3
-    assert before == (
-        site.supervisors(),
-        [site.files()[f] for f in (*plists, site.checkout / ".env")],
-    )
+
+    def state():
+        files = (*plists, site.checkout / ".env", *sorted(site.launchd.glob("*.pid")))
+        return site.beat().pid, [file.stat().st_mtime_ns for file in files]
+
+    before = state()
+    assert site.run("setup.sh").count("already") == 3 and state() == before
     site.run("setup.sh", "--check")
     site.run("run.sh", "doctor")
     assert len(site.account.records()) == 1 and site.verdict().startswith("OK")

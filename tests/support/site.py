@@ -102,7 +102,7 @@ class Site:
         return {file: file.stat().st_mtime_ns for file in found}
 
     def supervisors(self):
-        return {file.stem: file.read_text() for file in self.launchd.glob("*.pid")}
+        return {file.stem for file in self.launchd.glob("*.pid")}
 
     def beat(self):
         beat = Heartbeat.read(self.checkout)

@@ -1,0 +1,185 @@
+"""Load measurements: a year of turns, one crowded turn, and a crowd on the reference servers."""
+
+import argparse
+import json
+import os
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from random import Random
+from statistics import median
+
+sys.path[:0] = [str(Path(__file__).resolve().parents[up]) for up in (0, 1)]
+
+import httpx
+
+from bluesky import Bluesky
+from faults import MODES, scores_that_do_not_add_up
+from sandbox.crowd import Crowd
+from sandbox.embedded import EmbeddedNetwork
+from sandbox.world import World
+from service import inbox
+from service.bot import load_board
+from service.operator import controls
+from support.boards import TUESDAY
+from support.servers import PASSWORD, Install, Loopback, Servers, eventually
+from wire import records
+from wire.network import POSTS
+
+DAY = 86_400
+WAYS = (
+    "{}",
+    "I vote {} #{n}",
+    "flag {other}, then open {}",
+    "not {other}! {} looks safe, take {n}",
+)
+
+
+def megabytes(field, pid="self"):
+    """Resident memory now (VmRSS) or at its peak (VmHWM). Linux only."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition(f"{field}:")[2].split()[0]) / 1024
+
+
+def one_year(mode):
+    with tempfile.TemporaryDirectory() as home:
+        world = World(Path(home), {**mode, "POLL_SECONDS": "1200"}, TUESDAY, seed=1)
+        world.next_post()
+        months, days = [], []
+        for _ in range(12):
+            costs = []
+            for hour in range(730):
+                for name, text in world.crowd_replies(Crowd(6, 0.9, flaggers=2)):
+                    world.say(name, text)
+                started = time.process_time()
+                world.poll()
+                world.next_post()
+                costs.append(time.process_time() - started)
+                if hour % 24 == 23:
+                    today = world.clock.time - DAY
+                    days.append(sum(post["arrived"] > today for post in world.bot_posts()))
+                    world.network.forget(today)
+            assert not world.bot.trouble, world.bot.trouble
+            months.append((median(costs) * 1000, megabytes("VmRSS")))
+        assert not scores_that_do_not_add_up(world.bot.db)
+        world.bot.db.close()
+        size = world.bot.db.path.stat().st_size / 1e6
+    (first_ms, first_mb), (_, second_mb), (last_ms, last_mb) = months[0], months[1], months[-1]
+    return (
+        f"{mode or 'voting'}: a turn takes {first_ms:.0f} ms in month 1, {last_ms:.0f} in 12;"
+        f" memory {first_mb:.0f}, {second_mb:.0f}, {last_mb:.0f} MB in months 1, 2, 12;"
+        f" database {size:.0f} MB; at most {3 * max(days):,} write points a day"
+    )
+
+
+def year(_):
+    with ProcessPoolExecutor(max_tasks_per_child=1) as pool:
+        for line in pool.map(one_year, MODES):
+            print(line, flush=True)
+
+
+def crowd_texts(board, count):
+    rng = Random(1)
+    safe = [cell for cell in board.position().hidden() if cell not in board.mines]
+    for number in range(count):
+        cell, other = rng.sample(safe, 2)
+        yield rng.choice(WAYS).format(cell, other=other, n=number + 100)
+
+
+def crowd(args):
+    """The real daemon, with the network in another process, so that only its own cost counts."""
+    for count in (0, *args.replies):
+        network = EmbeddedNetwork(time.time)
+        with Loopback(network) as server, tempfile.TemporaryDirectory() as home:
+            install = Install(Servers(server.url, server.url), home, TIERS="16x16:40")
+            install.succeed("turn")
+            db = install.bot().db
+            live = db.board_posts(1)[0]["uri"]
+            for number, text in enumerate(crowd_texts(load_board(db).state.board, count)):
+                network.reply(network.register(f"p{number}.test"), text, live)
+            db.set_deadline(1, time.time() + 6)
+            db.set("retry_at", time.time() + 6)  # idle until then: one tick does all the reading
+            with install.daemon() as daemon:
+                time.sleep(5)
+                before = cpu_seconds(daemon.pid)
+                eventually(lambda db=db: db.turns(1)[1:] and not db.outbox(), 300)
+                cpu, peak = cpu_seconds(daemon.pid) - before, megabytes("VmHWM", daemon.pid)
+            print(
+                f"{count:6,} replies: {db.turns(1)[1]['voters']:,} counted,"
+                f" {cpu:.2f} s of CPU, peak {peak:.0f} MB"
+            )
+
+
+def cpu_seconds(pid):
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+class Metered(httpx.HTTPTransport):
+    """Counts the JSON that is downloaded, before any compression."""
+
+    downloaded = 0
+
+    def handle_request(self, request):
+        request.headers["accept-encoding"] = "identity"
+        response = super().handle_request(request)
+        self.downloaded += len(response.read())
+        return response
+
+
+def reference(args):
+    """Replies arrive over sixty polls, as they would in an hour."""
+    urls = json.loads(
+        os.environ.get("TESTNET")
+        or sys.exit("Set TESTNET to the line that tests/testnet/up.sh prints.")
+    )
+    servers, count = Servers(urls["pds"], urls["appview"]), args.replies[0]
+    people = [servers.person() for _ in range(count)]
+    with tempfile.TemporaryDirectory() as home:
+        install, meter = Install(servers, home, TIERS="16x16:40"), Metered()
+        bot = install.bot()
+        bot.network = Bluesky(
+            urls["pds"],
+            install.account.handle,
+            PASSWORD,
+            Path(home, "session.json"),
+            transport=meter,
+        )
+        controls.turn(bot)
+        live, texts = (
+            install.boards()[0]["ref"],
+            list(crowd_texts(load_board(bot.db).state.board, count)),
+        )
+        eventually(lambda: bot.network.posts([live.uri]))
+        meter.downloaded = 0
+        for poll in range(60):
+            for at in range(poll, count, 60):
+                last = people[at].write(POSTS, records.as_reply({"text": texts[at]}, live, live))
+            eventually(
+                lambda last=last: people[0].ask("app.bsky.feed.getPosts", uris=[last.uri])["posts"]
+            )
+            bot.now = lambda poll=poll: time.time() + 60 * poll
+            inbox.poll(bot)
+        polling, bot.now = meter.downloaded, time.time
+        controls.turn(bot)
+        closing = meter.downloaded - polling
+        print(
+            f"{bot.db.turns(1)[1]['voters']:,} of {count:,} votes counted;"
+            f" 60 polls downloaded {polling / 1e6:.1f} MB and closing {closing / 1e6:.1f} MB"
+        )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    runs = {run.__name__: run for run in (year, crowd, reference)}
+    parser.add_argument("what", choices=runs)
+    parser.add_argument("--replies", type=int, nargs="+")
+    args = parser.parse_args()
+    args.replies = args.replies or ([500, 5000, 20_000] if args.what == "crowd" else [1000])
+    runs[args.what](args)
+
+
+if __name__ == "__main__":
+    main()
