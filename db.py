@@ -173,8 +173,7 @@ class Database:
         return None if row is None else row[0]
 
     def _insert(self, table: str, row: Json, verb: str = "INSERT") -> bool:
-        marks = ", ".join("?" * len(row))
-        statement = f"{verb} INTO {table} ({', '.join(row)}) VALUES ({marks})"
+        statement = f"{verb} INTO {table} ({', '.join(row)}) VALUES (?{', ?' * (len(row) - 1)})"
         values = [_dump(value) if isinstance(value, dict) else value for value in row.values()]
         return self._run(statement, *values).rowcount > 0
 

@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -100,6 +101,9 @@ def daemon(_: Args) -> int:
         for signal_number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(signal_number, lambda *_: bot.stopping.set())
         log.info("started in %s mode", settings.post_mode)
+        # A crowded turn makes many objects; without this, collecting keeps walking the SDK's.
+        gc.freeze()
+        gc.set_threshold(20_000)
         scheduler.start()
         while not bot.stopping.is_set():
             time.sleep(0.2)

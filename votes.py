@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from grammar.commands import Command, Request, request_in
+from grammar.commands import Command, Request, may_be_request, request_in
 from grammar.lexer import lex
 from grammar.reading import Reading, read
 from grammar.roles import Role
@@ -26,7 +26,7 @@ def parse_reply(text: str, rows: int = 9, cols: int = 9) -> Reading:
 
 def parse_request(text: str) -> Request:
     """The command and opt-out of `parse_reply`, for a fraction of the work."""
-    return request_in(lex(text[:_MOST_CHARACTERS]))
+    return request_in(lex(text[:_MOST_CHARACTERS]) if may_be_request(text) else [])
 
 
 @dataclass(frozen=True, slots=True)

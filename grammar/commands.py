@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -9,6 +10,11 @@ from grammar import vocabulary as v
 from grammar.lexer import Lexeme
 
 _LONGEST_COMMAND = 8  # words, with the courtesies around it
+
+
+# Every command and opt-out has one of these words, and few moves do.
+_TELLTALES = {phrase.split()[-1] for phrase in v.COMMANDS} | v.TAGGING
+_TELLTALE = re.compile(rf"@|\b(?:{'|'.join(sorted(_TELLTALES))})\b")
 
 
 class Command(StrEnum):
@@ -21,6 +27,10 @@ class Command(StrEnum):
 class Request(NamedTuple):
     command: Command | None  # the reply is nothing but this
     opts_out: bool
+
+
+def may_be_request(text: str) -> bool:
+    return not text.isascii() or _TELLTALE.search(text.lower()) is not None
 
 
 def request_in(lexemes: list[Lexeme]) -> Request:

@@ -6,7 +6,8 @@ Filed replies wait for `closing`. Those that no turn will deal with go to `reque
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 
 from db import Database, Row
 from play.turn import LATE_POSTS
@@ -97,7 +98,8 @@ def _file_replies(bot: Bot, notified: list[Post], threads: list[Thread]) -> None
         number = db.get("polls", 0) + 1
         db.set("polls", number)
         db.set("notified_at", max([db.get("notified_at", 0), *(p.indexed_at for p in notified)]))
-        filed = [(post, *_file(bot, post, number)) for post in _parents_first(new)]
+        logged = cache(db.post)
+        filed = [(post, *_file(bot, post, number, logged)) for post in _parents_first(new)]
         for post, addressed, anchor in sorted(filed, key=lambda entry: entry[0].indexed_at):
             if addressed:
                 requests.handle(bot, saved, post, anchor, post.silenced or post.uri in hidden)
@@ -107,19 +109,20 @@ def hidden_in(threads: Iterable[Thread]) -> frozenset[str]:
     return frozenset().union(*(thread.hidden for thread in threads))
 
 
-def anchor_of(db: Database, post: Post, parent: Row | Json | None) -> tuple[str | None, float]:
-    """The key of the board post that a reply counts for, and when its parent was written.
+def anchor_of(post: Post, own: Row | None, parent: Row | Json | None) -> str | None:
+    """The key of the board post that a reply counts for.
 
-    `parent` is the filed reply above it, if any. The root is no guide: an app can get it wrong.
+    What it replies to is `own` if that is in the post log, and `parent` if it is a filed reply.
+    The root is no guide: an app can get it wrong.
     """
-    if (own := db.post(key_of(post.parent))) and own["uri"] == post.parent:
-        if own["kind"] == "board":
-            return own["key"], own["created_at"]
-        return own["anchor"] if own["player"] in (None, post.author) else None, own["created_at"]
-    if parent and parent["author"] == post.author and parent["anchor"]:
-        board_post = db.post(parent["anchor"])
-        return parent["anchor"], board_post["created_at"] if board_post else 0
-    return None, 0
+    anchor: str | None = None
+    if own and own["kind"] == "board":
+        anchor = own["key"]
+    elif own and own["player"] == post.author:
+        anchor = own["anchor"]
+    elif parent and parent["author"] == post.author:
+        anchor = parent["anchor"]
+    return anchor
 
 
 def _parents_first(posts: list[Post]) -> Iterable[Post]:
@@ -133,15 +136,19 @@ def _parents_first(posts: list[Post]) -> Iterable[Post]:
     return ordered
 
 
-def _file(bot: Bot, post: Post, poll_number: int) -> tuple[bool, str | None]:
+def _file(
+    bot: Bot, post: Post, poll_number: int, logged: Callable[[str], Row | None]
+) -> tuple[bool, str | None]:
     """Save the reply. Returns whether it speaks to the bot, not another player, and its anchor."""
     db = bot.db
-    parent = db.reply(post.parent)
-    anchor, parent_written = anchor_of(db, post, parent)
-    to_bot = not post.parent or post.parent.startswith(f"at://{bot.network.account()}/")
-    addressed = bool(anchor) or to_bot or f"@{bot.settings.bluesky_handle}" in post.typed
-    parent_known = parent or not post.parent or db.post(key_of(post.parent))
-    if not parent_known and not (addressed and any(parse_request(post.text))):
+    to_bot = post.parent.startswith(f"at://{bot.network.account()}/")
+    own = logged(key_of(post.parent)) if to_bot else None
+    parent = None if to_bot else db.reply(post.parent)
+    anchor = anchor_of(post, own, parent)
+    answered = own or (logged(anchor) if anchor else None)
+    mentions = f"@{bot.settings.bluesky_handle}" in post.typed
+    addressed = bool(anchor) or to_bot or mentions or not post.parent
+    if post.parent and not (own or parent) and not (addressed and any(parse_request(post.text))):
         return False, None  # a later read, with its parent, will place it
     if addressed:
         db.note_handle(post.author, post.handle)
@@ -154,7 +161,7 @@ def _file(bot: Bot, post: Post, poll_number: int) -> tuple[bool, str | None]:
         root_uri=post.root.uri,
         root_cid=post.root.cid,
         anchor=anchor,
-        backdated=post.created_at < parent_written,
+        backdated=answered is not None and post.created_at < answered["created_at"],
         poll=poll_number,
         indexed_at=post.indexed_at,
         seen_at=bot.now(),

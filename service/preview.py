@@ -11,6 +11,7 @@ from service import closing, inbox
 from service.bot import Saved, load_player
 from votes import Reading, Tally, parse_reply, tally
 from wire.network import Json, Thread
+from wire.records import key_of
 
 
 class Seen(NamedTuple):
@@ -37,7 +38,8 @@ def live_vote(
         filed = db.reply(post.uri)
         discussion = filed is not None and not filed["anchor"] and post.root.uri == live
         if post.author != account and (filed is None or discussion):
-            anchor, _ = inbox.anchor_of(db, post, rows.get(post.parent) or db.reply(post.parent))
+            own = db.post(key_of(post.parent)) if account in post.parent else None
+            anchor = inbox.anchor_of(post, own, rows.get(post.parent) or db.reply(post.parent))
             rows[post.uri] = {
                 "uri": post.uri,
                 "author": post.author,

@@ -144,7 +144,7 @@ def make_app(demo: Demo) -> Flask:
     @app.post("/api/<action>")
     def act(action: str) -> tuple[Json, int]:
         body = request.get_json()  # insisting on JSON keeps other sites' forms out
-        text, mode = dig(body, "text").strip(), dig(body, "mode")
+        text, mode = dig(body, "text").encode(errors="replace").decode().strip(), dig(body, "mode")
         with one_at_a_time:
             if action == "reply":
                 if not 0 < graphemes(text) <= MAX_GRAPHEMES or len(text.encode()) > MAX_BYTES:

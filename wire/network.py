@@ -51,8 +51,7 @@ class Ref(NamedTuple):
     cid: str
 
 
-@dataclass(frozen=True, slots=True)
-class Post:
+class Post(NamedTuple):
     """A post as the AppView shows it."""
 
     uri: str

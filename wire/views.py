@@ -13,6 +13,7 @@ from typing import Any
 
 from wire.network import MOST_REPLIES, Json, Post, Ref, Thread
 
+_SILENCERS = ("muted", "mutedByList", "blocking", "blockingByList")
 _DEEPEST = 200  # levels of JSON; a thread needs about 30
 _STRUCTURE = re.compile(rb'"(?:[^"\\]|\\.)*+"|[\[\]{}]', re.DOTALL)
 
@@ -52,8 +53,6 @@ def dig(value: Any, *path: str, default: Any = "") -> Any:
     """The value at this path if it has the default's type, else the default."""
     for key in path:
         value = value.get(key) if isinstance(value, dict) else None
-    if isinstance(value, str) and not value.isascii():  # half a surrogate pair would break SQLite
-        value = value.encode(errors="replace").decode()
     return value if isinstance(value, type(default)) else default
 
 
@@ -91,15 +90,44 @@ def read_post(view: Any) -> Post | None:
     return post if isinstance(post, Post) else None
 
 
+def _object(value: Any) -> Json:
+    return value if type(value) is dict else {}
+
+
+def _text(value: Any) -> str:
+    if type(value) is not str:
+        return ""
+    # Half a surrogate pair would break SQLite.
+    return value if value.isascii() else value.encode(errors="replace").decode()
+
+
 def _read_post(view: Json) -> Post | None:
-    uri, cid, author = dig(view, "uri"), dig(view, "cid"), dig(view, "author", "did")
-    if not (uri and cid and author):
+    author, record = _object(view["author"]), _object(view["record"])
+    own, did = Ref(_text(view.get("uri")), _text(view.get("cid"))), _text(author.get("did"))
+    if not (own.uri and own.cid and did):
         return None
-    record = dig(view, "record", default={})
-    root = Ref(dig(record, "reply", "root", "uri"), dig(record, "reply", "root", "cid"))
-    viewer = dig(view, "author", "viewer", default={})
-    typed = dig(record, "text")
-    spans = [
+    reply, typed = _object(record.get("reply")), _text(record.get("text"))
+    top = _object(reply.get("root"))
+    root = Ref(_text(top.get("uri")), _text(top.get("cid")))
+    count = view.get("replyCount")
+    return Post(
+        uri=own.uri,
+        cid=own.cid,
+        author=did,
+        handle=_text(author.get("handle")),
+        text=without_spans(typed, _names_and_links(record)) if "facets" in record else typed,
+        parent=_text(_object(reply.get("parent")).get("uri")),
+        root=root if root.uri and root.cid else own,
+        created_at=seconds(_text(record.get("createdAt"))),
+        indexed_at=seconds(_text(view["indexedAt"])),
+        reply_count=count if type(count) is int else 0,
+        silenced=any(map(_object(author.get("viewer")).get, _SILENCERS)),
+        typed=typed,
+    )
+
+
+def _names_and_links(record: Json) -> list[tuple[int, int]]:
+    return [
         (dig(facet, "index", "byteStart", default=0), dig(facet, "index", "byteEnd", default=0))
         for facet in dig(record, "facets", default=[])
         if any(
@@ -107,20 +135,6 @@ def _read_post(view: Json) -> Post | None:
             for feature in dig(facet, "features", default=[])
         )
     ]
-    return Post(
-        uri=uri,
-        cid=cid,
-        author=author,
-        handle=dig(view, "author", "handle"),
-        text=without_spans(typed, spans) if spans else typed,
-        parent=dig(record, "reply", "parent", "uri"),
-        root=root if all(root) else Ref(uri, cid),
-        created_at=seconds(dig(record, "createdAt")),
-        indexed_at=seconds(dig(view, "indexedAt")),
-        reply_count=dig(view, "replyCount", default=0),
-        silenced=any(map(viewer.get, ("muted", "mutedByList", "blocking", "blockingByList"))),
-        typed=typed,
-    )
 
 
 def add_replies(thread: Thread, node: Json) -> list[str]:

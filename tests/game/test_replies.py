@@ -8,7 +8,7 @@ from grammar import vocabulary
 from position import Cell
 from service.operator.analysis import summary
 from tools.score_replies import load, misreadings
-from votes import Command, parse_reply
+from votes import Command, parse_reply, parse_request
 from wire.views import without_spans
 
 FILES = sorted((Path(__file__).parent.parent / "data").glob("replies*.jsonl"))
@@ -105,7 +105,7 @@ def test_a_command_is_a_reply_with_nothing_else(command):
     ],
 )
 def test_a_plain_request_not_to_be_tagged(text, opts_out):
-    assert parse_reply(text).opts_out is opts_out
+    assert parse_reply(text).opts_out is parse_request(text).opts_out is opts_out
 
 
 def test_facets_blank_a_link_unless_their_range_is_wrong():
@@ -128,3 +128,4 @@ def test_any_text_gets_a_sound_reading(text):
     assert all(0 <= cell.row < 9 and 0 <= cell.col < 9 for cell in named)
     assert reading.vote not in reading.flags
     assert not (reading.vote and reading.unclear)
+    assert parse_request(text) == (reading.command, reading.opts_out)
