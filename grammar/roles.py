@@ -13,6 +13,7 @@ from grammar.vocabulary import Kind
 from position import Cell
 
 
+@v.quick
 class Role(StrEnum):
     MOVE = "move"
     FLAG = "flag"
@@ -26,6 +27,7 @@ class Role(StrEnum):
     NOT_A_CELL = "not a cell"
 
 
+@v.quick
 class Force(IntEnum):
     """How plainly a move is chosen. The plainest in a reply wins."""
 

@@ -3,8 +3,16 @@
 from __future__ import annotations
 
 from enum import IntEnum, auto
+from typing import Any
 
 
+def quick(enum: Any) -> Any:
+    """The same members on a plain class. On Python 3.11 an enum's take four times as long to look
+    up, and the grammar does little else."""
+    return type(enum.__name__, (), dict(enum.__members__))
+
+
+@quick
 class Kind(IntEnum):
     # Made by the tokeniser.
     CELL = auto()

@@ -1,6 +1,7 @@
 """Load measurements: a year of turns, one crowded turn, and a crowd on the reference servers."""
 
 import argparse
+import gc
 import json
 import os
 import sys
@@ -25,6 +26,7 @@ from service.bot import load_board
 from service.operator import controls
 from support.boards import TUESDAY
 from support.servers import PASSWORD, Install, Loopback, Servers, eventually
+from votes import parse_reply
 from wire import records
 from wire.network import POSTS
 
@@ -89,7 +91,7 @@ def crowd_texts(board, count):
 
 
 def crowd(args):
-    """The real daemon, with the network in another process, so that only its own cost counts."""
+    """The real daemon, with the servers in another process. No poll has read any reply before."""
     for count in (0, *args.replies):
         network = EmbeddedNetwork(time.time)
         with Loopback(network) as server, tempfile.TemporaryDirectory() as home:
@@ -108,8 +110,32 @@ def crowd(args):
                 cpu, peak = cpu_seconds(daemon.pid) - before, megabytes("VmHWM", daemon.pid)
             print(
                 f"{count:6,} replies: {db.turns(1)[1]['voters']:,} counted,"
-                f" {cpu:.2f} s of CPU, peak {peak:.0f} MB"
+                f" {cpu:.2f} s of CPU, peak {peak:.0f} MB;"
+                f" {min(outside_the_network(count) for _ in range(3)):.2f} s outside the network"
             )
+
+
+def outside_the_network(count):
+    """The CPU for the same turn in this process, less what the transport takes."""
+    with tempfile.TemporaryDirectory() as home:
+        world, serving = World(Path(home), {"TIERS": "16x16:40"}, TUESDAY, seed=1), []
+
+        def serve(request):
+            started = time.process_time()
+            response = world.network.handle_request(request)
+            serving.append(time.process_time() - started)
+            return response
+
+        world.next_post()
+        world.transport = httpx.MockTransport(serve)
+        world.restart()
+        for number, text in enumerate(crowd_texts(world.saved.state.board, count)):
+            world.say(f"p{number}", text)
+        parse_reply.cache_clear()
+        gc.freeze()  # as the daemon does; here it also sets aside the servers' data
+        started = time.process_time()
+        world.next_post()
+        return time.process_time() - started - sum(serving)
 
 
 def cpu_seconds(pid):
