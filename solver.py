@@ -158,8 +158,11 @@ def _count(knowledge: Knowledge) -> tuple[Count, bool]:
 
 
 def _spread(knowledge: Knowledge, counted: Count) -> list[float]:
-    odds = [0.0] * len(knowledge.position.symbols)
-    for cells, risk in [(knowledge.mines, 1.0), *counted.odds]:
+    # The first group is usually the untouched cells, which are too many to place one by one.
+    (first, first_risk), *others = *counted.odds, (knowledge.mines, 1.0)
+    bits = f"{first:0{len(knowledge.position.symbols)}b}"[::-1]
+    odds = list(map({"0": 0.0, "1": first_risk}.__getitem__, bits))
+    for cells, risk in others:
         while risk and cells:
             index = cells.bit_length() - 1
             odds[index] = risk

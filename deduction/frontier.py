@@ -15,6 +15,7 @@ from math import comb
 
 Clue = tuple[int, int]  # cells, and how many of them are mines
 
+_TOO_SMALL_TO_PLAN = 13  # clues; below this, choosing an order costs more than a poor one
 _FIELD = 5
 _CARRY = 16  # a field's top bit: adding an offset carries into it when a bound is crossed
 _CHOOSE = [[comb(size, k) for k in range(size + 1)] for size in range(9)]
@@ -124,7 +125,7 @@ def _group(clues: Sequence[Clue]) -> list[Group]:
 
 def _sweep_order(groups: list[Group], clue_count: int) -> list[Group]:
     """Keep few numbers half-counted at once: always finish the one that starts the fewest."""
-    if clue_count < 4:
+    if clue_count < _TOO_SMALL_TO_PLAN:
         return sorted(groups, key=lambda group: group[1])
     members: list[list[Group]] = [[] for _ in range(clue_count)]
     linked = [0] * clue_count

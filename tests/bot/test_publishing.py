@@ -319,3 +319,14 @@ def test_an_entryway_sends_the_bot_on_to_its_own_pds(make_world, tmp_path):
     login = ("https://entryway.invalid", BOT_HANDLE, BOT_PASSWORD, tmp_path / "session.json")
     assert Bluesky(*login, transport=httpx.MockTransport(answer)).check_login() == BOT_HANDLE
     assert hosts == ["entryway.invalid", "pds.invalid"]
+
+
+def test_new_board_holds_the_tier_and_voids_open_bets(make_world):
+    world = make_world()
+    world.bot.db.set("next_board", [2, False])
+    rig(world).say("ann", "flag A7, open A4")
+    world.next_post()
+    world.bot.db.set("new_board", True)
+    tick(world.bot)
+    assert (world.saved.state.number, world.saved.rules.tier) == (2, 2)
+    assert world.bot.db.boards()[1]["status"] == "abandoned" and not world.bot.db.leaders("flag")

@@ -95,7 +95,7 @@ def test_a_visitor_plays_the_demo_by_tapping_and_by_typing(page):
         page.click("#end-turn")
         page.wait_for_selector(f"#answer:has-text('Your {cell}')")
         page.wait_for_selector("#live-text:has-text('Turn 1')")
-        page.fill("#reply", f"not A1, let's try {(cell := safe_cell())}")
+        page.fill("#reply", f"not I9, let's try {(cell := safe_cell())}")
         page.keyboard.press("Enter")
         page.wait_for_selector(f"#cell-{cell}.chosen")
         look(page, "demo")
