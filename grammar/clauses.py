@@ -92,10 +92,18 @@ def _is_heading(token: Token, clause: Clause, following: Token | None) -> bool:
     if token.text == "\n":  # a line with nothing but the cue
         kinds = {word.kind for word in clause.tokens} - {Kind.FILLER, Kind.IT, Kind.THE}
         return following.kind is Kind.CELL and len(kinds) == 1 and kinds <= set(_HEADINGS)
+    if token.kind is Kind.COMMA:  # "two more bombs, B8 and C9"
+        plural = clause.tokens[-1].kind is Kind.MINE and clause.tokens[-1].text in v.PLURALS
+        plain = all(word.kind in (Kind.MINE, Kind.NUMBER, Kind.FILLER) for word in clause.tokens)
+        return plural and plain and following.kind is Kind.CELL
     if token.kind not in (Kind.COLON, Kind.DASH):
         return False
+    if clause.lists and clause.tokens[-1].kind in _HEADINGS:  # "vote: D4 flag: C3"
+        return following.kind is Kind.CELL
     if clause.lists:
-        return clause.tokens[-1].kind is Kind.CELL and following.kind in (Kind.MINE, Kind.SAFE)
+        return clause.tokens[-1].kind is Kind.CELL and (
+            following.kind in (Kind.MINE, Kind.SAFE) or following.text in ("all", "both")
+        )
     if following.text != "\n" and following.kind is not Kind.CELL:
         return False
     cues = clause.tokens if token.kind is Kind.COLON else clause.tokens[-1:]
@@ -140,6 +148,7 @@ def _gather(tokens: list[Token], at: int, clause: Clause) -> int:
         if Kind.OR not in between and _stands_apart(tokens, end, between, governed):
             break
         slashed = tokens[end - 1].text == "/" and any(t.kind in _MARKS for t in clause.tokens[-1:])
+        slashed |= any(token.text == "both" for token in tokens[end + 1 : end + 3])
         either |= Kind.OR in between and not slashed
         if Kind.TO in between or Kind.DASH in between:
             cells += _run_between(cells[-1], tokens[end])
@@ -155,8 +164,8 @@ def _gather(tokens: list[Token], at: int, clause: Clause) -> int:
 def _joins(token: Token, clause: Clause) -> bool:
     if token.kind is Kind.TO or (token.kind is Kind.DASH and token.glued):
         marked = bool(clause.tokens) and clause.tokens[-1].kind in (Kind.FLAG, Kind.UNFLAG)
-        return marked or (token.kind is Kind.DASH and not clause.tokens)  # "R2-D2" is one word
-    return token.kind in _JOINERS or token.text == "also"
+        return marked or (token.kind is Kind.DASH and not clause.tokens)
+    return token.kind in _JOINERS or token.text in ("also", "an", "n")
 
 
 def _stands_apart(tokens: list[Token], at: int, between: list[Kind], governed: bool) -> bool:

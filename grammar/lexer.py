@@ -34,6 +34,7 @@ _TWIN_BEFORE_DIGIT = re.compile(rf"(?<!\w)[{''.join(_TWINS)}](?=-?\d)")
 _LEXEME = re.compile(
     r"""(?P<space>[^\S\n]*+)(?:
         (?P<skip>
+            (?<![^\n])[-*•](?=[ ]) |
             (?:https?://|www\.)\S+
           | [@$][A-Za-z0-9][\w.-]*(?<![.-])
           | (?<![\w.-])(?:[\w-]{1,63}\.){1,4}
@@ -72,5 +73,8 @@ def lex(text: str) -> list[Lexeme]:
     for space, _, tag, typed in _LEXEME.findall(normalise(text)):
         if typed := typed or tag:
             plain = typed.lower().replace("'", "") or typed
+            if typed.lower() == "mine's":  # the only apostrophe that changes a word of the game
+                lexemes += [Lexeme("mine", typed, not space), Lexeme("is", "is", glued=False)]
+                continue
             lexemes.append(Lexeme(_SPELLINGS.get(plain, plain), typed, not space))
     return lexemes

@@ -77,7 +77,7 @@ def assign(clauses: list[Clause]) -> tuple[list[Mention], bool]:
     """The mentions in order, and whether the writer cancels a move without naming it."""
     mentions: list[Mention] = []
     latest: list[Mention] = []  # what "it" would mean
-    subject: list[Mention] = []  # or this, if a cell began its clause
+    subject: list[Mention] = []  # or this: the first that its clause named
     marked: Kind | None = None  # the mark that was spoken of with those cells
     cancels_any = supposing = False
     topic = {token.text for clause in clauses for token in clause.tokens}
@@ -110,7 +110,7 @@ def assign(clauses: list[Clause]) -> tuple[list[Mention], bool]:
                 if token.cell
             ]
             mentions += latest
-            subject = subject if at else latest
+            subject = subject or latest
         supposing = clause.opener is Kind.IF
         named = (v.PARTICIPLES.get(token.text, token.kind) for token in clause.tokens)
         marked = next((kind for kind in named if kind in TAKEN_OFF), None)
@@ -277,7 +277,8 @@ class _ClauseReader:
         if kind is Kind.NOT:
             if gap and cue.text == "no":
                 return None  # "no thoughts, just B1": it denies the noun
-            return _AVOIDED if gap <= 1 else _UNCLEAR
+            # "No D4" may be "no, D4" without its comma.
+            return _AVOIDED if gap <= 1 and (cue.text != "no" or earlier) else _UNCLEAR
         if kind is Kind.DOUBT:
             return _UNCLEAR if any(t.kind in (Kind.AT, Kind.IT) for t in between) else None
         if kind is Kind.NEAR:
@@ -331,8 +332,9 @@ class _ClauseReader:
     ) -> _Verdict | None:
         """ "Mine at C3", "the bomb is C3", "no mine on C4"; but not "a friend of mine"."""
         kinds = [token.kind for token in earlier]
-        if mine.text == "mine" and earlier and earlier[-1].text in ("of", "be", "beats", "make"):
-            return None
+        if mine.text == "mine" and earlier:
+            if earlier[-1].text in ("of", "be", "beats", "make") or Kind.CHANGE in kinds[-1:]:
+                return None
         if between and between[0].text in ("for", "of") and between[-1].text != ":":
             return _EVIDENCE  # "the mine for D2" is beside D2
         if Kind.NOT in kinds[-4:]:
@@ -340,7 +342,7 @@ class _ClauseReader:
         if Kind.MIGHT in kinds or any(token.kind is Kind.MIGHT for token in between):
             return _AVOIDED
         described = any(t.kind is Kind.SHOWS and t.text not in v.IMPLIES for t in earlier[-3:])
-        if Kind.PAST in kinds or Kind.NEAR in kinds or described:
+        if Kind.PAST in kinds or Kind.NEAR in kinds[-2:] or described:
             return _EVIDENCE
         return _FLAG
 
@@ -407,7 +409,7 @@ class _ClauseReader:
             return True
         if before and before[-1].kind in (Kind.THE, Kind.A):  # "the F1 race"; not "the F1 square"
             if not after or after[0].kind is not Kind.FILLER or after[0].text == "today":
-                return worded or before[-1].kind is Kind.A
+                return worded or before[-1].kind is Kind.A or any(t.kind in _CONTENT for t in after)
         giveaways = v.GIVEAWAYS.get(token.text)
         wordy = any(other.kind in _CONTENT for other in (*before, *after))
         return wordy and giveaways is not None and not giveaways.isdisjoint(self._topic)
@@ -423,6 +425,16 @@ class _ClauseReader:
         if any(token.kind in (*_MARKS, Kind.MINE) for token in (*before[-3:], *after[:4])):
             if not any(token.text == "mine" for token in before):
                 return _UNCLEAR
+        said = [token for token in after if token.kind is not Kind.FILLER]
+        if said and said[0].kind in (Kind.IS, Kind.WORD):  # the cell is what is being described
+            cites = len(self._clause.lists) > 1 or any(t.kind is Kind.NUMBER for t in said)
+            if cites and not any(token.kind in _CONTENT for token in before):
+                return _EVIDENCE
+            if [token.kind for token in said[:2]] == [Kind.IS, Kind.A]:
+                return _UNCLEAR
+        located = [t.kind for t in before if t.kind is not Kind.FILLER][-1:] == [Kind.AT]
+        if located and sum(token.kind in _CONTENT for token in before) > 2:
+            return _UNCLEAR  # "an error at work in cell C7"
         at_edge = all(t.kind in _SMALL for t in before) or all(t.kind in _SMALL for t in after)
         # "Listening to U2 on the way": the object of some other verb, in mid-sentence.
         governed = len(before) > 1 and before[-2].kind is Kind.WORD and before[-1].kind is Kind.TO

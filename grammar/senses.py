@@ -31,8 +31,12 @@ def settle_senses(tokens: list[Token]) -> None:
         elif token.text == "back" and any(t.text in ("take", "taking") for t in earlier):
             next(t for t in earlier if t.text in ("take", "taking")).kind = Kind.CANCEL
             token.kind = Kind.FILLER
-        elif token.text == "mine is" and any(t.kind in _DETERMINERS for t in earlier[-2:]):
+        elif token.text == "mine is" and any(
+            t.kind in _DETERMINERS or t.text == "its" for t in earlier[-2:]
+        ):
             token.kind = Kind.MINE  # "the last mine is A1", against "mine is A1"
+        elif token.text == "open" and earlier and earlier[-1].kind is Kind.IS and not before_cell:
+            token.kind = Kind.SHOWS  # "that's open already"
         elif token.text == "like" and earlier and earlier[-1].kind is not Kind.FILLER:
             token.kind = Kind.NEAR if before_cell else Kind.FILLER  # a simile, not "I like D4"
         elif token.text in v.UNDERNEATH and any(t.kind is Kind.MINE for t in earlier[-2:]):
@@ -59,7 +63,7 @@ def settle_senses(tokens: list[Token]) -> None:
             token.kind = Kind.FILLER
     for at, token in enumerate(tokens):
         if token.kind in TAKEN_OFF:
-            _take_off(token, tokens[max(at - 4, 0) : at], tokens[at + 1 : at + 6])
+            _take_off(token, tokens[max(at - 4, 0) : at], tokens[at + 1 : at + 8])
 
 
 def names_a_vote(tokens: list[Token]) -> bool:

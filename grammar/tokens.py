@@ -57,7 +57,7 @@ class Token:
     text: str
     glued: bool = False
     cell: Cell | None = None
-    shaky: bool = False  # a spelling that is more often something else: 3D, 5G, R2-D2
+    shaky: bool = False  # a spelling that is more often something else: 3D, 5G, b4
 
 
 def tokenise(lexemes: list[Lexeme]) -> list[Token]:
@@ -68,6 +68,10 @@ def tokenise(lexemes: list[Lexeme]) -> list[Token]:
     at = 0
     while at < len(lexemes):
         text, glued = texts[at], padded[at].glued
+        if _starts_compound(texts, padded, at) and not (tokens and tokens[-1].kind in _COMMANDING):
+            tokens.append(Token(Kind.WORD, text, glued))
+            at += 3
+            continue
         may_spell = not text.isalpha() or text in _SPELLS_CELLS or texts[at + 1] in _AXES
         if may_spell and (found := _cell_at(padded, at, tokens[-1] if tokens else None)):
             cell, length, shaky = found
@@ -115,7 +119,7 @@ def _unknown_word(text: str, glued: bool) -> list[Token]:
 def _correct_typos(tokens: list[Token]) -> None:
     for at, token in enumerate(tokens):
         if (token.text in _TYPOS or token.text == "f") and token.kind is Kind.WORD:
-            near = tokens[at + 1 : at + 2] if token.text == "f" else tokens[max(at - 1, 0) : at + 4]
+            near = tokens[at + 1 : at + 2] if token.text == "f" else tokens[max(at - 4, 0) : at + 4]
             if any(other.kind is Kind.CELL for other in near):
                 token.text = _TYPOS.get(token.text, "flag")
                 token.kind = v.KINDS[token.text]
@@ -150,7 +154,7 @@ def _cell_at(lexemes: list[Lexeme], at: int, before: Token | None) -> _Found | N
             word = lexemes[at + 1].text
             shorthand = lexemes[at].typed in v.SHORTHAND and word.isalpha()
             shorthand &= v.KINDS.get(word) in (None, Kind.THE)
-            return _cell(match[1], match[2]), 1, shorthand or _in_compound(lexemes, at)
+            return _cell(match[1], match[2]), 1, shorthand
         if (match := _DIGIT_FIRST.fullmatch(text)) and lexemes[at].typed[-1] != "s":  # "two 1s"
             return _cell(match[2], match[1]), 1, True
     if len(text) <= 4 and lexemes[at].typed[-2:] == "'s" and _LETTER_FIRST.fullmatch(text[:-1]):
@@ -170,12 +174,13 @@ def _cell_at(lexemes: list[Lexeme], at: int, before: Token | None) -> _Found | N
     return None
 
 
-def _in_compound(lexemes: list[Lexeme], at: int) -> bool:
-    """As in "R2-D2" or "F1-style"."""
-    return any(
-        lexemes[hyphen].text == "-" and lexemes[hyphen].glued and lexemes[hyphen + 1].glued
-        for hyphen in (at - 1, at + 1)
-    )
+def _starts_compound(texts: list[str], lexemes: list[Lexeme], at: int) -> bool:
+    """As in "R2-D2" or "F1-style"; but "C3-mine" and "C3-C5 are mines" speak of cells."""
+    if texts[at + 1] != "-" or not (lexemes[at + 1].glued and lexemes[at + 2].glued):
+        return False
+    other = texts[at + 2]
+    cell_like = _LETTER_FIRST.fullmatch(texts[at]) is not None and other[:1].isalpha()
+    return cell_like and other not in v.KINDS and texts[at + 3] not in v.PLURALS
 
 
 def _letter_then_number(

@@ -89,19 +89,21 @@ _BY_KIND = {
         pop, flip, guess, guessing, move, call, calling, second, seconding, seconded, 2nd,
         back, backing, suggest, propose, prefer, fancy, feeling, risk, risking, gamble,
         gambling, bet, betting, make that, make it, should be, has to be, gotta be, got to be,
-        must be, team, agree with, join, joining, send it, lets have, ill have, leaning,
-        thinking, clearing, keep, keeping, meant, mean, wanted, off to, heading to,
-        roll the dice, rolling the dice, chance it, check out""",
+        must be, team, agree with, agree on, agrees on, agreed on, join, joining, send it,
+        lets have, ill have, leaning, thinking, clearing, keep, keeping, meant, mean, wanted,
+        off to, heading to, roll the dice, rolling the dice, chance it, check out, im on,
+        im with, settle on, settling on""",
     Kind.FLAG: """flag, flags, flagging, mark, marking, pennant, right click, red flag, 🚩, ⛳, 🏴,
         🏳, 🏁, 📍, bandera, bandeira, drapeau, flagge, fahne, bandiera, vlag, флаг, 旗, フラグ""",
     Kind.UNFLAG: """unflag, unflagging, un flag, deflag, de flag, unmark, un mark, unflagged""",
     Kind.CHECK: """check, checks, checking, checkmark, checkmarks, check mark, check marks,
         question mark, question marks, tick, ✅, ✔, ✓, ☑, ❓, ❔""",
     Kind.UNCHECK: "uncheck, unchecking, un check, untick",
-    Kind.CANCEL: """cancel, canceling, cancelling, canceled, cancelled, scratch, scrap, scrub, nix,
-        retract, retracting, retracted, withdraw, withdrawing, withdrawn, take back, taking back,
-        takes back, undo, unvote, un vote, rescind, rescinding, revoke, strike, forget, ignore,
-        disregard, never mind, nevermind, nvm, void, abort, remove, removing, delete, ditch""",
+    Kind.CANCEL: """cancel, canceling, cancelling, canceled, cancelled, scratch, scrap, scrub,
+        nix, retract, retracting, retracted, withdraw, withdrawing, withdrawn, take back,
+        taking back, takes back, undo, unvote, un vote, rescind, rescinding, revoke, strike,
+        forget, ignore, disregard, never mind, nevermind, nvm, void, abort, remove, removing,
+        delete, ditch, bin, axe, cross out""",
     Kind.AVOID: """avoid, avoiding, instead of, rather than, anything but, anywhere but, except,
         anything except, other than, away from, clear of, stay off, keep off, hands off, skip,
         skipping, leave, beware, watch out for, careful with, careful of, against, over, than,
@@ -134,7 +136,7 @@ _BY_KIND = {
         alone, already open, already opened, taken, no go""",
     Kind.SHOWS: """shows, showing, says, has, have, needs, need, gave, gives, tells, proves, means,
         satisfied, done, full, complete, completed, finished, was, were, wasnt, forces, confirms,
-        saved, turned out, can wait, wants""",
+        saved, turned out, can wait, wants, reads, counts, displays, points""",
     Kind.IS: """is, are, be, being, =, ==, its, thats, theres, there is, there are, looks,
         look, looks like, look like, seems, seem, feels, feel, sounds, smells like, as, hides,
         hiding, holds, contains, has a, have to be, needs to be, can be, ought to be,
@@ -153,8 +155,9 @@ _BY_KIND = {
         tiles, box, spot, one, there, here, this turn, this time, this round, today, up, down,
         everyone, folks, guys, either way, anyway, no doubt, no fear, no question, no brainer,
         no regrets, can, kindly, cant wait, cant go wrong, por favor, bitte, last, final,
-        other, cheers, crowd, train, gang, camp, bandwagon, corner, voters""",
-    Kind.IT: "it, that, them, those, that one, this one",
+        other, cheers, crowd, train, gang, camp, bandwagon, corner, voters, get, each, more,
+        definately, come, need to""",
+    Kind.IT: "it, that, them, those, that one, this one, the pair",
     Kind.NOT: """not, no, dont, do not, never, isnt, arent, cant, cannot, wont, wouldnt,
         couldnt, shouldnt, mustnt, aint, doesnt, didnt, nobody, no one, neither, no way,
         refuse to, no longer, ≠, nicht, kein, pas, nao, non, не""",
@@ -163,7 +166,7 @@ _BY_KIND = {
         doubt, unsure, not convinced, not certain, cant tell, cant prove, no proof""",
     Kind.AND: "and, &, +, plus, nor, as well as, und, et",
     Kind.OR: "or, /, vs, versus, either, one of, oder, ou",
-    Kind.TO: "to, through, thru",
+    Kind.TO: "to, over to, through, thru",
     Kind.SO: """so, then, therefore, thus, hence, which, which means, meaning, that means, leaving,
         which leaves, that leaves, which makes, that makes, making, ergo, while, ⇒, ∴""",
     Kind.BUT: "but, however, though, although, yet, pero, aber, mais",
@@ -218,8 +221,11 @@ OTHER_PEOPLE = words("everyone everybody people they he she others yall most cro
 
 # Mistyping one of these would turn a mark into a move, so near misses are corrected.
 COMMAND_WORDS = phrases("open, vote, reveal, click, flag, unflag, check, uncheck, cancel, flagging")
-NOT_TYPOS = words("""note vole veto voter oven omen pen flat flap flak flan flaw flab lag slag cheek
-    chick chuck heck clock lick slick flick cancer repeal""")
+COMMAND_WORDS += phrases("mine, mines, bomb, change, actually")
+NOT_TYPOS = words("""note vole veto voter oven omen pen flat flap flak flan flaw flab lag slag
+    cheek chick chuck heck clock lick slick flick cancer repeal mind minds mint mile miles
+    mice mime nine line lines wine vine pine dine fine min mins mini miner mike comb tomb womb
+    bob chance charge range""")
 
 NUMBER_WORDS = {
     word: value

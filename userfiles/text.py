@@ -18,8 +18,7 @@ _PLAIN = str.maketrans(
         **dict.fromkeys("‘’", "'"),
         **dict.fromkeys("\u00a0\u2007\u202f\u3000", " "),
         **dict.fromkeys("\ufeff\u200b\u2060\x1a"),
-        "＃": "#",
-        "＝": "=",
+        **{chr(0xFF01 + offset): chr(0x21 + offset) for offset in range(94)},  # full-width
     }
 )
 

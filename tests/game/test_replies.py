@@ -41,6 +41,8 @@ def test_labelled_replies(path):
         ("D4, C3 is a mine", "move D4; flag C3"),
         ("flag C3, D4 is safe", "move D4; flag C3"),
         ("C3 🚩 D4 ✅", "flag C3; check D4"),
+        ("vote: d4 flag: c3", "move D4; flag C3"),
+        ("no D4", "unclear, so no move"),
         ("flag F1, oops, F2", "flag F2"),
         ("flag C3 to C5", "flag C3, C4, C5"),
         ("move the flag from C3 to C4", "flag C4; unflag C3"),
