@@ -54,6 +54,7 @@ def view_of(
         status=board.status.value,
         played=tuple(played),
         spent=board.spent,
+        mines=len(board.mines),
         spares=None if spares is None else max(0, spares - len(board.spent)),
     )
 

@@ -35,6 +35,8 @@ def _summary(view: View) -> str:
     if view.status == "playing" and not view.turn:
         stage = "new"
     size = f"{len(view.grid)} rows by {len(view.grid[0])} columns"
+    if view.mines:
+        size += f", {view.mines} mine{'s' * (view.mines != 1)} in all"
     sentences = [f"Minesweeper board {view.board}, {stage}, {size}."]
     if view.played:
         changes = [f"{cell} {_result(view[cell])}" for cell in view.played[:_MOST_CHANGES]]

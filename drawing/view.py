@@ -18,6 +18,7 @@ class View:
     played: tuple[Cell, ...] = ()
     spent: frozenset[Cell] = frozenset()
     spares: int | None = None  # left, in knockout
+    mines: int | None = None  # in all
 
     def dump(self) -> dict[str, Any]:
         """JSON values, as stored for each turn."""

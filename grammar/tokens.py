@@ -82,6 +82,8 @@ def tokenise(lexemes: list[Lexeme]) -> list[Token]:
         at += length
         if phrase:
             tokens.append(Token(v.KINDS[phrase], phrase, glued))
+        elif text == "?" and not tokens and _LETTER_FIRST.fullmatch(texts[at]):
+            tokens.append(Token(Kind.CHECK, "❓"))  # how a check looks on the board
         elif text in _PUNCTUATION:
             tokens.append(Token(_PUNCTUATION[text], text, glued))
         elif text.startswith(".."):

@@ -298,7 +298,8 @@ COMMANDS = {
     phrase: command
     for command, text in {
         "help": """help, rules, how to play, how do i play, how does this work, instructions,
-            commands, how do i vote, how do you play, help me""",
+            commands, how do i vote, how do you play, what are the rules,
+            help me""",
         "stats": "stats, my stats, score, my score, my points, statistics",
         "stop": """stop, stop it, unsubscribe, opt out, mute, leave me alone, stop replying,
             dont reply""",

@@ -109,7 +109,7 @@ def _result(
     if not play.uncovered:
         what = f"{play.cell} was safe, and another move uncovered it first"
     elif play.caller != player:
-        what = f"You backed {play.cell}, and it was safe"
+        what = f"You backed {play.cell}"
     elif play.uncovered > 1:
         what = f"Your {play.cell} uncovered {play.uncovered} cells"
     else:
@@ -126,7 +126,11 @@ def _notices(report: Report, receipt: Receipt, rules: Rules) -> list[Part]:
     if receipt.flags:
         stakes = f"+{rules.flag_reward} if it's a mine, -{rules.flag_penalty} if not"
         parts.append(
-            Part(f"Your flag on {receipt.flags[0]} is a bet: {stakes}.", rank=3, key=FIRST_FLAG)
+            Part(
+                f"Your flag on {receipt.flags[0]} is a bet: {stakes}, and more if it helps a move.",
+                rank=3,
+                key=FIRST_FLAG,
+            )
         )
     if report.playing and (checked := [c for c in receipt.checks if report.after[c] == HIDDEN]):
         cell = checked[0]

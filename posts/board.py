@@ -34,7 +34,7 @@ def opening(report: Report, rules: Rules) -> list[Part]:
     else:
         parts.append(Part("The most-voted cell is opened; one mine ends it.", rank=1))
     if report.warnings:
-        parts.append(Part("⚠️ marks a mine for one turn: remember it!", "⚠️ is a mine.", rank=1))
+        parts.append(Part("⚠️ is a mine, shown for one turn: remember it!", "⚠️ is a mine.", rank=1))
     if report.no_guess:
         parts.append(Part("No guessing needed.", rank=2))
     return [*parts, _how_to_reply(report.after, rules, report.plays)]
@@ -46,7 +46,7 @@ def turn(report: Report, rules: Rules, cast: Cast, rng: Random) -> list[Part]:
         left = rules.spares - report.after.symbols.count(MINE)
         parts.append(Part(f"{counted(left, 'spare')} left." if left else "No spares left!"))
     if report.warnings:
-        parts.append(Part("⚠️ marks a mine, this turn only.", "⚠️ is a mine.", rank=2))
+        parts.append(Part("⚠️ is a mine: remember it.", "⚠️ is a mine.", rank=2))
     return [*parts, _how_to_reply(report.after, rules, report.plays)]
 
 
@@ -103,7 +103,9 @@ def _how_to_reply(position: Position, rules: Rules, plays: Sequence[Play] = ()) 
     verb = "open it" if rules.knockout else "vote"
     left = f"{duration(rules.turn_seconds)} left."
     return Part(
-        f'Reply with a hidden cell (written like {example}) to {verb}, or "flag" one. {left}',
+        f'Reply with a hidden cell to {verb} (row, column, as in {example}), or "flag" and a cell'
+        f" to bet on a mine. {left}",
+        f"Reply with a hidden cell to {verb} (row, column, as in {example}). {left}",
         f"Reply with a hidden cell (row, column). {left}",
         gap=_PARAGRAPH,
     )
@@ -137,7 +139,7 @@ def _what_was_played(
     names = [caller.link(), caller.link(short=True), caller._replace(handle="").link()]
     parts = [Part(*([f"{lead} ", name, rest] for name in names)), judged]
     if report.chooser is Chooser.RESCUED:
-        parts.append(Part("The vote was split, and that call was as safe as my own.", rank=3))
+        parts.append(Part("Split vote: the first safest call won.", rank=3))
     return parts
 
 
@@ -152,7 +154,7 @@ def _knockout_summary(report: Report, cast: Cast, lead: str) -> list[Part]:
     else:
         proven = sum(play.risk == 0 for play in plays)
         judged = (
-            f"Of the {len(plays)} played, {proven} proven safe."
+            f"Proven safe: {proven} of {len(plays)} calls."
             if proven < len(plays)
             else "All proven safe."
         )

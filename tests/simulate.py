@@ -116,7 +116,7 @@ def run(experiment, jobs):
 
 def table_row(swept, result):
     def share(value, interval):
-        return f"{value:.1%} ±{(interval[1] - interval[0]) * 50:.1f}"
+        return f"{value:.1%} [{interval[0] * 100:.0f}-{interval[1] * 100:.0f}]"
 
     row = {name: f"{value:g}" for name, value in swept.items()}
     row["cleared"] = share(result["cleared"], result["cleared_ci"])
@@ -137,7 +137,7 @@ def print_table(rows):
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         print("  ".join(cell.rjust(width) for cell, width in zip(line, widths, strict=True)))
-    print("\n± is the 95% interval. The four levels are shares of turns, by the proof they needed.")
+    print("\nBrackets are 95% intervals. The four levels are shares of turns, by the proof needed.")
 
 
 def plot(results, voters, path):
@@ -159,7 +159,7 @@ def main():
     if args.jobs is not None and args.jobs < 1:
         parser.error("--jobs must be 1 or more")
     if args.plot and not find_spec("matplotlib"):
-        parser.error(f"--plot needs matplotlib: {sys.executable} -m pip install matplotlib")
+        parser.error(f"--plot needs matplotlib: '{sys.executable}' -m pip install matplotlib")
     if args.plot and not (
         args.plot.parent.is_dir() and args.plot.suffix in (".png", ".svg", ".pdf")
     ):

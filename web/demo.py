@@ -17,6 +17,7 @@ from sandbox.world import World
 from service import leaderboard, outbox
 from service.bot import view_of
 from service.operator.analysis import summary
+from service.preview import live_vote
 from service.schedule import WEEK
 from service.tick import tick
 from votes import parse_reply
@@ -30,7 +31,7 @@ MODES = {
     "knockout": {"KNOCKOUT": "1", "MINE_BEHAVIOR": "classic"},
     "telegraphed": {"KNOCKOUT": "0", "MINE_BEHAVIOR": "telegraphed"},
 }
-_SETTINGS = {"POLL_SECONDS": "1", "MILESTONES": "10 25 50 100 250 500 1000"}
+_SETTINGS = {"POLL_SECONDS": "1", "BIG_BOARD_DAY": "off", "MILESTONES": "10 25 50 100 250 500 1000"}
 _VISITOR = "you"
 _CROWD = Crowd(voters=3, skill=0.9, flaggers=1)
 _FOLLOWS = 0.5  # how often a crowd member backs the visitor, so that the visitor's call matters
@@ -100,13 +101,17 @@ class Demo:
             {**self._shown(p), "replies": list(under(p, 0))} for p in children[""][-_POSTS_SHOWN:]
         ]
         answers = [
-            self._shown(answer)
+            {**self._shown(answer), "to": post["value"]["text"]}
             for post in posts
             if post["did"] == self._visitor
             for answer in children.get(post["uri"], ())
         ]
         leaders = world.bot.db.leaders("move")
+        tally, seen = live_vote(world.bot.db, world.saved, None)
+        mine = [reply for reply in seen if reply.handle == f"{_VISITOR}.test"]
         return {
+            "chosen": next((str(c.cell) for c in tally.calls if self._visitor in c.backers), None),
+            "standing": mine[-1].standing if mine else "",
             "mode": self.mode,
             "playing": state.playing,
             "live": records.key_of(world.live_post),

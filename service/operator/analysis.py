@@ -42,7 +42,7 @@ def parse(text: str | None, board: str, as_json: bool) -> int:
     reading = parse_reply("\n".join(_input(None)) if text is None else text, rows, cols)
     print(summary(reading))
     for cell, role in reading.roles:
-        print(f"  {cell}: {role.value}")
+        print(f"  {cell} is mentioned as: {role.value}")
     return 0
 
 
@@ -121,6 +121,7 @@ def _from_text(text: str, mines: int | None) -> Position:
     """Bare rows, or a whole alt text, of which only the labelled rows are read."""
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     stated = [match for line in lines if (match := _MINES_LINE.fullmatch(line))]
+    stated += re.finditer(r"()(\d+) mines? in all", text)
     if mines is None and not stated:
         raise ValueError('give the mine total with --mines, or on a line such as "mines: 13"')
     labelled = [match[1] for line in lines if (match := _LABELLED_ROW.fullmatch(line))]

@@ -34,7 +34,9 @@ def report(findings: Iterable[Finding]) -> int:
 
 def pulse(beat: Heartbeat | None, now: float) -> Finding:
     if beat is None or not beat.running:
-        return Finding(False, "The bot is not running. See logs/bot.log, then run ./setup.sh")
+        return Finding(
+            False, "The bot is not running. If launchd started it, logs/bot.log says why"
+        )
     if now - beat.at > _SILENT_TOO_LONG:
         return Finding(False, f"The bot has been silent for {duration(now - beat.at)}")
     if beat.trouble:

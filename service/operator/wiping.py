@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from db import Database, backups_of
 from posts.words import counted
-from service.bot import Bot
+from service.bot import Bot, load_board
 from service.operator import Failure
 from wire.network import MustWait
 
@@ -61,12 +61,14 @@ def restore(path: Path, backup: Path | None) -> int:
         raise Failure(f"there is no backup at {backup or path.parent / 'backups'}")
     with closing(Database(backup, time.time(), read_only=True)) as candidate:
         candidate.verify()
+        saved = load_board(candidate)
+    holds = f"board {saved.state.number}, turn {saved.state.turn}" if saved else "no board"
     draft = shutil.copyfile(backup, f"{path}.restoring")
     aside = f"{path}.replaced-{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}"
     for suffix in ("", "-wal", "-shm"):  # a stale write-ahead log would corrupt the restored file
         if Path(f"{path}{suffix}").exists():
             Path(f"{path}{suffix}").rename(f"{aside}{suffix}")
     Path(draft).rename(path)
-    print(f"Restored {backup}. The database that it replaces is kept as {aside}.")
+    print(f"Restored {backup} ({holds}). The replaced database is kept as {aside}.")
     print("If boards were posted since that backup, the bot will stop and ask for new-board.")
     return 0

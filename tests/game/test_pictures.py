@@ -59,7 +59,9 @@ def test_the_position_can_be_rebuilt_from_the_words_alone_and_from_the_grid(grid
 def test_the_alt_text_of_the_least_foldable_tier_board_is_within_the_limit():
     grid = tuple(("1F2?3C4?5F6" if row % 2 else "?1C2F3?4!5?") for row in range(11))
     played = tuple(Cell(row, 10) for row in range(11))
-    assert len(renderer.describe(View(grid, 24, 9999, 99, played=played, spares=3))) <= 2000
+    assert (
+        len(renderer.describe(View(grid, 24, 9999, 99, played=played, spares=3, mines=24))) <= 2000
+    )
 
 
 def test_the_alt_text_says_what_changed_and_the_counter():

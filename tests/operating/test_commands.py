@@ -9,8 +9,9 @@ import pytest
 
 import config
 import main
+from renderer import describe, view_of
 from service.operator import doctor, programs
-from support.boards import rig
+from support.boards import Table, rig
 
 
 @pytest.fixture
@@ -107,7 +108,10 @@ def test_parse(run):
         "cancels": [],
     }
     assert "error" in second and third["vote"] is None and (status, err[:6]) == (1, "line 3")
-    assert run("parse", "not C3, D4")[1] == "move D4\n  C3: avoided\n  D4: move\n"
+    assert (
+        run("parse", "not C3, D4")[1]
+        == "move D4\n  C3 is mentioned as: avoided\n  D4 is mentioned as: move\n"
+    )
 
 
 def test_solve(run):
@@ -124,6 +128,12 @@ def test_solve(run):
         1,
         "impossible position: no layout of 2 mines fits the numbers\n",
     )
+
+
+def test_solve_reads_a_pasted_alt_text_with_its_total_and_not_its_counter(run):
+    table = Table("oo* oo. oo. oo*")
+    table.board.pennants.add(min(table.board.mines))
+    assert "B3 is safe" in run("solve", stdin=describe(view_of(table.board)))[1]
 
 
 def test_config_masks_the_password(run, monkeypatch):

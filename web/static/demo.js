@@ -34,8 +34,6 @@ function press(group, value) {
 
 function show(feed) {
   const live = feed.posts.find((post) => post.key === feed.live)
-  const moves = live.replies.filter((post) => post.who === 'you').map((post) => post.read.match(/^move (\w+)/))
-  const chosen = moves.findLast(Boolean)?.[1]
   const cell = (name, symbol) => {
     if (!feed.playing || !isCovered(symbol)) return null
     const send = (verb) => {
@@ -43,13 +41,14 @@ function show(feed) {
       act('reply', { text: `${undo}${verb} ${name}`.trim() })
     }
     return el('button', {
-      ariaLabel: name, id: `cell-${name}`, className: name === chosen ? 'chosen' : '',
+      ariaLabel: name, id: `cell-${name}`, className: name === feed.chosen ? 'chosen' : '',
       onclick: () => send(tap),
       oncontextmenu: (event) => { event.preventDefault(); send('flag') },
     })
   }
   const focused = document.activeElement.id
-  $('error').hidden = true
+  $('error').hidden = !feed.standing.startsWith('refused')
+  $('error').textContent = `That will be ${feed.standing}.`
   if ($('live-text').dataset.key !== live.key) $('live-text').replaceChildren(author(live), text(live))
   $('live-text').dataset.key = live.key
   $('live-board').replaceChildren(boardWithOverlay(`/picture/${live.key}.png`, live.alt, feed.board, cell))
@@ -57,7 +56,7 @@ function show(feed) {
   $('live-replies').replaceChildren(...(live.replies.length ? live.replies.map(reply) : [el('p', { className: 'quiet' }, hint)]))
   $('end-turn').textContent = feed.playing ? 'End the turn' : 'Start the next board'
   $('answer-card').hidden = !feed.answer
-  $('answer').replaceChildren(feed.answer ? text(feed.answer) : '')
+  $('answer').replaceChildren(...(feed.answer ? [el('p', { className: 'quiet text' }, `You wrote: ${feed.answer.to}`), text(feed.answer)] : []))
   $('scores').replaceChildren(scoreRows(feed.scores))
   $('standings').hidden = !feed.scores.length
   $('feed').replaceChildren(...feed.posts.filter((post) => post !== live).map(earlier))
