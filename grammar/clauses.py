@@ -43,7 +43,11 @@ def split(tokens: list[Token]) -> list[Clause]:
             continue
         at += 1
         if clause.tokens and kind not in _SHAPING:
-            clause.tokens.append(token)
+            # A slash after an emoji separates two statements: "A7 🚩 / B7 ⛏".
+            if token.text == "/" and clause.tokens[-1].kind in _HEADINGS and clause.lists:
+                clauses.append(Clause())
+            else:
+                clause.tokens.append(token)
             continue
         following = tokens[at] if at < len(tokens) else None
         if not clause.tokens and _opens_question(token, following, sentence == len(clauses) - 1):
@@ -107,7 +111,9 @@ def _is_heading(token: Token, clause: Clause, following: Token | None) -> bool:
     if following.text != "\n" and following.kind is not Kind.CELL:
         return False
     cues = clause.tokens if token.kind is Kind.COLON else clause.tokens[-1:]
-    return any(cue.kind in _HEADINGS or cue.text == "move" for cue in cues) and not any(
+    return any(
+        cue.kind in _HEADINGS or cue.text in ("move", *v.BYGONE) for cue in cues
+    ) and not any(
         word.kind is Kind.NOT or word.text in ("logic", "math", "maths", "work") for word in cues
     )
 

@@ -77,14 +77,18 @@ def assign(clauses: list[Clause]) -> tuple[list[Mention], bool]:
     """The mentions in order, and whether the writer cancels a move without naming it."""
     mentions: list[Mention] = []
     latest: list[Mention] = []  # what "it" would mean
-    subject: list[Mention] = []  # or this: the first that its clause named
-    marked: Kind | None = None  # the mark that was spoken of with those cells
+    subject: list[Mention] = []  # or this, if a cell began its clause
+    marked: Kind | None = None  # the last mark that was spoken of, and its cells
+    with_mark: list[Mention] = []
     cancels_any = supposing = False
     topic = {token.text for clause in clauses for token in clause.tokens}
     for number, clause in enumerate(clauses):
         settle_senses(clause.tokens)
         if not clause.lists:
-            verdict = _takes_it_off(clause, marked) or _about_the_last(clause, latest)
+            if verdict := _takes_it_off(clause, marked):
+                latest = subject = with_mark
+            else:
+                verdict = _about_the_last(clause, latest)
             if verdict and latest:
                 plural = any(token.text in ("them", "those", "both") for token in clause.tokens)
                 meant = subject if len(subject) == 1 and not plural else latest[:9]
@@ -95,7 +99,7 @@ def assign(clauses: list[Clause]) -> tuple[list[Mention], bool]:
             continue
         reader = _ClauseReader(clause, topic)
         supposing &= not clause.concludes
-        subject = []
+        first: list[Mention] = []
         for at, cells in clause.lists.items():
             role, force = _in_mood(reader.verdict(at), clause, at, supposing)
             if latest and latest[0].role in (Role.FLAG, Role.CHECK):
@@ -110,10 +114,15 @@ def assign(clauses: list[Clause]) -> tuple[list[Mention], bool]:
                 if token.cell
             ]
             mentions += latest
-            subject = subject or latest
+            first = first or latest
+        begins = all(token.kind in _SMALL for token in clause.tokens[: min(clause.lists)])
+        subject = first if begins else []
         supposing = clause.opener is Kind.IF
         named = (v.PARTICIPLES.get(token.text, token.kind) for token in clause.tokens)
-        marked = next((kind for kind in named if kind in TAKEN_OFF), None)
+        if mark := next((kind for kind in named if kind in TAKEN_OFF), None):
+            marked, with_mark = mark, first
+        elif latest[0].role is not Role.EVIDENCE:
+            marked = None
     return mentions, cancels_any
 
 
@@ -144,7 +153,7 @@ def _in_mood(verdict: _Verdict, clause: Clause, at: int, supposing: bool) -> _Ve
 def _takes_it_off(clause: Clause, marked: Kind | None) -> _Verdict | None:
     """As in "the flag on H7 is wrong, take it down"."""
     tokens = clause.tokens
-    if marked is None or clause.asked or any(t.kind in (Kind.NOT, *_CONTENT) for t in tokens[:1]):
+    if marked is None or clause.asked or any(t.kind is Kind.NOT for t in tokens):
         return None
     if any(
         t.kind is Kind.CANCEL or t.text in v.REMOVERS or t.text in ("down", "off") for t in tokens
@@ -160,7 +169,9 @@ def _about_the_last(clause: Clause, latest: list[Mention]) -> _Verdict | None:
     if clause.asked or clause.opener is Kind.IF or len(tokens) > _REACH:
         return None
     kinds = [token.kind for token in tokens]
-    pointed = Kind.IT in kinds or any(token.text in ("its", "thats", "both") for token in tokens)
+    pointed = Kind.IT in kinds or any(
+        token.text in ("its", "thats", "both", "there") for token in tokens
+    )
     placed = Kind.UNFLAG in kinds or any(token.text in v.PLACERS for token in tokens)
     plain = not any(kind in _CONTENT for kind in kinds)
     negated = Kind.NOT in kinds
@@ -178,6 +189,9 @@ def _about_the_last(clause: Clause, latest: list[Mention]) -> _Verdict | None:
             if negated:
                 return _AVOIDED
             return _MOVE if latest and latest[-1].role is not Role.FLAG else None
+        elif token.kind is Kind.SAFE and kinds[0] is Kind.IS and clause.opener is Kind.SO:
+            if plain and not negated and tokens[0].text == "is":  # "B5, which is safe"
+                return _SAFE
         elif token.kind is Kind.MINE and plain and undecided and Kind.MIGHT not in kinds:
             if not negated and (Kind.A in kinds or len(tokens) == 1):
                 return _FLAG
@@ -258,7 +272,8 @@ class _ClauseReader:
             if kind is Kind.TO and not between and self._previous and not earlier:
                 if self._previous[0] is Role.UNFLAG:
                     return token, _FLAG  # "move the flag from C3 to C4"
-                return token, _MOVE
+                changed = any(other.kind is Kind.CHANGE for other in self._tokens[:_REACH])
+                return token, _MOVE if changed else self._previous
             if kind is Kind.NUMBER and not gap and token.text in "012345678":
                 if between and between[0].kind is Kind.AT and between[0].text != "for":
                     return token, _EVIDENCE
@@ -287,11 +302,18 @@ class _ClauseReader:
             return _EVIDENCE if gap <= 1 else None
         if kind is Kind.PAST:
             return _EVIDENCE if gap <= 2 else None
+        if cue.text == "was" and not between:
+            return _EVIDENCE
         if kind is Kind.CHANGE:
             return _MOVE if any(t.kind is Kind.TO for t in between) else _EVIDENCE
         if kind is Kind.MINE:
             headed = any(token.text == ":" for token in between)
-            return None if gap and not headed else self._located_mine(cue, earlier, between)
+            placed = gap == 1 and between[-1].kind is Kind.AT  # "a mine sitting on D2"
+            return (
+                None
+                if gap and not (headed or placed)
+                else self._located_mine(cue, earlier, between)
+            )
         if kind is Kind.SAFE:
             return None if gap > 1 else _AVOIDED if negated else _SAFE
         if kind is Kind.BAD:
@@ -306,6 +328,8 @@ class _ClauseReader:
                 return _EVIDENCE
             if earlier and earlier[-1].text in v.PRAISE and cue.text in v.PRAISED and between:
                 return _EVIDENCE  # "great call on A4"
+            if earlier and earlier[-1].text in ("your", "their", "his", "her"):
+                return _EVIDENCE
             if Kind.AVOID in kinds[-1:]:
                 return _AVOIDED
             if kind is Kind.WANT and any(t.kind in _MARKS for t in earlier[-2:]):
@@ -319,6 +343,8 @@ class _ClauseReader:
             return _EVIDENCE if negated else _AVOIDED
         if role is Role.CANCEL and gap > 1:
             return None
+        if role is Role.CANCEL and between and between[0].text == "the" and cue.text != "cancel":
+            return _FEARED  # "never mind the crowd on D8"
         spoken_of = kind in TAKEN_OFF and Kind.THE in kinds[-2:] and Kind.FILLER not in kinds[-3:]
         if spoken_of and cue.text.isalpha() and not any(t.text == ":" for t in between):
             if not any(token.kind is Kind.IS or token.text in ("goes", "go") for token in between):
@@ -333,7 +359,7 @@ class _ClauseReader:
         """ "Mine at C3", "the bomb is C3", "no mine on C4"; but not "a friend of mine"."""
         kinds = [token.kind for token in earlier]
         if mine.text == "mine" and earlier:
-            if earlier[-1].text in ("of", "be", "beats", "make") or Kind.CHANGE in kinds[-1:]:
+            if earlier[-1].text in v.BEFORE_POSSESSIVE or Kind.CHANGE in kinds[-1:]:
                 return None
         if between and between[0].text in ("for", "of") and between[-1].text != ":":
             return _EVIDENCE  # "the mine for D2" is beside D2
@@ -342,7 +368,7 @@ class _ClauseReader:
         if Kind.MIGHT in kinds or any(token.kind is Kind.MIGHT for token in between):
             return _AVOIDED
         described = any(t.kind is Kind.SHOWS and t.text not in v.IMPLIES for t in earlier[-3:])
-        if Kind.PAST in kinds or Kind.NEAR in kinds[-2:] or described:
+        if Kind.PAST in kinds or kinds[-2:] == [Kind.NEAR, Kind.THE] or described:
             return _EVIDENCE
         return _FLAG
 
@@ -379,6 +405,10 @@ class _ClauseReader:
             elif kind is Kind.NUMBER and linked and not gap and len(token.text) < 6:
                 return (_FEARED if "/" in token.text else _EVIDENCE), used
             elif kind in (Kind.SHOWS, Kind.NEAR, Kind.PAST) and not gap:
+                if used > 1 and after[used - 2].text in v.PERSONS:  # "it's A8 we need"
+                    return None, 0
+                if token.text == "would have":
+                    return _EVIDENCE, 0
                 if any(t.kind in _MARKS for t in rest[:3]) and token.text in v.NEEDS:
                     continue
                 if token.text == "flagged" and used == 1:
@@ -391,6 +421,8 @@ class _ClauseReader:
                     return None, 0
                 if kind is Kind.AVOID and token.text.isalpha() and token.text != "avoid":
                     return None, 0
+                if rest and rest[0].kind is Kind.CANCEL and not more_cells:  # "I8 vote withdrawn"
+                    return (Role.CANCEL, Force.ORDERED), used + 1
                 if linked and token.text == "open":
                     return _EVIDENCE, used
                 if led and led[0] is not Role.MOVE and not linked and kind is not Kind.UNFLAG:
@@ -405,11 +437,14 @@ class _ClauseReader:
     def _is_look_alike(self, at: int, before: list[Token], after: list[Token]) -> bool:
         token = self._tokens[at]
         worded = any(other.kind in _CONTENT for other in (*before[-3:], *after[:2]))
-        if token.shaky and (worded or any(other.kind in _CONTENT for other in after)):
+        if token.shaky and (worded or any(t.kind in (*_CONTENT, Kind.PAST) for t in after)):
             return True
         if before and before[-1].kind in (Kind.THE, Kind.A):  # "the F1 race"; not "the F1 square"
-            if not after or after[0].kind is not Kind.FILLER or after[0].text == "today":
+            if not after or after[0].text not in v.CELL_NOUNS:
                 return worded or before[-1].kind is Kind.A or any(t.kind in _CONTENT for t in after)
+        described = len(before) > 1 and before[-2].kind is Kind.THE and before[-1].kind is Kind.WORD
+        if described and after and after[0].kind is Kind.WORD:  # "my new A5 notebook"
+            return True
         giveaways = v.GIVEAWAYS.get(token.text)
         wordy = any(other.kind in _CONTENT for other in (*before, *after))
         return wordy and giveaways is not None and not giveaways.isdisjoint(self._topic)
@@ -442,6 +477,7 @@ class _ClauseReader:
             (governed and not at_edge)
             or substance > _MOST_WORDS_AROUND + at_edge
             or any(t.kind is Kind.PAST for t in before)
+            or (bool(before) and before[0].text in ("everyone", "everyones", "everybody"))
         ):
             return _UNCLEAR
         return Role.MOVE, Force.MENTIONED

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from grammar import vocabulary as v
 from grammar.tokens import Token
 from grammar.vocabulary import Kind
@@ -91,8 +93,9 @@ def _take_off(mark: Token, before: list[Token], after: list[Token]) -> None:
     taken = any(token.text in ("take", "taking") for token in before)
     removers += [
         token
-        for token in (*before[-2:], *after)
-        if token.text == "off" or (taken and token.text in ("down", "away from", "away"))
+        for previous, token in pairwise((*before[-3:], mark, *after))
+        if (token.text == "off" and previous.kind is not Kind.WORD)  # not "finishes off"
+        or (taken and token.text in ("down", "away from", "away"))
     ]
     if removers:
         mark.kind = TAKEN_OFF[mark.kind]

@@ -77,6 +77,7 @@ def tokenise(lexemes: list[Lexeme]) -> list[Token]:
             cell, length, shaky = found
             tokens.append(Token(Kind.CELL, str(cell).lower(), glued, cell, shaky))
             at += length
+            texts[at] = padded[at].text  # "D4's" leaves its verb behind
             continue
         phrase, length = _phrase_at(texts, at) if text in _PHRASES else (None, 1)
         at += length
@@ -155,12 +156,16 @@ def _cell_at(lexemes: list[Lexeme], at: int, before: Token | None) -> _Found | N
         if match := _LETTER_FIRST.fullmatch(text):
             word = lexemes[at + 1].text
             shorthand = lexemes[at].typed in v.SHORTHAND and word.isalpha()
-            shorthand &= v.KINDS.get(word) in (None, Kind.THE)
+            shorthand &= v.KINDS.get(word) in (None, Kind.THE) or (
+                word in v.PERSONS and word != "im"
+            )
             return _cell(match[1], match[2]), 1, shorthand
         if (match := _DIGIT_FIRST.fullmatch(text)) and lexemes[at].typed[-1] != "s":  # "two 1s"
             return _cell(match[2], match[1]), 1, True
     if len(text) <= 4 and lexemes[at].typed[-2:] == "'s" and _LETTER_FIRST.fullmatch(text[:-1]):
-        lexemes[at] = Lexeme("is", "is", glued=False)  # "D4's a mine": the cell, then the verb
+        # The cell, then a verb: "D4's a mine", but "D4's mines" are the ones that it has.
+        verb = "has" if lexemes[at + 1].text in ("mine", "mines", "bombs", "neighbours") else "is"
+        lexemes[at] = Lexeme(verb, verb, glued=False)
         return _cell(text[0], text[1:-1]), 0, False
     if text in _AXES or lexemes[at + 1].text in _AXES:
         if found := _row_and_column(lexemes, at):
@@ -171,7 +176,7 @@ def _cell_at(lexemes: list[Lexeme], at: int, before: Token | None) -> _Found | N
         gap = lexemes[at + 1].text == "-"
         following = lexemes[at + 1 + gap]
         if len(following.text) == 1 and _letter(following.text):
-            if _ends_phrase(lexemes[at + 2 + gap]) and following.typed != "a"[gap:]:
+            if (gap or _ends_phrase(lexemes[at + 2 + gap])) and following.typed != "a"[gap:]:
                 return _cell(following.text, number), 2 + gap, True
     return None
 

@@ -83,7 +83,7 @@ _BY_KIND = {
         stay with, staying with, nominate, how about, what about, why not, why dont we,
         heres mine, here is mine, see what is under, see whats under, left click, ⛏, 👉, ➡, →,
         🗳, 🎯, 👆, 🖱, abre, abrir, abro, voto, ouvre, ouvrir, offne, offnen, apri, apro, elijo,
-        choisis, wahle""",
+        choisis, wahle, whats under, what is under, whats behind, shovel""",
     Kind.WANT: """try, trying, play, playing, go, going, do, take, taking, grab, grabbing,
         want, wanna, like, say, saying, give me, gimme, give us, hit, hitting, press, poke,
         pop, flip, guess, guessing, move, call, calling, second, seconding, seconded, 2nd,
@@ -92,7 +92,8 @@ _BY_KIND = {
         must be, team, agree with, agree on, agrees on, agreed on, join, joining, send it,
         lets have, ill have, leaning, thinking, clearing, keep, keeping, meant, mean, wanted,
         off to, heading to, roll the dice, rolling the dice, chance it, check out, im on,
-        im with, settle on, settling on""",
+        im with, settle on, settling on, im for, lean, leaning towards, leaning toward,
+        start with, demand, settle for""",
     Kind.FLAG: """flag, flags, flagging, mark, marking, pennant, right click, red flag, 🚩, ⛳, 🏴,
         🏳, 🏁, 📍, bandera, bandeira, drapeau, flagge, fahne, bandiera, vlag, флаг, 旗, フラグ""",
     Kind.UNFLAG: """unflag, unflagging, un flag, deflag, de flag, unmark, un mark, unflagged""",
@@ -103,12 +104,13 @@ _BY_KIND = {
         nix, retract, retracting, retracted, withdraw, withdrawing, withdrawn, take back,
         taking back, takes back, undo, unvote, un vote, rescind, rescinding, revoke, strike,
         forget, ignore, disregard, never mind, nevermind, nvm, void, abort, remove, removing,
-        delete, ditch, bin, axe, cross out""",
+        delete, ditch, bin, axe, cross out, belay""",
     Kind.AVOID: """avoid, avoiding, instead of, rather than, anything but, anywhere but, except,
         anything except, other than, away from, clear of, stay off, keep off, hands off, skip,
         skipping, leave, beware, watch out for, careful with, careful of, against, over, than,
         veto, no to, stop voting, stop picking, ❌, 🚫, ⛔, 🙅, ⚠, 👎""",
-    Kind.CHANGE: "change, changing, changed, switch, switching, switched, swap, swapping, moving",
+    Kind.CHANGE: """change, changing, changed, switch, switching, switched, swap, swapping,
+        update, updating, amend, amending, moving""",
     Kind.NEAR: """next to, beside, near, around, adjacent to, touching, touches, touch,
         borders, bordering, sees, can see, only see, above, below, under, beneath, left of,
         right of, diagonal to, between, diagonal from, because of, thanks to, due to,
@@ -121,11 +123,12 @@ _BY_KIND = {
         was leaning, almost, nearly, tempted, would have, wouldve, should have, shouldve,
         could have, couldve, last turn, last turns, last time, last round, last game,
         last board, yesterday, yesterdays, earlier, originally, at first, whoever, knew,
-        told you, rip, remember, checked""",
+        told you, rip, remember, checked, ago, survived, first instinct""",
     Kind.MINE: """mine, mines, bomb, bombs, mined, landmine, land mine, 💣, 🧨, mina, minas, minen,
         bomba, bombe, мина, 地雷""",
     Kind.SAFE: """safe, safest, safer, clear, clears, cleared, free, frees, empty, clean,
-        fine, good, harmless, promising, freebie, seguro, segura, sicher, sicuro, veilig, 安全""",
+        fine, good, harmless, promising, freebie, seguro, segura, sicher, sicuro, veilig, 安全,
+        safely, best odds, sure thing""",
     Kind.CHOICE: """for me, from me, for the win, ftw, it is, is the one, is the way, is the move,
         is the play, is better, is best, or bust, all the way, all mine, gets my vote,
         has my vote, for my vote, is my vote, is my pick, is my move, is my choice, is my guess,
@@ -145,7 +148,7 @@ _BY_KIND = {
     Kind.THE: "the, my, your, our, his, her, their, some, this, these, any, every, another",
     Kind.A: "a, an, una, une, eine, ein, uma, un",
     Kind.FILLER: """please, pls, plz, pretty please, thanks, thank you, thx, ty, ok, okay, k,
-        fine by me, hmm, hm, um, umm, uh, uhh, er, erm, ah, oh, ooh, well, yes, yeah, yep,
+        fine by me, hmm, hm, um, umm, uh, uhh, erm, ah, oh, ooh, well, yes, yeah, yep,
         yup, lol, lmao, haha, definitely, def, certainly, surely, obviously, clearly, totally,
         absolutely, really, probably, likely, most likely, almost certainly, very, pretty,
         quite, also, too, both, all, just, only, now, still, again, already, first,
@@ -167,8 +170,9 @@ _BY_KIND = {
     Kind.AND: "and, &, +, plus, nor, as well as, und, et",
     Kind.OR: "or, /, vs, versus, either, one of, oder, ou",
     Kind.TO: "to, over to, through, thru",
-    Kind.SO: """so, then, therefore, thus, hence, which, which means, meaning, that means, leaving,
-        which leaves, that leaves, which makes, that makes, making, ergo, while, ⇒, ∴""",
+    Kind.SO: """so, then, therefore, thus, hence, which, which means, meaning, that means,
+        leaving, which leaves, that leaves, which makes, that makes, making, ergo, while, ⇒,
+        ∴, after that, after which, meanwhile, whereas""",
     Kind.BUT: "but, however, though, although, yet, pero, aber, mais",
     Kind.BECAUSE: "because, since, cause, cuz, coz, cos, bc",
     Kind.IF: """if, unless, assuming, assume, suppose, supposing, imagine, whichever, in case,
@@ -177,7 +181,8 @@ _BY_KIND = {
         whoops, sorry, edit, on second thought, on second thoughts, second thoughts,
         changed my mind, nope, nah, change of plan, change of heart, or rather, hang on,
         hold on, jk, just kidding, my bad, meant to type, meant to say, meant to write,
-        fat fingers, fat thumbs, ugh, argh, or actually""",
+        fat fingers, fat thumbs, ugh, argh, or actually, er, should read, should have read,
+        should have said, should have been, supposed to be""",
     Kind.ASK: """why, how, who, whos, what, whats, when, where, wheres, wonder, wondering, how come,
         anyone, anybody""",
 }
@@ -209,7 +214,10 @@ BYGONE = frozenset(
 CANCELS_ALONE = frozenset(phrases("cancel, undo, unvote, withdraw, never mind, nevermind, nvm"))
 PRAISE = words("good great nice smart bold lucky brave excellent")
 PRAISED = words("call pick move guess vote click play")
-APPRAISED = words("job work effort stuff quality")  # "A1 job, everyone"
+APPRAISED = words("job work effort stuff quality fan fans")  # "A1 job, everyone"
+CELL_NOUNS = words("cell square tile box spot one corner crowd train gang camp bandwagon voters")
+BEFORE_POSSESSIVE = words("of be beats make does than")  # "a friend of mine"
+PERSONS = words("i we you u im")
 UNDERNEATH = words("under beneath")
 COMPARERS = words("than over")
 # After a cell, these make it the number that is being reasoned from.
@@ -217,7 +225,7 @@ SUBJECT_VERBS = words(
     "touches touch borders see sees shares covers opened revealed killed blew had got"
 )
 # Before a verb, these make the choice somebody else's.
-OTHER_PEOPLE = words("everyone everybody people they he she others yall most crowd")
+OTHER_PEOPLE = words("everyone everyones everybody people they he she others yall most crowd")
 
 # Mistyping one of these would turn a mark into a move, so near misses are corrected.
 COMMAND_WORDS = phrases("open, vote, reveal, click, flag, unflag, check, uncheck, cancel, flagging")
