@@ -141,7 +141,7 @@ def _gather(tokens: list[Token], at: int, clause: Clause) -> int:
     governed = any(token.kind in _HEADINGS for token in clause.tokens[-3:])
     while True:
         end = places[-1] + 1
-        while end < min(len(tokens), places[-1] + 3) and _joins(tokens[end], clause):
+        while end < min(len(tokens), places[-1] + 4) and _joins(tokens[end], clause):
             end += 1
         if end == len(tokens) or tokens[end].kind is not Kind.CELL:
             break

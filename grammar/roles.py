@@ -245,7 +245,8 @@ class _ClauseReader:
         led: _Verdict | None,
         said: _Verdict | None,
     ) -> _Verdict:
-        if before and before[-1].text in v.LABELS:
+        named = after and after[0].text in v.GIVEAWAYS.get(self._tokens[at].text, ())
+        if named or (before and before[-1].text in v.LABELS):
             return _NOT_A_CELL
         soft = cue is None or cue.kind in (Kind.WANT, Kind.PAST, Kind.NEAR, Kind.SAFE)
         if soft and said not in (_FLAG, _SAFE) and self._is_look_alike(at, before, after):
@@ -349,7 +350,8 @@ class _ClauseReader:
         if spoken_of and cue.text.isalpha() and not any(t.text == ":" for t in between):
             if not any(token.kind is Kind.IS or token.text in ("goes", "go") for token in between):
                 return _EVIDENCE  # "the flag on H3"
-        if negated or Kind.PAST in kinds[-2:] or Kind.NEAR in kinds[-2:]:
+        landmark = Kind.NEAR in kinds[-2:] and not cue.text.endswith("ing")
+        if negated or Kind.PAST in kinds[-2:] or landmark:
             return _EVIDENCE
         return role, Force.ORDERED
 
@@ -421,7 +423,9 @@ class _ClauseReader:
                     return None, 0
                 if kind is Kind.AVOID and token.text.isalpha() and token.text != "avoid":
                     return None, 0
-                if rest and rest[0].kind is Kind.CANCEL and not more_cells:  # "I8 vote withdrawn"
+                if not more_cells and any(
+                    t.kind is Kind.CANCEL for t in rest[:2]
+                ):  # "I8 vote withdrawn"
                     return (Role.CANCEL, Force.ORDERED), used + 1
                 if linked and token.text == "open":
                     return _EVIDENCE, used

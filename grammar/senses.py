@@ -39,14 +39,18 @@ def settle_senses(tokens: list[Token]) -> None:
             token.kind = Kind.MINE  # "the last mine is A1", against "mine is A1"
         elif token.text == "open" and earlier and earlier[-1].kind is Kind.IS and not before_cell:
             token.kind = Kind.SHOWS  # "that's open already"
+        elif token.text == "→" and following and following.kind in (Kind.MINE, Kind.FLAG):
+            token.kind = Kind.IS
         elif token.text == "like" and earlier and earlier[-1].kind is not Kind.FILLER:
             token.kind = Kind.NEAR if before_cell else Kind.FILLER  # a simile, not "I like D4"
-        elif token.text in v.UNDERNEATH and any(t.kind is Kind.MINE for t in earlier[-2:]):
+        elif token.text in v.UNDERNEATH and any(
+            t.kind in (Kind.MINE, Kind.FLAG) for t in earlier[-2:]
+        ):
             token.kind = Kind.AT
         elif token.kind is Kind.IT and following and following.kind in TAKEN_OFF:
             token.kind = Kind.THE  # "that flag"
         elif token.text in v.PARTICIPLES and any(
-            t.text in ("get", "want") or (t.kind is Kind.IS and t.text.endswith("be"))
+            t.text in ("get", "want", "see") or (t.kind is Kind.IS and t.text.endswith("be"))
             for t in earlier[-2:]
         ):
             token.kind = v.PARTICIPLES[token.text]

@@ -16,7 +16,7 @@ _DIGIT_FIRST = re.compile(r"(\d{1,2})([a-z])", re.ASCII)
 _WORD_THEN_CELL = re.compile(r"([a-z]{3,10})([a-z]\d{1,2})", re.ASCII)
 _ORDINAL = re.compile(r"(\d{1,2})(?:st|nd|rd|th)", re.ASCII)
 _STRETCHED = re.compile(r"(.)\1{2,}")
-_SEPARATORS = v.words("- . , : / _ · (")
+_SEPARATORS = v.words("- — . , : / _ · (")
 _NOTHING = Lexeme("", "", glued=False)
 _PUNCTUATION = {
     **dict.fromkeys(".!\n;|•", Kind.FULL_STOP),
@@ -207,7 +207,7 @@ def _letter_then_number(
     if after.text in v.UNITS or (after.text == "-" and _number(lexemes[at + length + 1].text)):
         return None
     tight = gap and lexemes[at + 1].glued and lexemes[at + 2].glued
-    if gap and not tight and lexemes[at + 1].text in ".(" and not _ends_phrase(after):
+    if gap and not tight and lexemes[at + 1].text in ".(—" and not _ends_phrase(after):
         return None
     if first.text in v.WORD_LETTERS and not tight:
         commanded = before is not None and before.kind in _COMMANDING

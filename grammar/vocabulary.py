@@ -93,7 +93,7 @@ _BY_KIND = {
         lets have, ill have, leaning, thinking, clearing, keep, keeping, meant, mean, wanted,
         off to, heading to, roll the dice, rolling the dice, chance it, check out, im on,
         im with, settle on, settling on, im for, lean, leaning towards, leaning toward,
-        start with, demand, settle for""",
+        start with, demand, settle for, settled on, insist on, insists on, asking for, ask for""",
     Kind.FLAG: """flag, flags, flagging, mark, marking, pennant, right click, red flag, 🚩, ⛳, 🏴,
         🏳, 🏁, 📍, bandera, bandeira, drapeau, flagge, fahne, bandiera, vlag, флаг, 旗, フラグ""",
     Kind.UNFLAG: """unflag, unflagging, un flag, deflag, de flag, unmark, un mark, unflagged""",
@@ -123,7 +123,7 @@ _BY_KIND = {
         was leaning, almost, nearly, tempted, would have, wouldve, should have, shouldve,
         could have, couldve, last turn, last turns, last time, last round, last game,
         last board, yesterday, yesterdays, earlier, originally, at first, whoever, knew,
-        told you, rip, remember, checked, ago, survived, first instinct""",
+        told you, rip, remember, checked, ago, survived, first instinct, watched""",
     Kind.MINE: """mine, mines, bomb, bombs, mined, landmine, land mine, 💣, 🧨, mina, minas, minen,
         bomba, bombe, мина, 地雷""",
     Kind.SAFE: """safe, safest, safer, clear, clears, cleared, free, frees, empty, clean,
@@ -132,7 +132,7 @@ _BY_KIND = {
     Kind.CHOICE: """for me, from me, for the win, ftw, it is, is the one, is the way, is the move,
         is the play, is better, is best, or bust, all the way, all mine, gets my vote,
         has my vote, for my vote, is my vote, is my pick, is my move, is my choice, is my guess,
-        instead, next, 👈, ⬅""",
+        instead, next, 👈, ⬅, has my""",
     Kind.BAD: """risky, dangerous, danger, unsafe, trap, death, deadly, bad, wrong, mistake, typo,
         sus, suspicious, dodgy, sketchy, scary, scares, suicide, cursed, terrible, awful, trouble,
         coin flip, coinflip, toss up, tossup, kill, kills, explode, blow up, boom, worries,
@@ -143,7 +143,7 @@ _BY_KIND = {
     Kind.IS: """is, are, be, being, =, ==, its, thats, theres, there is, there are, looks,
         look, looks like, look like, seems, seem, feels, feel, sounds, smells like, as, hides,
         hiding, holds, contains, has a, have to be, needs to be, can be, ought to be,
-        should get, gets, deserves, es, ist, est, sind, son, sont""",
+        should get, gets, deserves, es, ist, est, sind, son, sont, we have, has the""",
     Kind.AT: "at, on, in, for, of, about, with, onto, into, @, en, auf, sur, em, su",
     Kind.THE: "the, my, your, our, his, her, their, some, this, these, any, every, another",
     Kind.A: "a, an, una, une, eine, ein, uma, un",
@@ -163,7 +163,7 @@ _BY_KIND = {
     Kind.IT: "it, that, them, those, that one, this one, the pair",
     Kind.NOT: """not, no, dont, do not, never, isnt, arent, cant, cannot, wont, wouldnt,
         couldnt, shouldnt, mustnt, aint, doesnt, didnt, nobody, no one, neither, no way,
-        refuse to, no longer, ≠, nicht, kein, pas, nao, non, не""",
+        refuse to, no longer, ≠, nicht, kein, pas, nao, non, не, rule out, rules out""",
     Kind.MIGHT: "might, may, could, maybe, perhaps, possibly, possible, potential, whether",
     Kind.DOUBT: """not sure, no idea, dont know, dont think, do not think, dont believe,
         doubt, unsure, not convinced, not certain, cant tell, cant prove, no proof""",
@@ -218,7 +218,7 @@ APPRAISED = words("job work effort stuff quality fan fans")  # "A1 job, everyone
 CELL_NOUNS = words("cell square tile box spot one corner crowd train gang camp bandwagon voters")
 BEFORE_POSSESSIVE = words("of be beats make does than")  # "a friend of mine"
 PERSONS = words("i we you u im")
-UNDERNEATH = words("under beneath")
+UNDERNEATH = words("under beneath over")
 COMPARERS = words("than over")
 # After a cell, these make it the number that is being reasoned from.
 SUBJECT_VERBS = words(
@@ -256,7 +256,7 @@ LETTER_WORDS = {
         lima mike november oscar papa quebec romeo sierra tango uniform victor whiskey xray yankee
         zulu ay bee cee dee ee gee""")
 } | {"eff": "f", "aitch": "h", "haitch": "h", "eye": "i"}
-ROW_WORDS = words("row fila reihe zeile ligne linha riga")
+ROW_WORDS = words("row letter fila reihe zeile ligne linha riga")
 COLUMN_WORDS = words("column col columna spalte colonne coluna colonna number square cell")
 # Letters that are words as well, so "a 2" and "I 8 lunch" need more than a space to be cells.
 WORD_LETTERS = words("a i k n o r u x y")
@@ -288,7 +288,7 @@ _LOOK_ALIKES = {
     "c4 c5 d4 d5 e4 e5 f3": "chess pawn knight bishop gambit sicilian",
     "h1 h2 h3 q1 q2 q3 q4": "heading header html tag tags visa earnings report results budget",
     "i3 i5 i7 i9 m1 m2 m3 m4": "intel core cpu processor laptop chip macbook mac form",
-    "s1 s2 s3 s4 e1 e2": "season episode bucket",
+    "s1 s2 s3 s4 e1 e2": "season episode bucket spoiler",
     "r2 d2 c3": "droid droids wars",
     "v6 v8": "engine juice",
     "o2": "oxygen arena",
