@@ -244,7 +244,7 @@ class Bluesky(PublicView):
         # `priority` would limit them to people whom the account follows.
         params: Json = {"reasons": ["reply", "mention"], "priority": False, "limit": _FIRST_PAGE}
         posts: list[Post] = []
-        for _ in range(MOST_REPLIES // 100 + 1):
+        for _ in range(MOST_REPLIES // 100 + 4):
             method = "app.bsky.notification.listNotifications"
             page = self._call(method, "notifications", params=params)
             found = [post for view in page["notifications"] if (post := views.read_post(view))]
@@ -254,7 +254,7 @@ class Bluesky(PublicView):
                 p.indexed_at <= since for p in found
             ):
                 break
-            params = {**params, "cursor": cursor, "limit": 100}
+            params = {**params, "cursor": cursor, "limit": min(2 * params["limit"], 100)}
         return posts
 
     def label_and_pin(self, post: Ref) -> None:

@@ -96,6 +96,8 @@ def _choose_move(mentions: list[Mention], clauses: list[Clause]) -> tuple[Cell |
                 openers.add(Kind.RETHINK)
             if Kind.RETHINK in openers and mention.force > Force.MENTIONED:
                 standing.clear()
+            elif Kind.RETHINK in openers and mention.cell not in standing:
+                return None, True  # a correction, but not plainly to this cell
             elif Kind.BUT in openers or Kind.SO in openers:  # a conclusion outranks its premises
                 outranked = Force.ORDERED if mention.force >= Force.BARE else mention.force
                 if Kind.BUT not in openers:

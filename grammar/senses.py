@@ -12,7 +12,18 @@ TAKEN_OFF = {Kind.FLAG: Kind.UNFLAG, Kind.CHECK: Kind.UNCHECK}
 _DETERMINERS = (Kind.THE, Kind.A, Kind.IT, Kind.NUMBER)
 _WITHDRAWALS = v.REMOVERS | v.REMOVERS_BEFORE_THE
 # Only these are looked at: a word that gains a rule below belongs here too.
-_AMBIGUOUS = {"clear", "back", "like", "mark", "marking", *v.ALSO_IS, *v.UNDERNEATH, *v.PLACERS}
+_AMBIGUOUS = {
+    "clear",
+    "back",
+    "from",
+    "off",
+    "like",
+    "mark",
+    "marking",
+    *v.ALSO_IS,
+    *v.UNDERNEATH,
+    *v.PLACERS,
+}
 _AMBIGUOUS |= _WITHDRAWALS
 _AMBIGUOUS_KINDS = (Kind.OPEN, Kind.WANT, Kind.IT, Kind.PAST)
 
@@ -41,6 +52,10 @@ def settle_senses(tokens: list[Token]) -> None:
             token.kind = Kind.SHOWS  # "that's open already"
         elif token.text == "→" and following and following.kind in (Kind.MINE, Kind.FLAG):
             token.kind = Kind.IS
+        elif token.text in ("from", "off") and names_a_vote(earlier[-1:]):
+            token.kind = Kind.AT  # "take my vote off D4"
+            for taker in (t for t in earlier if t.text in ("take", "taking")):
+                taker.kind, earlier[-1].kind = Kind.CANCEL, Kind.FILLER
         elif token.text == "like" and earlier and earlier[-1].kind is not Kind.FILLER:
             token.kind = Kind.NEAR if before_cell else Kind.FILLER  # a simile, not "I like D4"
         elif token.text in v.UNDERNEATH and any(

@@ -46,7 +46,7 @@ def seconds_to_read(texts: list[str]) -> float:
 def report_speed(texts: list[str]) -> None:
     print(f"{len(texts) / min(seconds_to_read(texts) for _ in range(5)):,.0f} replies a second")
     print("3,000 bytes against 750 of the same (4.0 is linear):")
-    worst = (0.0, 0.0, "")
+    timed = []
     for unit in {*texts, "a", "a1 ", "a.", "-", "A1,", "not ", "flag ", "?", " ", "\u0301", "1."}:
         short, long = (
             min(
@@ -55,8 +55,11 @@ def report_speed(texts: list[str]) -> None:
             )
             for size in (750, 3000)
         )
-        worst = max(worst, (long, long / max(short, 1e-9), unit))
-    print(f"  slowest input {worst[0] * 1000:.1f} ms, ratio {worst[1]:.1f}: {worst[2]!r} repeated")
+        timed.append((long, short, unit))
+    slowest, ratio = max(timed), sum(t[0] for t in timed) / sum(t[1] for t in timed)
+    print(
+        f"  {ratio:.1f} over all inputs; the slowest, {slowest[2]!r} repeated, {slowest[0]:.3f} s"
+    )
 
 
 def main() -> None:

@@ -29,6 +29,7 @@ def run(capsys, monkeypatch):
 def dry(monkeypatch):
     monkeypatch.setenv("POST_MODE", "dry")
     monkeypatch.setenv("TIERS", "16x16:40")
+    monkeypatch.setenv("NO_GUESS", "1")  # a real process cannot be seeded, so it must not lose
     return config.home() / "dry-run"
 
 
