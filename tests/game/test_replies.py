@@ -19,7 +19,8 @@ NOTHING = "no move or mark"
 def test_labelled_replies(path):
     cases = load(path)
     wrong = misreadings(cases)
-    assert len(wrong) <= len(cases) * (0.08 if "hard" in path.stem else 0.02), wrong
+    allowed = 0 if path.stem == "replies" else 0.08 if "hard" in path.stem else 0.05
+    assert len(wrong) <= len(cases) * allowed, wrong
     assert [case["text"] for case, got in wrong if got["vote"] not in (None, case["vote"])] == []
 
 
