@@ -28,10 +28,11 @@ def live_vote(
     state, rules, _ = saved
     posts = {post.uri: post for thread in threads or () for post in thread.replies}
     hidden = inbox.hidden_in(threads or ())
+    read = {thread.post.uri for thread in threads or ()}
     rows: dict[str, Row | Json] = {
         row["uri"]: row
         for row in closing.in_order(db.unused_replies())
-        if threads is None or row["uri"] in posts
+        if row["uri"] in posts or row["root_uri"] not in read  # else it has been deleted
     }
     account, live = db.get("account")["did"], threads[0].post.uri if threads else ""
     for post in posts.values():

@@ -35,6 +35,19 @@ def test_the_dashboard_refuses_other_hosts_writes_nothing_and_shows_no_live_layo
     assert list(world.bot.db._sql.iterdump()) == before
 
 
+def test_the_dashboard_counts_a_move_under_an_answer_in_an_old_thread(make_world):
+    world = rig(make_world())
+    under = world.live_post
+    for cell in ("A4", "C4", "E4", "A5"):
+        world.say("ann", cell, under)
+        world.next_post()
+        under = world.bot_posts()[-1]["uri"]
+    world.say("ann", "A6", under)
+    world.poll()
+    app = dashboard.make_app(world.bot.settings, PublicView(URL, transport=world.network))
+    assert app.test_client().get("/api/votes").json["tally"] == [["A6", 1]]
+
+
 def test_the_demo_plays_every_mode_and_explains_bad_input(tmp_path):
     client = demo.make_app(demo.Demo(tmp_path / "demo", seed=1)).test_client()
     for mode, word in (("knockout", "Knockout"), ("telegraphed", "⚠️"), ("voting", "most-voted")):
