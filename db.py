@@ -100,7 +100,9 @@ class Database:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             # The demo's threads share one connection, under a lock of their own.
-            self._sql = sqlite3.connect(path, 10, isolation_level=None, check_same_thread=False)
+            self._sql = sqlite3.connect(
+                path, timeout=10, isolation_level=None, check_same_thread=False
+            )
         except (OSError, Error) as error:
             raise DatabaseError(f"{path} cannot be opened ({error}). Check DB_PATH") from error
         self._sql.row_factory = Row

@@ -10,8 +10,8 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, closing, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -54,7 +54,8 @@ def open_database(settings: Settings, *, read_only: bool = False) -> Database:
     return Database(settings.database, time.time(), read_only=read_only)
 
 
-def make_bot(settings: Settings) -> Bot:
+@contextmanager
+def open_bot(settings: Settings) -> Iterator[Bot]:
     from sandbox.dry import DryNetwork
     from service.bot import Bot
     from service.process import start_logging
@@ -62,7 +63,8 @@ def make_bot(settings: Settings) -> Bot:
     dry = settings.post_mode == "dry"
     network = DryNetwork(settings.at_home(settings.dry_dir)) if dry else connect(settings)
     start_logging(settings.at_home(settings.log_path))
-    return Bot(settings, open_database(settings), network)
+    with closing(open_database(settings)) as db:
+        yield Bot(settings, db, network)
 
 
 def sole_use(settings: Settings) -> AbstractContextManager[None]:
@@ -80,8 +82,7 @@ def daemon(_: Args) -> int:
     from service.tick import supervised_tick
 
     settings = load_settings()
-    with sole_use(settings):
-        bot = make_bot(settings)
+    with sole_use(settings), open_bot(settings) as bot:
         beat = Heartbeat(os.getpid(), programs.head(), bot.now(), 0)
         fatal: list[Exception] = []
 
@@ -109,7 +110,6 @@ def daemon(_: Args) -> int:
             time.sleep(0.2)
             keep_ticking(scheduler)
         scheduler.shutdown()  # waits for the tick in hand
-        bot.db.close()
     if fatal:
         log.error("stopped: %s", fatal[0])
         raise fatal[0]
@@ -129,8 +129,8 @@ def turn(_: Args) -> int:
     from service.operator import controls
 
     settings = load_settings()
-    with sole_use(settings):
-        return controls.turn(make_bot(settings))
+    with sole_use(settings), open_bot(settings) as bot:
+        return controls.turn(bot)
 
 
 def new_board(args: Args) -> int:
@@ -156,21 +156,25 @@ def pause(args: Args) -> int:
 def profile(_: Args) -> int:
     from service.operator import controls
 
-    return controls.profile(make_bot(load_settings()))
+    with open_bot(load_settings()) as bot:
+        return controls.profile(bot)
 
 
 def leaderboard(_: Args) -> int:
     from service.operator import controls
 
-    return controls.post_standings(make_bot(load_settings()))
+    with open_bot(load_settings()) as bot:
+        return controls.post_standings(bot)
 
 
 def followers(_: Args) -> int:
     from service.operator import readouts
 
     settings = load_settings()
-    started = settings.database.exists()
-    return readouts.followers(open_database(settings, read_only=True) if started else None)
+    if not settings.database.exists():
+        return readouts.followers(None)
+    with closing(open_database(settings, read_only=True)) as db:
+        return readouts.followers(db)
 
 
 def show(args: Args) -> int:
@@ -230,7 +234,8 @@ def reset(args: Args) -> int:
             wiping.confirm(plan)
         print(f"Backed up to {db.back_up(time.time())}.", flush=True)
         if posts:
-            wiping.delete_posts(make_bot(settings))
+            with open_bot(settings) as bot:
+                wiping.delete_posts(bot)
         if game:
             db.clear_game()
             print("Erased the boards and scores.")
