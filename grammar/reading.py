@@ -7,7 +7,8 @@ from typing import NamedTuple
 from grammar.clauses import Clause, split
 from grammar.commands import Command, request_in
 from grammar.lexer import lex
-from grammar.roles import Force, Mention, Role, assign
+from grammar.mentions import assign
+from grammar.roles import Force, Mention, Role
 from grammar.tokens import tokenise
 from grammar.vocabulary import Kind
 from position import Cell, PositionError
