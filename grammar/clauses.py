@@ -24,10 +24,12 @@ class Clause:
     """A list of cells stands in `tokens` as its first cell; `lists` has the whole, by index."""
 
     opener: Kind | None = None
+    opening: str = ""  # the opener's own word
     tokens: list[Token] = field(default_factory=list)
     lists: dict[int, list[Token]] = field(default_factory=dict)
     alternatives: set[int] = field(default_factory=set)  # lists joined by "or"
     asked: bool = False
+    queried: bool = False  # a "?" ends it, which alone is only a hedge: "D4?"
     concludes: bool = False  # it starts with "so", not with the "then" of an "if"
 
 
@@ -46,6 +48,8 @@ def split(tokens: list[Token]) -> list[Clause]:
             # A slash after an emoji separates two statements: "A7 🚩 / B7 ⛏".
             if token.text == "/" and clause.tokens[-1].kind in _HEADINGS and clause.lists:
                 clauses.append(Clause())
+            elif clause.opener is Kind.IF and token.text in v.MAIN_SUBJECTS:
+                clauses.append(Clause(Kind.COMMA, tokens=[token]))
             else:
                 clause.tokens.append(token)
             continue
@@ -57,14 +61,15 @@ def split(tokens: list[Token]) -> list[Clause]:
             clause.tokens.append(Token(Kind.AT, ":"))
             at = _join_lines(tokens, at - (token.text == "\n"))
         elif kind in _SENTENCE_ENDS:
+            clause.queried = kind is Kind.QUERY
             clauses.append(Clause())
             sentence = len(clauses) - 1
         elif kind in _BREAKS or kind in _CONNECTIVES:
             if clause.tokens or clause.opener is Kind.RETHINK:
                 runs_on = kind in (Kind.AND, Kind.IF) or token.text == "so"
-                clauses.append(Clause(kind, asked=clause.asked and runs_on))
+                clauses.append(Clause(kind, token.text, asked=clause.asked and runs_on))
             elif kind in _CONNECTIVES:
-                clause.opener = kind
+                clause.opener, clause.opening = kind, token.text
             clauses[-1].concludes = kind is Kind.SO and token.text != "then"
         else:
             clause.asked |= kind is Kind.ASK and not clause.lists
@@ -137,7 +142,7 @@ def _gather(tokens: list[Token], at: int, clause: Clause) -> int:
         return at + 1
     places = [at]
     cells = [tokens[at]]
-    either = bool(clause.tokens) and clause.tokens[-1].kind is Kind.OR
+    either = among = _picks_among(clause.tokens[-2:])
     governed = any(token.kind in _HEADINGS for token in clause.tokens[-3:])
     while True:
         end = places[-1] + 1
@@ -151,7 +156,8 @@ def _gather(tokens: list[Token], at: int, clause: Clause) -> int:
         more = end + 2 < len(tokens) and tokens[end + 1].kind in _JOINERS
         if cited and between == [Kind.COMMA] and len(cells) == 1 and not more:
             break  # "going by the 2 at D7, E8"
-        if Kind.OR not in between and _stands_apart(tokens, end, between, governed):
+        joined = Kind.OR in between or (among and Kind.AND in between)
+        if not joined and _stands_apart(tokens, end, between, governed):
             break
         slashed = tokens[end - 1].text == "/" and any(t.kind in _MARKS for t in clause.tokens[-1:])
         slashed |= any(token.text == "both" for token in tokens[end + 1 : end + 3])
@@ -160,11 +166,24 @@ def _gather(tokens: list[Token], at: int, clause: Clause) -> int:
             cells += _run_between(cells[-1], tokens[end])
         places.append(end)
         cells.append(tokens[end])
-    if either:
+    if either or (len(cells) > 1 and _counts_one_mine(clause.tokens[-7:])):
         clause.alternatives.add(len(clause.tokens))
     clause.lists[len(clause.tokens)] = cells
     clause.tokens.append(cells[0])
     return places[-1] + 1
+
+
+def _picks_among(before: list[Token]) -> bool:
+    """Whether only some of the list are meant: "two of A1, A2 and A3", "one of A1 and A2"."""
+    if len(before) > 1 and before[-2].kind is Kind.NUMBER and before[-1].text == "of":
+        return True
+    return bool(before) and before[-1].kind is Kind.OR
+
+
+def _counts_one_mine(before: list[Token]) -> bool:
+    """Before a list, as in "one mine in A1 and A2", "one of these is a mine: A1, A2"."""
+    texts = {token.text for token in before}
+    return bool(texts & {"mine", "bomb"}) and bool(texts & {"one", "1", "one of"})
 
 
 def _joins(token: Token, clause: Clause) -> bool:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from itertools import takewhile
+
 from grammar import vocabulary as v
 from grammar.clauses import Clause
 from grammar.roles import (
@@ -77,12 +80,18 @@ class ClauseReader:
             return NOT_A_CELL
         if said and any(token.kind is Kind.DOUBT for token in before):
             return UNCLEAR if said[0] is Role.MOVE else EVIDENCE
+        if soft and _is_reported(before):
+            return UNCLEAR if (said or MOVE)[0] is Role.MOVE else EVIDENCE
+        if led is MOVE and cue and not said and _is_subject(cue, before, after):
+            return UNCLEAR
         if (led or MOVE)[0] is Role.MOVE and any(token.text in v.BYGONE for token in after[:3]):
             return EVIDENCE
         if led and said:
             if said[0] is not Role.MOVE and soft and cue and cue.kind is not Kind.NEAR:
                 return said if cue.kind is not Kind.PAST else EVIDENCE  # "I bet C3 is a mine"
             if said is SAFE and cue and cue.kind is Kind.WANT:
+                return said
+            if cue and cue.text == "can see" and any(t.text in v.PERSONS for t in before):
                 return said
             if led[0] is Role.MOVE and said[0] not in (Role.MOVE, Role.EVIDENCE):
                 return said
@@ -99,7 +108,7 @@ class ClauseReader:
                     return token, FLAG  # "move the flag from C3 to C4"
                 changed = any(other.kind is Kind.CHANGE for other in self._tokens[:REACH])
                 return token, MOVE if changed else self._previous
-            if kind is Kind.NUMBER and not gap and token.text in "012345678":
+            if token.text in v.CLUES and not gap:
                 if between and between[0].kind is Kind.AT and between[0].text != "for":
                     return token, EVIDENCE
             if kind in CONTENT:
@@ -155,13 +164,18 @@ class ClauseReader:
                 return EVIDENCE  # "great call on A4"
             if earlier and earlier[-1].text in ("your", "their", "his", "her"):
                 return EVIDENCE
-            if Kind.AVOID in kinds[-1:]:
+            if Kind.AVOID in kinds[-1:] or (Kind.BAD in kinds[-1:] and cue.text == "feeling"):
                 return AVOIDED
+            if len(earlier) > 1 and earlier[-1].kind is Kind.TO:  # "it would be mad to open D4"
+                if earlier[-2].kind is Kind.BAD or earlier[-2].text in v.RASH:
+                    return FEARED
             if kind is Kind.WANT and any(t.kind in MARKS for t in earlier[-2:]):
                 return None
             if any(token.text in v.OTHER_PEOPLE for token in earlier[-3:]):
                 return Role.MOVE, Force.MENTIONED
-            return MOVE if gap <= (2 if kind is Kind.OPEN else 0) else None
+            if kind is Kind.WANT:
+                return None if gap else MOVE
+            return MOVE if gap <= 2 or between[-1].text == ":" else None
         if role is Role.AVOIDED:
             if gap > (0 if cue.text in v.COMPARERS else 2):
                 return None
@@ -185,7 +199,7 @@ class ClauseReader:
         """ "Mine at C3", "the bomb is C3", "no mine on C4"; but not "a friend of mine"."""
         kinds = [token.kind for token in earlier]
         if mine.text == "mine" and earlier:
-            if earlier[-1].text in v.BEFORE_POSSESSIVE or Kind.CHANGE in kinds[-1:]:
+            if earlier[-1].text in v.BEFORE_POSSESSIVE or kinds[-1] in (Kind.CHANGE, Kind.OPEN):
                 return None
         if between and between[0].text in ("for", "of") and between[-1].text != ":":
             return EVIDENCE  # "the mine for D2" is beside D2
@@ -203,6 +217,8 @@ class ClauseReader:
     ) -> tuple[Verdict | None, int]:
         """What the words after the cell say of it, and how many of them that takes."""
         more_cells = at + 1 + len(after) in self._clause.lists
+        if not more_cells and (verdict := _names_the_choice(after)):
+            return verdict, len(after)
         linked = negated = doubted = False
         gap = 0
         for used, token in enumerate(after, 1):
@@ -220,6 +236,8 @@ class ClauseReader:
                 linked |= token.text in ("isnt", "arent", "aint", "≠")
             elif kind is Kind.MIGHT:
                 doubted = True
+            elif kind is Kind.MINE and used > 1 and after[used - 2].text == "its":
+                return EVIDENCE, used  # "C6 has both its bombs"
             elif kind is Kind.MINE and (ours or not (led or rest)) and gap <= 2:
                 return (SAFE if negated else FEARED if doubted else FLAG), used
             elif kind is Kind.SAFE and (ours or not led) and gap <= 2:
@@ -281,7 +299,12 @@ class ClauseReader:
         substance = sum(token.kind not in SMALL for token in (*before, *after))
         if after and after[0].text in v.APPRAISED:
             return NOT_A_CELL
+        about_it = takewhile(lambda token: token.text not in v.PERSONS, after)
+        if _has_misgivings(before) or _has_misgivings(about_it):
+            return UNCLEAR
         if not substance:
+            if [token.text for token in before] in (["about"], ["thanks", "for"]):
+                return EVIDENCE  # "sorry about D7"
             if self._previous and self._previous[0] not in (Role.MOVE, Role.UNCLEAR) and before:
                 return self._previous if self._previous[0] is not Role.EVIDENCE else EVIDENCE
             return Role.MOVE, Force.BARE
@@ -309,3 +332,40 @@ class ClauseReader:
         ):
             return UNCLEAR
         return Role.MOVE, Force.MENTIONED
+
+
+def _has_misgivings(tokens: Iterable[Token]) -> bool:
+    for token in tokens:
+        if token.kind is Kind.NOT or token.text == "nothing":  # "B9 can't hurt us"
+            return False
+        if token.text in v.MISGIVINGS:
+            return True
+    return False
+
+
+def _is_reported(before: list[Token]) -> bool:
+    """As in "you keep saying D4 is safe"."""
+    return (
+        len(before) > 1
+        and before[-1].text in v.REPORTING
+        and any(token.text in v.REPORTED for token in before[-4:-1])
+    )
+
+
+def _is_subject(verb: Token, before: list[Token], after: list[Token]) -> bool:
+    """As in "opening B1 would be reckless", where the opening is only being judged."""
+    if verb is not before[0] or not verb.text.endswith("ing"):
+        return False
+    said = next((token for token in after if token.kind is not Kind.FILLER), None)
+    return said is not None and said.kind is Kind.IS and said.text not in ("as", "its", "thats")
+
+
+def _names_the_choice(after: list[Token]) -> Verdict | None:
+    """As in "D4 is the real move", and "D4 is the losing move"."""
+    if len(after) < 4 or after[0].kind is not Kind.IS or after[1].kind is not Kind.THE:
+        return None
+    if after[2].kind is not Kind.WORD or after[3].text not in v.CHOICES:
+        return None
+    if any(token.kind not in SMALL for token in after[4:]):
+        return None
+    return FEARED if after[2].text in v.RASH else SAFE

@@ -39,6 +39,7 @@ _LEXEME = re.compile(
           | [@$][A-Za-z0-9][\w.-]*(?<![.-])
           | (?<![\w.-])(?:[\w-]{1,63}\.){1,4}
             (?:com|org|net|social|app|io|dev|gg|uk)\b(?:/\S*)?
+          | (?i:alt|ctrl|cmd|shift|fn)[ ]?[+-][ ]?[Ff]\d{1,2}
           | \d{1,2}:\d\d | [ap]\.m\.? | <3 | [:;]-?[)(DPp3](?!\w)(?![-\s]?\d)
         )
       | (?P<tag>\#[^\W\d]\w*)
@@ -68,7 +69,7 @@ def normalise(text: str) -> str:
 
 
 def lex(text: str) -> list[Lexeme]:
-    """Handles, links, times and smileys are dropped. A hashtag stays whole, with its `#`."""
+    """Handles, links, times, key chords and smileys are dropped. A hashtag keeps its `#`."""
     lexemes = []
     for space, _, tag, typed in _LEXEME.findall(normalise(text)):
         if typed := typed or tag:

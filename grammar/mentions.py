@@ -25,58 +25,117 @@ from grammar.roles import (
 from grammar.senses import TAKEN_OFF, names_a_vote, settle_senses
 from grammar.vocabulary import Kind
 
+_MARKED = [VERBS[kind] for kind in MARKS]
+
 
 def assign(clauses: list[Clause]) -> tuple[list[Mention], bool]:
     """The mentions in order, and whether the writer cancels a move without naming it."""
-    mentions: list[Mention] = []
-    latest: list[Mention] = []  # what "it" would mean
-    subject: list[Mention] = []  # or this, if a cell began its clause
-    marked: Kind | None = None  # the last mark that was spoken of, and its cells
-    with_mark: list[Mention] = []
-    cancels_any = supposing = False
-    topic = {token.text for clause in clauses for token in clause.tokens}
+    context = _Context(clauses)
     for number, clause in enumerate(clauses):
         settle_senses(clause.tokens)
-        if not clause.lists:
-            if verdict := _takes_it_off(clause, marked):
-                latest = subject = with_mark
-            else:
-                verdict = _about_the_last(clause, latest)
-            if verdict and latest:
-                plural = any(token.text in ("them", "those", "both") for token in clause.tokens)
-                meant = subject if len(subject) == 1 and not plural else latest[:9]
-                latest = subject = [Mention(mention.cell, *verdict, number) for mention in meant]
-                mentions += latest
-            elif verdict and verdict[0] is Role.CANCEL:
-                cancels_any = True
-            continue
-        reader = ClauseReader(clause, topic)
-        supposing &= not clause.concludes
+        if clause.lists:
+            context.name_cells(number, clause)
+        else:
+            context.refer_back(number, clause)
+    return context.mentions, context.cancels_any
+
+
+class _Context:
+    """What a reader keeps in mind from one clause to the next."""
+
+    def __init__(self, clauses: list[Clause]) -> None:
+        self.mentions: list[Mention] = []
+        self.cancels_any = False
+        self._clauses = clauses
+        self._topic = {token.text for clause in clauses for token in clause.tokens}
+        self._latest: list[Mention] = []  # what "it" would mean
+        self._subject: list[Mention] = []  # or this, if a cell began its clause
+        self._marked: Kind | None = None  # the last mark that was spoken of, and its cells
+        self._with_mark: list[Mention] = []
+        self._announced: Verdict | None = None  # for a list that is still to come
+        self._supposing = False
+
+    def name_cells(self, number: int, clause: Clause) -> None:
+        reader = ClauseReader(clause, self._topic)
+        self._supposing &= not clause.concludes
         first: list[Mention] = []
         for at, cells in clause.lists.items():
-            role, force = _in_mood(reader.verdict(at), clause, at, supposing)
-            if latest and latest[0].role in (Role.FLAG, Role.CHECK):
-                if _corrects(clauses[latest[0].clause + 1 : number + 1]):
-                    if force is Force.BARE or role is latest[0].role:  # "flag F1, oops, F2"
-                        role, force = latest[0].role, Force.ORDERED
-                        for slip in latest:
-                            slip.role = Role.EVIDENCE
-            latest = [
-                Mention(token.cell, role, force, number, reader.claims(at))
+            verdict = _in_mood(reader.verdict(at), clause, at, self._supposing)
+            if self._announced and verdict[1] is Force.BARE and len(cells) > 1:
+                verdict = self._announced
+            elif self._latest and self._latest[0].role in _MARKED:
+                verdict = self._after_a_mark(number, verdict)
+            self._latest = [
+                Mention(token.cell, *verdict, number, reader.claims(at))
                 for token in cells
                 if token.cell
             ]
-            mentions += latest
-            first = first or latest
+            self.mentions += self._latest
+            first = first or self._latest
         begins = all(token.kind in SMALL for token in clause.tokens[: min(clause.lists)])
-        subject = first if begins else []
-        supposing = clause.opener is Kind.IF
+        self._subject = first if begins else []
+        still_supposing = self._supposing and clause.opener is Kind.AND
+        self._supposing = still_supposing or clause.opener is Kind.IF
+        self._announced = None
         named = (v.PARTICIPLES.get(token.text, token.kind) for token in clause.tokens)
         if mark := next((kind for kind in named if kind in TAKEN_OFF), None):
-            marked, with_mark = mark, first
-        elif latest[0].role is not Role.EVIDENCE:
-            marked = None
-    return mentions, cancels_any
+            self._marked, self._with_mark = mark, first
+        elif self._latest[0].role is not Role.EVIDENCE:
+            self._marked = None
+
+    def _after_a_mark(self, number: int, verdict: Verdict) -> Verdict:
+        """The mark carries over to an echo ("H5 too") and to a correction ("oops, F2")."""
+        mark = self._latest[0].role
+        if _echoes(self._clauses[number]):
+            return mark, Force.ORDERED
+        since = self._clauses[self._latest[0].clause + 1 : number + 1]
+        if mark in (Role.FLAG, Role.CHECK) and _corrects(since):
+            if verdict[1] is Force.BARE or verdict[0] is mark:
+                for slip in self._latest:
+                    slip.role = Role.EVIDENCE
+                return mark, Force.ORDERED
+        return verdict
+
+    def refer_back(self, number: int, clause: Clause) -> None:
+        latest, marked = self._latest, self._marked
+        if latest and latest[0].clause >= number - 2:
+            if retort := _retort(clause, self._clauses[latest[0].clause], latest[0]):
+                for mention in latest:
+                    mention.role, mention.force = retort
+                return
+        verdict = _takes_it_off(clause, marked) or _about_the_last(clause, latest)
+        self._announced = None if verdict else _announces(clause)
+        if verdict is None:
+            return
+        if marked and verdict[0] is VERBS[TAKEN_OFF[marked]]:  # "pull that flag"
+            latest = self._subject = self._with_mark
+        plural = any(token.text in ("them", "those", "both") for token in clause.tokens)
+        meant = self._subject if len(self._subject) == 1 and not plural else latest[:9]
+        self._latest = self._subject = [Mention(m.cell, *verdict, number) for m in meant]
+        self.mentions += self._latest
+        self.cancels_any |= not meant and verdict[0] is Role.CANCEL
+
+
+def _announces(clause: Clause) -> Verdict | None:
+    """The mark of a bare list in the next clause: "three to flag (A1, A2, A3)"."""
+    tokens = clause.tokens
+    if clause.asked or any(t.kind in (Kind.NOT, Kind.DOUBT, Kind.MIGHT, Kind.PAST) for t in tokens):
+        return None
+    for token in tokens:
+        if token.kind in MARKS:
+            return VERBS[token.kind], Force.ORDERED
+    return FLAG if tokens and tokens[-1].text in ("mines", "bombs") else None
+
+
+def _echoes(clause: Clause) -> bool:
+    """Whether it says of its cells what was said of the last: "A8 too", "and so is A8"."""
+    tokens = clause.tokens
+    if len(tokens) == 2 and clause.opening == "so" and tokens[0].text in ("is", "are"):
+        return True
+    return any(token.text in v.ECHOES for token in tokens) and all(
+        token.kind in (Kind.CELL, Kind.FILLER) or token.text in ("another", "at", "on")
+        for token in tokens
+    )
 
 
 def _corrects(clauses: list[Clause]) -> bool:
@@ -95,6 +154,8 @@ def _in_mood(verdict: Verdict, clause: Clause, at: int, supposing: bool) -> Verd
         return EVIDENCE
     if at in clause.alternatives and role is not Role.AVOIDED:
         return UNCLEAR if role is Role.MOVE else EVIDENCE
+    if supposing and role is Role.FLAG and all(t.kind is not Kind.FLAG for t in clause.tokens):
+        return EVIDENCE  # "if E9 is safe, D8 is a mine"
     if role is Role.MOVE and force <= Force.CALLED_SAFE:
         if supposing:
             return UNCLEAR
@@ -122,6 +183,8 @@ def _about_the_last(clause: Clause, latest: list[Mention]) -> Verdict | None:
     if clause.asked or clause.opener is Kind.IF or len(tokens) > REACH:
         return None
     kinds = [token.kind for token in tokens]
+    if Kind.DOUBT in kinds:
+        return None
     pointed = Kind.IT in kinds or any(
         token.text in ("its", "thats", "both", "there") for token in tokens
     )
@@ -137,7 +200,8 @@ def _about_the_last(clause: Clause, latest: list[Mention]) -> Verdict | None:
             if latest or pointed or names_a_vote(tokens) or token.text in v.CANCELS_ALONE:
                 return Role.CANCEL, Force.ORDERED
         elif token.kind in MARKS and role and (pointed or placed or len(tokens) == 1) and plain:
-            return None if negated else (role, Force.ORDERED)
+            described = Kind.IS in kinds[kinds.index(token.kind) :]  # "its flags are down"
+            return None if negated or described else (role, Force.ORDERED)
         elif token.kind is Kind.OPEN and (pointed or token.text == "my pick") and plain:
             if negated:
                 return AVOIDED
@@ -151,6 +215,25 @@ def _about_the_last(clause: Clause, latest: list[Mention]) -> Verdict | None:
         elif token.kind in (Kind.BAD, Kind.AVOID) and plain and undecided and clause.opener is None:
             if len(tokens) <= 3 and token.text in ("trap", "avoid", "suicide", "death"):
                 return AVOIDED
-    if undecided and all(token.kind is Kind.NOT for token in tokens) and tokens:
-        return AVOIDED if latest[-1].role is Role.MOVE else None
+    if undecided and latest[-1].role is Role.MOVE and _dismisses(clause):
+        return AVOIDED
+    return None
+
+
+def _dismisses(clause: Clause) -> bool:
+    """As after "G6?": "absolutely not", "no thanks", "nope"."""
+    said = [token.kind for token in clause.tokens if token.text not in v.EMPHASIS]
+    return all(kind is Kind.NOT for kind in said) and (bool(said) or clause.opening in v.DISMISSALS)
+
+
+def _retort(clause: Clause, earlier: Clause, mention: Mention) -> Verdict | None:
+    """What is left of a mention that its writer answers: "D4? Too risky", "no it isn't"."""
+    kinds = {token.kind for token in clause.tokens}
+    stated = mention.role is Role.FLAG or (mention.role, mention.force) == SAFE
+    if stated and Kind.NOT in kinds and kinds <= {Kind.NOT, Kind.IT, Kind.IS}:
+        if kinds != {Kind.NOT} or earlier.queried:
+            return EVIDENCE
+    if mention.role is Role.MOVE and earlier.queried and not kinds & {Kind.NOT, Kind.MIGHT}:
+        if any(token.kind is Kind.BAD or token.text in v.RASH for token in clause.tokens):
+            return UNCLEAR
     return None

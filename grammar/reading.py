@@ -8,12 +8,12 @@ from grammar.clauses import Clause, split
 from grammar.commands import Command, request_in
 from grammar.lexer import lex
 from grammar.mentions import assign
-from grammar.roles import Force, Mention, Role
+from grammar.roles import MARKS, Force, Mention, Role
 from grammar.tokens import tokenise
 from grammar.vocabulary import Kind
 from position import Cell, PositionError
 
-_MARKS = (Role.FLAG, Role.UNFLAG, Role.CHECK, Role.UNCHECK, Role.CANCEL)
+_KEPT = (Role.FLAG, Role.UNFLAG, Role.CHECK, Role.UNCHECK, Role.CANCEL)
 _RULES_OUT = (Role.FLAG, Role.CANCEL, Role.AVOIDED, Role.CHECK)
 _OPPOSITES = {Role.UNFLAG: Role.FLAG, Role.UNCHECK: Role.CHECK}
 
@@ -33,6 +33,8 @@ class Reading(NamedTuple):
     unclear: bool = False  # a move may have been meant, but not plainly one cell
     command: Command | None = None  # the reply is nothing but this
     opts_out: bool = False
+    # The reply's only cell, taken for history or a clue. Were it hidden, it could be neither.
+    cited: Cell | None = None
     roles: tuple[tuple[Cell, Role], ...] = ()
 
     @property
@@ -75,6 +77,7 @@ def read(text: str, rows: int, cols: int) -> Reading:
         off_board=tuple([cell for cell in wanted if cell and cell in astray]),
         unclear=unclear,
         opts_out=opts_out,
+        cited=None if move or astray else _cited(mentions, clauses),
         roles=tuple([(mention.cell, mention.role) for mention in mentions]),
     )
 
@@ -121,6 +124,14 @@ def _choose_move(mentions: list[Mention], clauses: list[Clause]) -> tuple[Cell |
     return plainest[0], False
 
 
+def _cited(mentions: list[Mention], clauses: list[Clause]) -> Cell | None:
+    if len(mentions) != 1 or mentions[0].role is not Role.EVIDENCE:
+        return None
+    clause = clauses[mentions[0].clause]
+    about_marks = any(token.kind in (*MARKS, Kind.MINE) for token in clause.tokens)
+    return None if clause.asked or about_marks else mentions[0].cell
+
+
 def _is_just_no(clause: Clause) -> bool:
     return len(clause.tokens) == 1 and clause.tokens[0].text == "no"
 
@@ -130,7 +141,7 @@ def _marks(mentions: list[Mention], move: Cell | None) -> dict[Role, dict[Cell, 
     marks: dict[Role, dict[Cell, None]] = {}
     for mention in mentions:
         role = mention.role
-        if role in _MARKS or (role is Role.AVOIDED and mention.force is Force.ORDERED):
+        if role in _KEPT or (role is Role.AVOIDED and mention.force is Force.ORDERED):
             if mention.cell != move or role not in (Role.FLAG, Role.AVOIDED):
                 marks.setdefault(role, {})[mention.cell] = None
             if role in _OPPOSITES:

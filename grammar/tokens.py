@@ -123,9 +123,11 @@ def _correct_typos(tokens: list[Token]) -> None:
     for at, token in enumerate(tokens):
         if (token.text in _TYPOS or token.text == "f") and token.kind is Kind.WORD:
             near = tokens[at + 1 : at + 2] if token.text == "f" else tokens[max(at - 4, 0) : at + 4]
-            if any(other.kind is Kind.CELL for other in near):
-                token.text = _TYPOS.get(token.text, "flag")
-                token.kind = v.KINDS[token.text]
+            meant = _TYPOS.get(token.text, "flag")
+            # A noun needs its place: in a run of unknown words it is one more of them.
+            stray = at > 0 and tokens[at - 1].kind is Kind.WORD and v.KINDS[meant] is Kind.MINE
+            if not stray and any(other.kind is Kind.CELL for other in near):
+                token.text, token.kind = meant, v.KINDS[meant]
 
 
 _Found = tuple[Cell, int, bool]  # the cell, the lexemes that spell it, and whether it is shaky
@@ -216,6 +218,9 @@ def _letter_then_number(
             return None
         if not (commanded or _ends_phrase(after) or after.text == "is"):
             return None
+        if first.text == "a" and before and before.kind is Kind.FULL_STOP:
+            if lexemes[at + 1].text in v.NUMBER_WORDS:
+                return None  # "Look at that. A five!" is how a clue is spoken of
     return _cell(letter, number), length, False
 
 

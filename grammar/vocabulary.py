@@ -83,7 +83,9 @@ _BY_KIND = {
         stay with, staying with, nominate, how about, what about, why not, why dont we,
         heres mine, here is mine, see what is under, see whats under, left click, ⛏, 👉, ➡, →,
         🗳, 🎯, 👆, 🖱, abre, abrir, abro, voto, ouvre, ouvrir, offne, offnen, apri, apro, elijo,
-        choisis, wahle, whats under, what is under, whats behind, shovel""",
+        choisis, wahle, whats under, what is under, whats behind, shovel,
+        whats hiding under, whats beneath, lift the lid on, my name down, has picked, has chosen,
+        have chosen, ive chosen, ive picked""",
     Kind.WANT: """try, trying, play, playing, go, going, do, take, taking, grab, grabbing,
         want, wanna, like, say, saying, give me, gimme, give us, hit, hitting, press, poke,
         pop, flip, guess, guessing, move, call, calling, second, seconding, seconded, 2nd,
@@ -93,7 +95,8 @@ _BY_KIND = {
         lets have, ill have, leaning, thinking, clearing, keep, keeping, meant, mean, wanted,
         off to, heading to, roll the dice, rolling the dice, chance it, check out, im on,
         im with, settle on, settling on, im for, lean, leaning towards, leaning toward,
-        start with, demand, settle for, settled on, insist on, insists on, asking for, ask for""",
+        start with, demand, settle for, settled on, insist on, insists on, asking for, ask for,
+        im after, come round to, come around to""",
     Kind.FLAG: """flag, flags, flagging, mark, marking, pennant, right click, red flag, 🚩, ⛳, 🏴,
         🏳, 🏁, 📍, bandera, bandeira, drapeau, flagge, fahne, bandiera, vlag, флаг, 旗, フラグ""",
     Kind.UNFLAG: """unflag, unflagging, un flag, deflag, de flag, unmark, un mark, unflagged""",
@@ -108,7 +111,8 @@ _BY_KIND = {
     Kind.AVOID: """avoid, avoiding, instead of, rather than, anything but, anywhere but, except,
         anything except, other than, away from, clear of, stay off, keep off, hands off, skip,
         skipping, leave, beware, watch out for, careful with, careful of, against, over, than,
-        veto, no to, stop voting, stop picking, ❌, 🚫, ⛔, 🙅, ⚠, 👎""",
+        veto, no to, resist, keep your,
+        stop voting, stop picking, ❌, 🚫, ⛔, 🙅, ⚠, 👎""",
     Kind.CHANGE: """change, changing, changed, switch, switching, switched, swap, swapping,
         update, updating, amend, amending, moving""",
     Kind.NEAR: """next to, beside, near, around, adjacent to, touching, touches, touch,
@@ -128,7 +132,7 @@ _BY_KIND = {
         bomba, bombe, мина, 地雷""",
     Kind.SAFE: """safe, safest, safer, clear, clears, cleared, free, frees, empty, clean,
         fine, good, harmless, promising, freebie, seguro, segura, sicher, sicuro, veilig, 安全,
-        safely, best odds, sure thing""",
+        safely, best, best odds, sure thing""",
     Kind.CHOICE: """for me, from me, for the win, ftw, it is, is the one, is what i meant,
         is the way, is the move, is the play, is better, is best, or bust, all the way,
         all mine, gets my vote, has my vote, for my vote, is my vote, is my pick, is my move,
@@ -136,17 +140,18 @@ _BY_KIND = {
     Kind.BAD: """risky, dangerous, danger, unsafe, trap, death, deadly, bad, wrong, mistake, typo,
         sus, suspicious, dodgy, sketchy, scary, scares, suicide, cursed, terrible, awful, trouble,
         coin flip, coinflip, toss up, tossup, kill, kills, explode, blow up, boom, worries,
-        alone, already open, already opened, taken, no go""",
+        alone, already open, already opened, taken, no go, bait, worst, madness,
+        avoided, skipped""",
     Kind.SHOWS: """shows, showing, says, has, have, needs, need, gave, gives, tells, proves, means,
         satisfied, done, full, complete, completed, finished, was, were, wasnt, forces, confirms,
-        saved, turned out, can wait, wants, reads, counts, displays, points""",
+        saved, turned out, can wait, wants, reads, counts, displays, points, share""",
     Kind.IS: """is, are, be, being, =, ==, its, thats, theres, there is, there are, looks,
         look, looks like, look like, seems, seem, feels, feel, sounds, smells like, as, hides,
         hiding, holds, contains, has a, have to be, needs to be, can be, ought to be,
         should get, gets, deserves, es, ist, est, sind, son, sont, we have, has the""",
     Kind.AT: "at, on, in, for, of, about, with, onto, into, @, en, auf, sur, em, su",
     Kind.THE: "the, my, your, our, his, her, their, some, this, these, any, every, another",
-    Kind.A: "a, an, una, une, eine, ein, uma, un",
+    Kind.A: "a, an, weve got a, ive got a, una, une, eine, ein, uma, un",
     Kind.FILLER: """please, pls, plz, pretty please, thanks, thank you, thx, ty, ok, okay, k,
         fine by me, hmm, hm, um, umm, uh, uhh, erm, ah, oh, ooh, well, yes, yeah, yep,
         yup, lol, lmao, haha, definitely, def, certainly, surely, obviously, clearly, totally,
@@ -159,20 +164,22 @@ _BY_KIND = {
         everyone, folks, guys, either way, anyway, no doubt, no fear, no question, no brainer,
         no regrets, can, kindly, cant wait, cant go wrong, por favor, bitte, last, final,
         other, cheers, crowd, train, gang, camp, bandwagon, corner, voters, get, each, more,
-        definately, come, need to""",
+        definately, come, need to, should, must, as well, ditto, likewise, same for, same with,
+        same goes for""",
     Kind.IT: "it, that, them, those, that one, this one, the pair",
     Kind.NOT: """not, no, dont, do not, never, isnt, arent, cant, cannot, wont, wouldnt,
         couldnt, shouldnt, mustnt, aint, doesnt, didnt, nobody, no one, neither, no way,
         refuse to, no longer, ≠, nicht, kein, pas, nao, non, не, rule out, rules out""",
     Kind.MIGHT: "might, may, could, maybe, perhaps, possibly, possible, potential, whether",
     Kind.DOUBT: """not sure, no idea, dont know, dont think, do not think, dont believe,
-        doubt, unsure, not convinced, not certain, cant tell, cant prove, no proof""",
+        doubt, unsure, not convinced, not certain, cant tell, cant prove, no proof, assumes,
+        claims, pretends""",
     Kind.AND: "and, &, +, plus, nor, as well as, und, et",
     Kind.OR: "or, /, vs, versus, either, one of, oder, ou",
     Kind.TO: "to, over to, through, thru",
     Kind.SO: """so, then, therefore, thus, hence, which, which means, meaning, that means,
         leaving, which leaves, that leaves, which makes, that makes, making, ergo, while, ⇒,
-        ∴, after that, after which, meanwhile, whereas""",
+        ∴, after that, after which, meanwhile, whereas, no reason not to, any reason not to""",
     Kind.BUT: "but, however, though, although, yet, pero, aber, mais",
     Kind.BECAUSE: "because, since, cause, cuz, coz, cos, bc",
     Kind.IF: """if, unless, assuming, assume, suppose, supposing, imagine, whichever, in case,
@@ -226,6 +233,29 @@ SUBJECT_VERBS = words(
 )
 # Before a verb, these make the choice somebody else's.
 OTHER_PEOPLE = words("everyone everyones everybody people they he she others yall most crowd")
+# "You keep saying D4 is safe" is a claim of theirs, and no choice of the writer's.
+REPORTED = OTHER_PEOPLE | words("you u youre")
+REPORTING = words("say says saying think thinks thinking reckon reckons insist insists claim swear")
+# Before "to open", or between "is the" and "move", these warn against it.
+RASH = words("""temptation tempting urge mad crazy insane silly stupid dumb daft foolish unwise
+    reckless suicidal losing pointless""")
+# A cell with no cue is a move only if the talk around it is not dread, blame or applause.
+MISGIVINGS = RASH | words("""hate hates dislike distrust mistrust dread dreading fear scared afraid
+    terrified frightened terrifies frightens nervous worried worry worrying uneasy wary anxious
+    creeps disagree oppose object reject stop quit later save postpone shame pity regret blame
+    damn curse hurt hurts stung ruined betrayed haunts haunted congrats congratulations kudos
+    apologies""")
+CHOICES = words("move play pick choice option answer call bet one way")  # "D4 is the obvious one"
+ECHOES = frozenset(
+    phrases("too, as well, ditto, likewise, same for, same with, same goes for, another")
+)
+EMPHASIS = frozenset(
+    phrases("""absolutely, definitely, certainly, obviously, hell, god, lol, haha, thanks,
+        thank you, please, just, yeah, hmm""")
+)
+DISMISSALS = frozenset(phrases("nope, nah, jk, just kidding"))
+MAIN_SUBJECTS = words("id ill lets")  # these end an "if" that has no comma
+CLUES = words("0 1 2 3 4 5 6 7 8 1s 2s 3s ones two twos three threes four fours five")
 
 # Mistyping one of these would turn a mark into a move, so near misses are corrected.
 COMMAND_WORDS = phrases("open, vote, reveal, click, flag, unflag, check, uncheck, cancel, flagging")

@@ -37,7 +37,8 @@ class Ballots:
             taken_back = reading.cancels + reading.flags + reading.avoided
             if reading.cancels_any or self.moves[player] in taken_back:
                 del self.moves[player]
-        if not reading.tries_to_play:
+        missed = answered and player not in self.moves and _cites_hidden(reading, answered)
+        if not (reading.tries_to_play or missed):
             return
         receipt = self.receipts.get(player)
         if receipt is None:
@@ -63,8 +64,13 @@ class Ballots:
                     self.moves.pop(player, None)
                     self.moves[player] = cell
                 receipt.reply = reply.uri
-        elif reading.unclear:
+        elif reading.unclear or missed:
             self._failed_moves[player] = Refusal(Cause.UNCLEAR)
+
+
+def _cites_hidden(reading: Reading, posted: Posted) -> bool:
+    """As in "my daughter chose E8": worded like history, but E8 is still there to open."""
+    return reading.cited is not None and posted.position[reading.cited] == HIDDEN
 
 
 def _why_not(posted: Posted, player: str, cell: Cell) -> Cause | None:

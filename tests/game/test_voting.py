@@ -19,6 +19,20 @@ def test_the_planner_is_pure():
     assert first == second
 
 
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        ("my daughter chose C4", ["unclear"]),
+        ("my daughter chose A1", []),  # open, so it is history
+        ("is C4 a mine?", []),
+    ],
+)
+def test_history_that_names_a_hidden_cell_is_not_ignored(text, told):
+    report = Table().play("bob: A4", f"ann: {text}")
+    assert played(report) == ["A4"]
+    assert (causes(report, "ann") if "ann" in report.receipts else []) == told
+
+
 def test_an_account_has_one_vote_its_latest():
     report = Table().play("ann: A4", "ann: C4")
     assert (played(report), report.voters) == (["C4"], 1)
