@@ -48,12 +48,15 @@ def split(tokens: list[Token]) -> list[Clause]:
             # A slash after an emoji separates two statements: "A7 🚩 / B7 ⛏".
             if token.text == "/" and clause.tokens[-1].kind in _HEADINGS and clause.lists:
                 clauses.append(Clause())
-            elif clause.opener is Kind.IF and token.text in v.MAIN_SUBJECTS:
+            elif _runs_on(tokens, at - 1, clause):
                 clauses.append(Clause(Kind.COMMA, tokens=[token]))
             else:
                 clause.tokens.append(token)
             continue
         following = tokens[at] if at < len(tokens) else None
+        if token.text == "no" and clause.opener is Kind.RETHINK and following:
+            if following.kind is Kind.CELL:
+                continue  # "F2 actually no F4"
         if not clause.tokens and _opens_question(token, following, sentence == len(clauses) - 1):
             clause.asked = True
             clause.tokens.append(token)
@@ -75,6 +78,21 @@ def split(tokens: list[Token]) -> list[Clause]:
             clause.asked |= kind is Kind.ASK and not clause.lists
             clause.tokens.append(token)
     return [clause for clause in clauses if clause.tokens or clause.opener is Kind.RETHINK]
+
+
+def _runs_on(tokens: list[Token], at: int, clause: Clause) -> bool:
+    """Whether a new statement starts with no punctuation: "cancel H4 its a mine flag it"."""
+    if clause.opener is Kind.IF:
+        return tokens[at].text in v.MAIN_SUBJECTS
+    if not clause.lists or len(ahead := tokens[at : at + 3]) < 2:
+        return False
+    if ahead[0].text in ("its", "thats"):
+        return ahead[1].kind is Kind.A and clause.tokens[-1].kind is Kind.CELL
+    if ahead[0].kind not in _MARKS or ahead[1].kind is not Kind.IT:
+        return False
+    ends = len(ahead) == 2 or ahead[2].kind is Kind.FILLER or ahead[2].kind in _SHAPING
+    led_into = clause.tokens[-1].kind is Kind.TO or clause.tokens[-1].text in v.PERSONS
+    return ends and not led_into and all(t.kind is not Kind.NOT for t in clause.tokens[-4:])
 
 
 def _opens_question(token: Token, following: Token | None, starts_sentence: bool) -> bool:
@@ -157,6 +175,7 @@ def _gather(tokens: list[Token], at: int, clause: Clause) -> int:
         if cited and between == [Kind.COMMA] and len(cells) == 1 and not more:
             break  # "going by the 2 at D7, E8"
         joined = Kind.OR in between or (among and Kind.AND in between)
+        joined |= tokens[end - 1].text == "nor"
         if not joined and _stands_apart(tokens, end, between, governed):
             break
         slashed = tokens[end - 1].text == "/" and any(t.kind in _MARKS for t in clause.tokens[-1:])
@@ -190,7 +209,7 @@ def _joins(token: Token, clause: Clause) -> bool:
     if token.kind is Kind.TO or (token.kind is Kind.DASH and token.glued):
         marked = bool(clause.tokens) and clause.tokens[-1].kind in (Kind.FLAG, Kind.UNFLAG)
         return marked or (token.kind is Kind.DASH and not clause.tokens)
-    return token.kind in _JOINERS or token.text in ("also", "an", "n")
+    return token.kind in _JOINERS or token.text in ("also", "an")
 
 
 def _stands_apart(tokens: list[Token], at: int, between: list[Kind], governed: bool) -> bool:

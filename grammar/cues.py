@@ -222,7 +222,8 @@ class ClauseReader:
         linked = negated = doubted = False
         gap = 0
         for used, token in enumerate(after, 1):
-            kind = token.kind
+            gamble = linked and token.text in v.GAMBLES and after[used - 2].kind is Kind.A
+            kind = Kind.BAD if gamble else token.kind
             # A bare cue between two cells is the next one's, unless cues follow in this clause.
             rest = after[used:]
             leads_next = more_cells and all(t.kind in SMALL for t in rest)
@@ -269,8 +270,13 @@ class ClauseReader:
                     t.kind is Kind.CANCEL for t in rest[:2]
                 ):  # "I8 vote withdrawn"
                     return (Role.CANCEL, Force.ORDERED), used + 1
+                if negated and led and kind in MARKS:  # "vote D4 nobody flag it"
+                    return None, used
                 if linked and token.text == "open":
                     return EVIDENCE, used
+                if kind is Kind.OPEN and token.text.endswith("ing") and not (led or linked):
+                    if rest and rest[0].kind in CONTENT:  # "E5 opening half the board"
+                        return EVIDENCE, used
                 if led and led[0] is not Role.MOVE and not linked and kind is not Kind.UNFLAG:
                     return None, used
                 return (AVOIDED if negated else (VERBS[kind], Force.ORDERED)), used
@@ -291,9 +297,9 @@ class ClauseReader:
         described = len(before) > 1 and before[-2].kind is Kind.THE and before[-1].kind is Kind.WORD
         if described and after and after[0].kind is Kind.WORD:  # "my new A5 notebook"
             return True
-        giveaways = v.GIVEAWAYS.get(token.text)
+        giveaways = v.GIVEAWAYS.get(token.text, v.OTHER_GRIDS)
         wordy = any(other.kind in CONTENT for other in (*before, *after))
-        return wordy and giveaways is not None and not giveaways.isdisjoint(self._topic)
+        return wordy and not giveaways.isdisjoint(self._topic)
 
     def _unmarked(self, at: int, before: list[Token], after: list[Token]) -> Verdict:
         substance = sum(token.kind not in SMALL for token in (*before, *after))

@@ -74,8 +74,8 @@ def lex(text: str) -> list[Lexeme]:
     for space, _, tag, typed in _LEXEME.findall(normalise(text)):
         if typed := typed or tag:
             plain = typed.lower().replace("'", "") or typed
-            if typed.lower() == "mine's":  # the only apostrophe that changes a word of the game
-                lexemes += [Lexeme("mine", typed, not space), Lexeme("is", "is", glued=False)]
+            if typed.lower() in ("mine's", "one's"):  # without the apostrophe, other words
+                lexemes += [Lexeme(plain[:-1], typed, not space), Lexeme("is", "is", glued=False)]
                 continue
             lexemes.append(Lexeme(_SPELLINGS.get(plain, plain), typed, not space))
     return lexemes

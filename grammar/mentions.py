@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from grammar import vocabulary as v
 from grammar.clauses import Clause
 from grammar.cues import ClauseReader
@@ -9,6 +11,7 @@ from grammar.roles import (
     AVOIDED,
     CONTENT,
     EVIDENCE,
+    FEARED,
     FLAG,
     MARKS,
     MOVE,
@@ -75,7 +78,9 @@ class _Context:
         begins = all(token.kind in SMALL for token in clause.tokens[: min(clause.lists)])
         self._subject = first if begins else []
         still_supposing = self._supposing and clause.opener is Kind.AND
-        self._supposing = still_supposing or clause.opener is Kind.IF
+        self._supposing = still_supposing or (
+            clause.opener is Kind.IF and clause.opening not in v.CONCESSIONS
+        )
         self._announced = None
         named = (v.PARTICIPLES.get(token.text, token.kind) for token in clause.tokens)
         if mark := next((kind for kind in named if kind in TAKEN_OFF), None):
@@ -172,14 +177,15 @@ def _takes_it_off(clause: Clause, marked: Kind | None) -> Verdict | None:
     if any(
         t.kind is Kind.CANCEL or t.text in v.REMOVERS or t.text in ("down", "off") for t in tokens
     ):
-        if any(token.kind is Kind.IT for token in tokens):
+        alone = all(token.kind in (Kind.CANCEL, Kind.FILLER) for token in tokens)
+        if any(token.kind is Kind.IT for token in tokens) or (alone and tokens[0].text == "remove"):
             return VERBS[TAKEN_OFF[marked]], Force.ORDERED
     return None
 
 
 def _about_the_last(clause: Clause, latest: list[Mention]) -> Verdict | None:
     """A clause with no cell may speak of the last one named: "flag it", "that's a mine"."""
-    tokens = clause.tokens
+    tokens = list(takewhile(lambda token: token.text not in v.DEADLINES, clause.tokens))
     if clause.asked or clause.opener is Kind.IF or len(tokens) > REACH:
         return None
     kinds = [token.kind for token in tokens]
@@ -206,6 +212,10 @@ def _about_the_last(clause: Clause, latest: list[Mention]) -> Verdict | None:
             if negated:
                 return AVOIDED
             return MOVE if latest and latest[-1].role is not Role.FLAG else None
+        elif token.text in v.DARES and Kind.IT in kinds and len(latest) == 1:
+            wavered = (latest[0].role, latest[0].force) in (FEARED, UNCLEAR)
+            if wavered and set(kinds) <= {Kind.WANT, Kind.IT, Kind.FILLER}:
+                return MOVE
         elif token.kind is Kind.SAFE and kinds[0] is Kind.IS and clause.opener is Kind.SO:
             if plain and not negated and tokens[0].text == "is":  # "B5, which is safe"
                 return SAFE

@@ -8,7 +8,7 @@ from grammar.clauses import Clause, split
 from grammar.commands import Command, request_in
 from grammar.lexer import lex
 from grammar.mentions import assign
-from grammar.roles import MARKS, Force, Mention, Role
+from grammar.roles import FEARED, MARKS, Force, Mention, Role
 from grammar.tokens import tokenise
 from grammar.vocabulary import Kind
 from position import Cell, PositionError
@@ -115,6 +115,10 @@ def _choose_move(mentions: list[Mention], clauses: list[Clause]) -> tuple[Cell |
         claims = [mention for mention in mentions if mention.claimed]
         if len(claims) == len(mentions) == 1:
             claims[0].role = Role.UNCLEAR
+        # "D4 is risky, but who cares" may well be a move.
+        feared = bool(mentions) and (mentions[-1].role, mentions[-1].force) == FEARED
+        if feared and any(c.opener is Kind.BUT for c in clauses[mentions[-1].clause + 1 :]):
+            return None, True
         return None, any(mention.role is Role.UNCLEAR for mention in mentions)
     force = max(mention.force for mention in standing.values())
     plainest = [cell for cell, mention in standing.items() if mention.force == force]

@@ -18,6 +18,7 @@ _AMBIGUOUS = {
     "from",
     "off",
     "like",
+    "em",
     "mark",
     "marking",
     *v.ALSO_IS,
@@ -62,10 +63,12 @@ def settle_senses(tokens: list[Token]) -> None:
             t.kind in (Kind.MINE, Kind.FLAG) for t in earlier[-2:]
         ):
             token.kind = Kind.AT
+        elif token.text == "em" and not before_cell:
+            token.kind, token.text = Kind.IT, "them"  # before a cell it is Portuguese for "at"
         elif token.kind is Kind.IT and following and following.kind in TAKEN_OFF:
             token.kind = Kind.THE  # "that flag"
         elif token.text in v.PARTICIPLES and any(
-            t.text in ("get", "want", "see") or (t.kind is Kind.IS and t.text.endswith("be"))
+            t.text in v.WISHES or (t.kind is Kind.IS and t.text.endswith("be"))
             for t in earlier[-2:]
         ):
             token.kind = v.PARTICIPLES[token.text]

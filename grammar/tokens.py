@@ -127,6 +127,9 @@ def _correct_typos(tokens: list[Token]) -> None:
             # A noun needs its place: in a run of unknown words it is one more of them.
             stray = at > 0 and tokens[at - 1].kind is Kind.WORD and v.KINDS[meant] is Kind.MINE
             if not stray and any(other.kind is Kind.CELL for other in near):
+                for following in tokens[at + 1 : at + 2]:
+                    if f"{meant} {following.text}" in v.KINDS:  # "insted of"
+                        meant, following.kind = f"{meant} {following.text}", Kind.FILLER
                 token.text, token.kind = meant, v.KINDS[meant]
 
 
@@ -164,7 +167,7 @@ def _cell_at(lexemes: list[Lexeme], at: int, before: Token | None) -> _Found | N
             return _cell(match[1], match[2]), 1, shorthand
         if (match := _DIGIT_FIRST.fullmatch(text)) and lexemes[at].typed[-1] != "s":  # "two 1s"
             return _cell(match[2], match[1]), 1, True
-    if len(text) <= 4 and lexemes[at].typed[-2:] == "'s" and _LETTER_FIRST.fullmatch(text[:-1]):
+    if len(text) <= 4 and text[-1] == "s" and _LETTER_FIRST.fullmatch(text[:-1]):
         # The cell, then a verb: "D4's a mine", but "D4's mines" are the ones that it has.
         verb = "has" if lexemes[at + 1].text in ("mine", "mines", "bombs", "neighbours") else "is"
         lexemes[at] = Lexeme(verb, verb, glued=False)

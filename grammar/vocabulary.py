@@ -85,7 +85,7 @@ _BY_KIND = {
         🗳, 🎯, 👆, 🖱, abre, abrir, abro, voto, ouvre, ouvrir, offne, offnen, apri, apro, elijo,
         choisis, wahle, whats under, what is under, whats behind, shovel,
         whats hiding under, whats beneath, lift the lid on, my name down, has picked, has chosen,
-        have chosen, ive chosen, ive picked""",
+        have chosen, ive chosen, ive picked, the answer is, the move is, the play is""",
     Kind.WANT: """try, trying, play, playing, go, going, do, take, taking, grab, grabbing,
         want, wanna, like, say, saying, give me, gimme, give us, hit, hitting, press, poke,
         pop, flip, guess, guessing, move, call, calling, second, seconding, seconded, 2nd,
@@ -132,7 +132,7 @@ _BY_KIND = {
         bomba, bombe, мина, 地雷""",
     Kind.SAFE: """safe, safest, safer, clear, clears, cleared, free, frees, empty, clean,
         fine, good, harmless, promising, freebie, seguro, segura, sicher, sicuro, veilig, 安全,
-        safely, best, best odds, sure thing""",
+        safely, best, best odds, sure thing, certainty""",
     Kind.CHOICE: """for me, from me, for the win, ftw, it is, is the one, is what i meant,
         is the way, is the move, is the play, is better, is best, or bust, all the way,
         all mine, gets my vote, has my vote, for my vote, is my vote, is my pick, is my move,
@@ -140,7 +140,7 @@ _BY_KIND = {
     Kind.BAD: """risky, dangerous, danger, unsafe, trap, death, deadly, bad, wrong, mistake, typo,
         sus, suspicious, dodgy, sketchy, scary, scares, suicide, cursed, terrible, awful, trouble,
         coin flip, coinflip, toss up, tossup, kill, kills, explode, blow up, boom, worries,
-        alone, already open, already opened, taken, no go, bait, worst, madness,
+        left alone, already open, already opened, taken, no go, bait, worst, madness,
         avoided, skipped""",
     Kind.SHOWS: """shows, showing, says, has, have, needs, need, gave, gives, tells, proves, means,
         satisfied, done, full, complete, completed, finished, was, were, wasnt, forces, confirms,
@@ -174,7 +174,7 @@ _BY_KIND = {
     Kind.DOUBT: """not sure, no idea, dont know, dont think, do not think, dont believe,
         doubt, unsure, not convinced, not certain, cant tell, cant prove, no proof, assumes,
         claims, pretends""",
-    Kind.AND: "and, &, +, plus, nor, as well as, und, et",
+    Kind.AND: "and, n, &, +, plus, nor, as well as, und, et",
     Kind.OR: "or, /, vs, versus, either, one of, oder, ou",
     Kind.TO: "to, over to, through, thru",
     Kind.SO: """so, then, therefore, thus, hence, which, which means, meaning, that means,
@@ -183,7 +183,7 @@ _BY_KIND = {
     Kind.BUT: "but, however, though, although, yet, pero, aber, mais",
     Kind.BECAUSE: "because, since, cause, cuz, coz, cos, bc",
     Kind.IF: """if, unless, assuming, assume, suppose, supposing, imagine, whichever, in case,
-        otherwise""",
+        otherwise, whenever, every time, even if, matter if""",
     Kind.RETHINK: """actually, wait, no wait, wait no, i mean, i meant, correction, oops,
         whoops, sorry, edit, on second thought, on second thoughts, second thoughts,
         changed my mind, nope, nah, change of plan, change of heart, or rather, hang on,
@@ -213,6 +213,7 @@ PARTICIPLES = {
     "flagged": Kind.FLAG,
     "checked": Kind.CHECK,
 }
+WISHES = words("get want see like")
 IMPLIES = words("forces means proves confirms tells says")
 NEEDS = words("need needs want wants")
 BYGONE = frozenset(
@@ -254,16 +255,20 @@ EMPHASIS = frozenset(
         thank you, please, just, yeah, hmm""")
 )
 DISMISSALS = frozenset(phrases("nope, nah, jk, just kidding"))
+CONCESSIONS = frozenset(phrases("even if, matter if"))  # what follows holds either way
+GAMBLES = words("guess gamble risk")
+DARES = words("do try take risk")  # "D4 scares me, but let's do it"
+DEADLINES = words("before until till")
 MAIN_SUBJECTS = words("id ill lets")  # these end an "if" that has no comma
 CLUES = words("0 1 2 3 4 5 6 7 8 1s 2s 3s ones two twos three threes four fours five")
 
 # Mistyping one of these would turn a mark into a move, so near misses are corrected.
 COMMAND_WORDS = phrases("open, vote, reveal, click, flag, unflag, check, uncheck, cancel, flagging")
-COMMAND_WORDS += phrases("mine, mines, bomb, change, actually")
+COMMAND_WORDS += phrases("mine, mines, bomb, change, actually, instead, dont, avoid")
 NOT_TYPOS = words("""note vole veto voter oven omen pen flat flap flak flan flaw flab lag slag
     cheek chick chuck heck clock lick slick flick cancer repeal mind minds mint mile miles
     mice mime nine line lines wine vine pine dine fine min mins mini miner mike comb tomb womb
-    bob chance charge range""")
+    bob chance charge range font dot don dent donut dolt avid""")
 
 NUMBER_WORDS = {
     word: value
@@ -323,10 +328,11 @@ _LOOK_ALIKES = {
     "v6 v8": "engine juice",
     "o2": "oxygen arena",
 }
+OTHER_GRIDS = words("spreadsheet spreadsheets excel")  # any cell's name may be one of theirs
 GIVEAWAYS: dict[str, frozenset[str]] = {}
 for _names, _topic in _LOOK_ALIKES.items():
     for _name in _names.split():
-        GIVEAWAYS[_name] = GIVEAWAYS.get(_name, frozenset()) | words(_topic)
+        GIVEAWAYS[_name] = GIVEAWAYS.get(_name, OTHER_GRIDS) | words(_topic)
         GIVEAWAYS[_name] |= {f"{word}s" for word in _topic.split()}
 # Directly before any cell, these make it the name of something else.
 LABELS = words("""vitamin gate seat room platform terminal flight bus route apartment flat version
