@@ -29,12 +29,17 @@ class Request(NamedTuple):
     opts_out: bool
 
 
+_NO_REQUEST = Request(None, opts_out=False)
+
+
 def may_be_request(text: str) -> bool:
     return not text.isascii() or _TELLTALE.search(text.lower()) is not None
 
 
 def request_in(lexemes: list[Lexeme]) -> Request:
     words = [text for text, _, _ in lexemes if text[0].isalnum() or text == "@"]
+    if _TELLTALES.isdisjoint(words):
+        return _NO_REQUEST
     if len(words) <= _LONGEST_COMMAND:
         if name := v.COMMANDS.get(" ".join([w for w in words if w not in v.COURTESIES])):
             return Request(Command(name), name == Command.STOP)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
@@ -70,12 +71,16 @@ def normalise(text: str) -> str:
 
 def lex(text: str) -> list[Lexeme]:
     """Handles, links, times, key chords and smileys are dropped. A hashtag keeps its `#`."""
-    lexemes = []
+    lexemes: list[Lexeme] = []
     for space, _, tag, typed in _LEXEME.findall(normalise(text)):
-        if typed := typed or tag:
-            plain = typed.lower().replace("'", "") or typed
-            if typed.lower() in ("mine's", "one's"):  # without the apostrophe, other words
-                lexemes += [Lexeme(plain[:-1], typed, not space), Lexeme("is", "is", glued=False)]
-                continue
-            lexemes.append(Lexeme(_SPELLINGS.get(plain, plain), typed, not space))
+        if typed or tag:
+            lexemes += _spelt(typed or tag, not space)
     return lexemes
+
+
+@lru_cache(maxsize=4096)  # a crowd's words are few, however its sentences differ
+def _spelt(typed: str, glued: bool) -> tuple[Lexeme, ...]:
+    plain = typed.lower().replace("'", "") or typed
+    if typed.lower() in ("mine's", "one's"):  # without the apostrophe, other words
+        return Lexeme(plain[:-1], typed, glued), Lexeme("is", "is", glued=False)
+    return (Lexeme(_SPELLINGS.get(plain, plain), typed, glued),)

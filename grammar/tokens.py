@@ -9,7 +9,7 @@ from string import ascii_lowercase
 from grammar import vocabulary as v
 from grammar.lexer import Lexeme
 from grammar.vocabulary import Kind
-from position import Cell
+from position import MAX_COLS, Cell
 
 _LETTER_FIRST = re.compile(r"([a-z])(\d{1,2})", re.ASCII)
 _DIGIT_FIRST = re.compile(r"(\d{1,2})([a-z])", re.ASCII)
@@ -30,10 +30,17 @@ _AXES = v.ROW_WORDS | v.COLUMN_WORDS
 _SPELLS_CELLS = {*ascii_lowercase, *v.LETTER_WORDS, *_AXES}
 _COMMANDING = (Kind.OPEN, Kind.FLAG, Kind.UNFLAG, Kind.CHECK, Kind.UNCHECK, Kind.CANCEL)
 
-# First word -> the phrases that it starts, longest first.
-_PHRASES: dict[str, list[tuple[str, ...]]] = {}
-for _phrase in sorted(v.KINDS, key=lambda phrase: -phrase.count(" ")):
-    _PHRASES.setdefault(_phrase.split()[0], []).append(tuple(_phrase.split()))
+# First two words -> the phrases that they start, longest first.
+_PHRASES: dict[tuple[str, ...], list[list[str]]] = {}
+for _phrase in sorted((phrase.split() for phrase in v.KINDS if " " in phrase), key=len)[::-1]:
+    _PHRASES.setdefault(tuple(_phrase[:2]), []).append(_phrase)
+# The usual spelling, which needs no look at its neighbours.
+_PLAIN_CELLS = {
+    name: Cell(row, col)
+    for row, letter in enumerate(ascii_lowercase)
+    for col in range(MAX_COLS)
+    if (name := f"{letter}{col + 1}") not in v.SHORTHAND
+}
 
 
 def _slips(word: str) -> set[str]:
@@ -68,18 +75,24 @@ def tokenise(lexemes: list[Lexeme]) -> list[Token]:
     at = 0
     while at < len(lexemes):
         text, glued = texts[at], padded[at].glued
-        if _starts_compound(texts, padded, at) and not (tokens and tokens[-1].kind in _COMMANDING):
-            tokens.append(Token(Kind.WORD, text, glued))
-            at += 3
+        if texts[at + 1] == "-" and _starts_compound(texts, padded, at):
+            if not (tokens and tokens[-1].kind in _COMMANDING):
+                tokens.append(Token(Kind.WORD, text, glued))
+                at += 3
+                continue
+        if text in _PLAIN_CELLS:
+            tokens.append(Token(Kind.CELL, text, glued, _PLAIN_CELLS[text]))
+            at += 1
             continue
-        may_spell = not text.isalpha() or text in _SPELLS_CELLS or texts[at + 1] in _AXES
+        numbered = not text.isalpha() and text not in _PUNCTUATION
+        may_spell = numbered or text in _SPELLS_CELLS or texts[at + 1] in _AXES
         if may_spell and (found := _cell_at(padded, at, tokens[-1] if tokens else None)):
             cell, length, shaky = found
             tokens.append(Token(Kind.CELL, str(cell).lower(), glued, cell, shaky))
             at += length
             texts[at] = padded[at].text  # "D4's" leaves its verb behind
             continue
-        phrase, length = _phrase_at(texts, at) if text in _PHRASES else (None, 1)
+        phrase, length = _phrase_at(texts, at)
         at += length
         if phrase:
             tokens.append(Token(v.KINDS[phrase], phrase, glued))
@@ -98,12 +111,13 @@ def tokenise(lexemes: list[Lexeme]) -> list[Token]:
 
 
 def _phrase_at(texts: list[str], at: int) -> tuple[str | None, int]:
-    for phrase in _PHRASES[texts[at]]:
-        if len(phrase) == 1 or tuple(texts[at : at + len(phrase)]) == phrase:
+    first, second = texts[at], texts[at + 1]
+    if second == "-" and (hyphenated := f"{first} {texts[at + 2]}") in v.KINDS:
+        return hyphenated, 3
+    for phrase in _PHRASES.get((first, second), ()):
+        if texts[at : at + len(phrase)] == phrase:
             return " ".join(phrase), len(phrase)
-        if len(phrase) == 2 and texts[at + 1] == "-" and texts[at + 2] == phrase[1]:
-            return " ".join(phrase), 3
-    return None, 1
+    return (first if first in v.KINDS else None), 1
 
 
 def _unknown_word(text: str, glued: bool) -> list[Token]:
@@ -188,7 +202,7 @@ def _cell_at(lexemes: list[Lexeme], at: int, before: Token | None) -> _Found | N
 
 def _starts_compound(texts: list[str], lexemes: list[Lexeme], at: int) -> bool:
     """As in "R2-D2" or "F1-style"; but "C3-mine" and "C3-C5 are mines" speak of cells."""
-    if texts[at + 1] != "-" or not (lexemes[at + 1].glued and lexemes[at + 2].glued):
+    if not (lexemes[at + 1].glued and lexemes[at + 2].glued):
         return False
     other = texts[at + 2]
     cell_like = _LETTER_FIRST.fullmatch(texts[at]) is not None and other[:1].isalpha()
