@@ -7,6 +7,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NoReturn
 
@@ -84,6 +85,11 @@ def backups_of(path: Path) -> list[Path]:
     folder = path.parent / "backups"
     found = folder.iterdir() if folder.is_dir() else ()
     return sorted(f for f in found if f.name.startswith(f"{path.stem}-") and f.suffix == ".db")
+
+
+@cache
+def _insertion(verb: str, table: str, columns: tuple[str, ...]) -> str:
+    return f"{verb} INTO {table} ({', '.join(columns)}) VALUES (?{', ?' * (len(columns) - 1)})"
 
 
 def _dump(value: Any) -> str:
@@ -175,9 +181,8 @@ class Database:
         return None if row is None else row[0]
 
     def _insert(self, table: str, row: Json, verb: str = "INSERT") -> bool:
-        statement = f"{verb} INTO {table} ({', '.join(row)}) VALUES (?{', ?' * (len(row) - 1)})"
         values = [_dump(value) if isinstance(value, dict) else value for value in row.values()]
-        return self._run(statement, *values).rowcount > 0
+        return self._sql.execute(_insertion(verb, table, tuple(row)), values).rowcount > 0
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

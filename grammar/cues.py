@@ -106,6 +106,8 @@ class ClauseReader:
             if kind is Kind.TO and not between and self._previous and not earlier:
                 if self._previous[0] is Role.UNFLAG:
                     return token, FLAG  # "move the flag from C3 to C4"
+                if self._previous[0] is Role.UNCHECK:
+                    return token, (Role.CHECK, Force.ORDERED)
                 changed = any(other.kind is Kind.CHANGE for other in self._tokens[:REACH])
                 return token, MOVE if changed else self._previous
             if token.text in v.CLUES and not gap:
@@ -129,12 +131,15 @@ class ClauseReader:
             # "No D4" may be "no, D4" without its comma.
             return AVOIDED if gap <= 1 and (cue.text != "no" or earlier) else UNCLEAR
         if kind is Kind.DOUBT:
-            return UNCLEAR if any(t.kind in (Kind.AT, Kind.IT) for t in between) else None
+            of_the_cell = any(t.kind in (Kind.AT, Kind.IT) for t in between)
+            return UNCLEAR if of_the_cell or cue.text in ("cant prove", "doubt") else None
         if kind is Kind.NEAR:
             if cue.text == "touch" and negated:
                 return AVOIDED
-            return EVIDENCE if gap <= 1 else None
+            return EVIDENCE if gap <= 1 and not any(t.text == "its" for t in between) else None
         if kind is Kind.PAST:
+            if cue.text in v.CHOSE and not between and "my" in self._topic and _by_proxy(earlier):
+                return SAFE
             return EVIDENCE if gap <= 2 else None
         if cue.text == "was" and not between:
             return EVIDENCE
@@ -257,7 +262,8 @@ class ClauseReader:
                 if any(t.kind in MARKS for t in rest[:3]) and token.text in v.NEEDS:
                     continue
                 if token.text == "flagged" and used == 1:
-                    return FLAG, used
+                    given = at > 0 and self._tokens[at - 1].text == "with"
+                    return (EVIDENCE if given else FLAG), used
                 if token.text.rpartition(" ")[2] in v.SUBJECT_VERBS or kind is Kind.SHOWS or linked:
                     return EVIDENCE, 0
                 return None, 0
@@ -309,7 +315,9 @@ class ClauseReader:
         if _has_misgivings(before) or _has_misgivings(about_it):
             return UNCLEAR
         if not substance:
-            if [token.text for token in before] in (["about"], ["thanks", "for"]):
+            texts = [token.text for token in before]
+            sorry = self._clause.opening in v.APOLOGIES and texts in (["on"], ["for"])
+            if sorry or texts in (["about"], ["thanks", "for"]):
                 return EVIDENCE  # "sorry about D7"
             if self._previous and self._previous[0] not in (Role.MOVE, Role.UNCLEAR) and before:
                 return self._previous if self._previous[0] is not Role.EVIDENCE else EVIDENCE
@@ -347,6 +355,13 @@ def _has_misgivings(tokens: Iterable[Token]) -> bool:
         if token.text in v.MISGIVINGS:
             return True
     return False
+
+
+def _by_proxy(subject: list[Token]) -> bool:
+    """As in "my daughter chose E8", or "my cat sat on the keys and chose E8"."""
+    return not subject or (
+        subject[0].text == "my" and all(token.kind is Kind.WORD for token in subject[1:])
+    )
 
 
 def _is_reported(before: list[Token]) -> bool:

@@ -28,8 +28,6 @@ from grammar.roles import (
 from grammar.senses import TAKEN_OFF, names_a_vote, settle_senses
 from grammar.vocabulary import Kind
 
-_MARKED = [VERBS[kind] for kind in MARKS]
-
 
 def assign(clauses: list[Clause]) -> tuple[list[Mention], bool]:
     """The mentions in order, and whether the writer cancels a move without naming it."""
@@ -66,8 +64,8 @@ class _Context:
             verdict = _in_mood(reader.verdict(at), clause, at, self._supposing)
             if self._announced and verdict[1] is Force.BARE and len(cells) > 1:
                 verdict = self._announced
-            elif self._latest and self._latest[0].role in _MARKED:
-                verdict = self._after_a_mark(number, verdict)
+            elif self._latest and self._latest[0].role not in (Role.MOVE, Role.NOT_A_CELL):
+                verdict = self._carried_over(number, verdict)
             self._latest = [
                 Mention(token.cell, *verdict, number, reader.claims(at))
                 for token in cells
@@ -88,11 +86,11 @@ class _Context:
         elif self._latest[0].role is not Role.EVIDENCE:
             self._marked = None
 
-    def _after_a_mark(self, number: int, verdict: Verdict) -> Verdict:
-        """The mark carries over to an echo ("H5 too") and to a correction ("oops, F2")."""
+    def _carried_over(self, number: int, verdict: Verdict) -> Verdict:
+        """The last role carries over to an echo ("H5 too"), and a mark to a correction too."""
         mark = self._latest[0].role
         if _echoes(self._clauses[number]):
-            return mark, Force.ORDERED
+            return mark, self._latest[0].force
         since = self._clauses[self._latest[0].clause + 1 : number + 1]
         if mark in (Role.FLAG, Role.CHECK) and _corrects(since):
             if verdict[1] is Force.BARE or verdict[0] is mark:
@@ -174,9 +172,8 @@ def _takes_it_off(clause: Clause, marked: Kind | None) -> Verdict | None:
     tokens = clause.tokens
     if marked is None or clause.asked or any(t.kind is Kind.NOT for t in tokens):
         return None
-    if any(
-        t.kind is Kind.CANCEL or t.text in v.REMOVERS or t.text in ("down", "off") for t in tokens
-    ):
+    lowered = any(t.text in ("down", "off") for t in tokens) and tokens[0].kind is not Kind.WORD
+    if lowered or any(t.kind is Kind.CANCEL or t.text in v.REMOVERS for t in tokens):
         alone = all(token.kind in (Kind.CANCEL, Kind.FILLER) for token in tokens)
         if any(token.kind is Kind.IT for token in tokens) or (alone and tokens[0].text == "remove"):
             return VERBS[TAKEN_OFF[marked]], Force.ORDERED
@@ -185,7 +182,7 @@ def _takes_it_off(clause: Clause, marked: Kind | None) -> Verdict | None:
 
 def _about_the_last(clause: Clause, latest: list[Mention]) -> Verdict | None:
     """A clause with no cell may speak of the last one named: "flag it", "that's a mine"."""
-    tokens = list(takewhile(lambda token: token.text not in v.DEADLINES, clause.tokens))
+    tokens = list(takewhile(lambda token: token.text != "before", clause.tokens))
     if clause.asked or clause.opener is Kind.IF or len(tokens) > REACH:
         return None
     kinds = [token.kind for token in tokens]

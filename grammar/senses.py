@@ -115,9 +115,9 @@ def _take_off(mark: Token, before: list[Token], after: list[Token]) -> None:
     taken = any(token.text in ("take", "taking") for token in before)
     removers += [
         token
-        for previous, token in pairwise((*before[-3:], mark, *after))
+        for previous, token in pairwise((*before, mark, *after))
         if (token.text == "off" and previous.kind is not Kind.WORD)  # not "finishes off"
-        or (taken and token.text in ("down", "away from", "away"))
+        or (taken and token.text in ("down", "out", "away from", "away"))
     ]
     if removers:
         mark.kind = TAKEN_OFF[mark.kind]

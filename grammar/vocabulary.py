@@ -74,35 +74,36 @@ def words(text: str) -> frozenset[str]:
 
 
 _BY_KIND = {
-    Kind.OPEN: """open, opening, open up, vote, votes, voting, reveal, revealing, click,
-        clicking, tap, tapping, dig, digging, dig up, flip over, turn over, sweep, sweeping,
-        uncover, uncovering, pick, picking, choose, choosing, select, go with, going with,
-        go for, going for, lock in, locking in, step on, stepping on, my move, my pick,
-        my choice, my guess, my call, my answer, my bet, my money, final answer, mine is,
-        mines going, put me down for, count me in for, yolo, stick with, sticking with,
-        stay with, staying with, nominate, how about, what about, why not, why dont we,
-        heres mine, here is mine, see what is under, see whats under, left click, ⛏, 👉, ➡, →,
-        🗳, 🎯, 👆, 🖱, abre, abrir, abro, voto, ouvre, ouvrir, offne, offnen, apri, apro, elijo,
-        choisis, wahle, whats under, what is under, whats behind, shovel,
-        whats hiding under, whats beneath, lift the lid on, my name down, has picked, has chosen,
-        have chosen, ive chosen, ive picked, the answer is, the move is, the play is""",
-    Kind.WANT: """try, trying, play, playing, go, going, do, take, taking, grab, grabbing,
-        want, wanna, like, say, saying, give me, gimme, give us, hit, hitting, press, poke,
-        pop, flip, guess, guessing, move, call, calling, second, seconding, seconded, 2nd,
-        back, backing, suggest, propose, prefer, fancy, feeling, risk, risking, gamble,
-        gambling, bet, betting, make that, make it, should be, has to be, gotta be, got to be,
-        must be, team, agree with, agree on, agrees on, agreed on, join, joining, send it,
-        lets have, ill have, leaning, thinking, clearing, keep, keeping, meant, mean, wanted,
-        off to, heading to, roll the dice, rolling the dice, chance it, check out, im on,
-        im with, settle on, settling on, im for, lean, leaning towards, leaning toward,
-        start with, demand, settle for, settled on, insist on, insists on, asking for, ask for,
-        im after, come round to, come around to""",
-    Kind.FLAG: """flag, flags, flagging, mark, marking, pennant, right click, red flag, 🚩, ⛳, 🏴,
-        🏳, 🏁, 📍, bandera, bandeira, drapeau, flagge, fahne, bandiera, vlag, флаг, 旗, フラグ""",
+    Kind.OPEN: """open, opening, open up, vote, votes, voting, reveal, revealing, click, clicking,
+        tap, tapping, dig, digging, dig up, flip over, turn over, sweep, sweeping, uncover,
+        uncovering, pick, picking, choose, choosing, select, go with, going with, go for,
+        going for, lock in, locking in, step on, stepping on, my move, my pick, my choice,
+        my guess, my call, my answer, my bet, my money, final answer, mine is, mines going,
+        put me down for, count me in for, yolo, stick with, sticking with, stay with,
+        staying with, nominate, how about, what about, why not, why dont we, heres mine,
+        here is mine, see what is under, see whats under, left click, ⛏, 👉, ➡, →, 🗳, 🎯, 👆,
+        🖱, abre, abrir, abro, voto, ouvre, ouvrir, offne, offnen, apri, apro, elijo, choisis,
+        wahle, whats under, what is under, whats behind, shovel, whats hiding under,
+        whats beneath, lies beneath, ballot, lift the lid on, my name down, has picked,
+        has chosen, have chosen, ive chosen, ive picked, the answer is, the move is,
+        the play is""",
+    Kind.WANT: """try, trying, play, playing, go, going, do, take, taking, grab, grabbing, want,
+        wanna, like, say, saying, give me, gimme, give us, hit, hitting, press, poke, pop, flip,
+        guess, guessing, move, call, calling, second, seconding, seconded, 2nd, back, backing,
+        suggest, propose, prefer, fancy, feeling, risk, risking, gamble, gambling, bet, betting,
+        make that, make it, should be, has to be, gotta be, got to be, must be, team, agree with,
+        agree on, agrees on, agreed on, join, joining, send it, lets have, ill have, leaning,
+        thinking, clearing, keep, keeping, meant, mean, wanted, off to, heading to, roll the dice,
+        rolling the dice, chance it, check out, im on, im with, settle on, settling on, im for,
+        lean, leaning towards, leaning toward, start with, demand, settle for, settled on,
+        insist on, insists on, asking for, ask for, im after, come round to, come around to""",
+    Kind.FLAG: """flag, flags, flagging, mark, marking, pennant, right click, red flag, 🚩, ⛳,
+        🏴, 🏳, 🏁, 📍, bandera, bandeira, drapeau, flagge, fahne, bandiera, vlag, флаг, 旗,
+        フラグ""",
     Kind.UNFLAG: """unflag, unflagging, un flag, deflag, de flag, unmark, un mark, unflagged""",
     Kind.CHECK: """check, checks, checking, checkmark, checkmarks, check mark, check marks,
         question mark, question marks, tick, ✅, ✔, ✓, ☑, ❓, ❔""",
-    Kind.UNCHECK: "uncheck, unchecking, un check, untick",
+    Kind.UNCHECK: "uncheck, unchecking, un check, untick, unchecked",
     Kind.CANCEL: """cancel, canceling, cancelling, canceled, cancelled, scratch, scrap, scrub,
         nix, retract, retracting, retracted, withdraw, withdrawing, withdrawn, take back,
         taking back, takes back, undo, unvote, un vote, rescind, rescinding, revoke, strike,
@@ -111,87 +112,88 @@ _BY_KIND = {
     Kind.AVOID: """avoid, avoiding, instead of, rather than, anything but, anywhere but, except,
         anything except, other than, away from, clear of, stay off, keep off, hands off, skip,
         skipping, leave, beware, watch out for, careful with, careful of, against, over, than,
-        veto, no to, resist, keep your,
-        stop voting, stop picking, ❌, 🚫, ⛔, 🙅, ⚠, 👎""",
+        veto, no to, resist, keep your, stop voting, stop picking, ❌, 🚫, ⛔, 🙅, ⚠, 👎""",
     Kind.CHANGE: """change, changing, changed, switch, switching, switched, swap, swapping,
         update, updating, amend, amending, moving""",
-    Kind.NEAR: """next to, beside, near, around, adjacent to, touching, touches, touch,
-        borders, bordering, sees, can see, only see, above, below, under, beneath, left of,
-        right of, diagonal to, between, diagonal from, because of, thanks to, due to,
-        based on, according to, given, look at, looking at, from, by, off, after, shares,
-        shared with, double check, neighbours of, neighbors of, per, satisfies, completes,
-        covers, explains, accounts for""",
-    Kind.PAST: """opened, voted, picked, clicked, chose, said, played, revealed, flagged,
-        tried, suggested, typed, wrote, called, had, got, took, went, lost, died, killed,
-        blew, thought, was going to, was gonna, was about to, were going to, was thinking,
-        was leaning, almost, nearly, tempted, would have, wouldve, should have, shouldve,
-        could have, couldve, last turn, last turns, last time, last round, last game,
-        last board, yesterday, yesterdays, earlier, originally, at first, whoever, knew,
-        told you, rip, remember, checked, ago, survived, first instinct, watched""",
-    Kind.MINE: """mine, mines, bomb, bombs, mined, landmine, land mine, 💣, 🧨, mina, minas, minen,
-        bomba, bombe, мина, 地雷""",
-    Kind.SAFE: """safe, safest, safer, clear, clears, cleared, free, frees, empty, clean,
-        fine, good, harmless, promising, freebie, seguro, segura, sicher, sicuro, veilig, 安全,
-        safely, best, best odds, sure thing, certainty""",
+    Kind.NEAR: """next to, beside, near, around, adjacent to, touching, touches, touch, borders,
+        bordering, sees, can see, only see, above, below, under, beneath, left of, right of,
+        diagonal to, between, diagonal from, because of, thanks to, due to, based on,
+        according to, given, look at, looking at, from, by, off, after, shares, shared with,
+        double check, neighbours of, neighbors of, per, satisfies, completes, covers, explains,
+        accounts for""",
+    Kind.PAST: """opened, voted, picked, clicked, chose, said, played, revealed, flagged, tried,
+        suggested, typed, wrote, called, had, got, took, went, lost, died, killed, blew, thought,
+        was going to, was gonna, was about to, were going to, was thinking, was leaning, almost,
+        nearly, tempted, would have, wouldve, should have, shouldve, could have, couldve,
+        last turn, last turns, last time, last round, last game, last board, yesterday,
+        yesterdays, earlier, originally, at first, whoever, knew, told you, rip, remember,
+        checked, ago, survived, first instinct, watched""",
+    Kind.MINE: """mine, mines, bomb, bombs, mined, landmine, land mine, 💣, 🧨, mina, minas,
+        minen, bomba, bombe, мина, 地雷""",
+    Kind.SAFE: """safe, safest, safer, clear, clears, cleared, free, frees, empty, clean, fine,
+        good, harmless, promising, freebie, seguro, segura, sicher, sicuro, veilig, 安全, safely,
+        best, best odds, sure thing, certainty, cant hurt, least bad, least risky""",
     Kind.CHOICE: """for me, from me, for the win, ftw, it is, is the one, is what i meant,
-        is the way, is the move, is the play, is better, is best, or bust, all the way,
-        all mine, gets my vote, has my vote, for my vote, is my vote, is my pick, is my move,
-        is my choice, is my guess, instead, next, 👈, ⬅, has my""",
+        is the way, is the move, is the play, is better, is best, or bust, all the way, all mine,
+        gets my vote, has my vote, for my vote, is my vote, is my pick, is my move, is my choice,
+        is my guess, instead, next, 👈, ⬅, has my""",
     Kind.BAD: """risky, dangerous, danger, unsafe, trap, death, deadly, bad, wrong, mistake, typo,
         sus, suspicious, dodgy, sketchy, scary, scares, suicide, cursed, terrible, awful, trouble,
         coin flip, coinflip, toss up, tossup, kill, kills, explode, blow up, boom, worries,
-        left alone, already open, already opened, taken, no go, bait, worst, madness,
-        avoided, skipped""",
-    Kind.SHOWS: """shows, showing, says, has, have, needs, need, gave, gives, tells, proves, means,
-        satisfied, done, full, complete, completed, finished, was, were, wasnt, forces, confirms,
-        saved, turned out, can wait, wants, reads, counts, displays, points, share""",
-    Kind.IS: """is, are, be, being, =, ==, its, thats, theres, there is, there are, looks,
-        look, looks like, look like, seems, seem, feels, feel, sounds, smells like, as, hides,
-        hiding, holds, contains, has a, have to be, needs to be, can be, ought to be,
-        should get, gets, deserves, es, ist, est, sind, son, sont, we have, has the""",
+        left alone, already open, already opened, taken, no go, bait, worst, madness, avoided,
+        skipped""",
+    Kind.SHOWS: """shows, showing, says, has, have, needs, need, gave, gives, tells, proves,
+        means, satisfied, done, full, complete, completed, finished, was, were, wasnt, forces,
+        confirms, saved, turned out, can wait, wants, reads, counts, displays, points, share""",
+    Kind.IS: """is, are, be, being, =, ==, its, thats, theres, there is, there are, looks, look,
+        looks like, look like, seems, seem, feels, feel, sounds, smells like, as, hides, hiding,
+        holds, contains, has a, have to be, needs to be, can be, ought to be, should get, gets,
+        deserves, es, ist, est, sind, son, sont, we have, has the, have got to be,
+        have gotta be""",
     Kind.AT: "at, on, in, for, of, about, with, onto, into, @, en, auf, sur, em, su",
     Kind.THE: "the, my, your, our, his, her, their, some, this, these, any, every, another",
     Kind.A: "a, an, weve got a, ive got a, una, une, eine, ein, uma, un",
     Kind.FILLER: """please, pls, plz, pretty please, thanks, thank you, thx, ty, ok, okay, k,
-        fine by me, hmm, hm, um, umm, uh, uhh, erm, ah, oh, ooh, well, yes, yeah, yep,
-        yup, lol, lmao, haha, definitely, def, certainly, surely, obviously, clearly, totally,
-        absolutely, really, probably, likely, most likely, almost certainly, very, pretty,
-        quite, also, too, both, all, just, only, now, still, again, already, first,
-        guaranteed, proven, provably, sure, for sure, 100%, i think, i guess, i reckon,
-        i suppose, i believe, imo, imho, tbh, i, im, ill, id, ive, we, well, lets, let us,
-        let me, will, would, shall, gonna, going to, cell, cells, square, squares, tile,
-        tiles, box, spot, one, there, here, this turn, this time, this round, today, up, down,
-        everyone, folks, guys, either way, anyway, no doubt, no fear, no question, no brainer,
-        no regrets, can, kindly, cant wait, cant go wrong, por favor, bitte, last, final,
-        other, cheers, crowd, train, gang, camp, bandwagon, corner, voters, get, each, more,
-        definately, come, need to, should, must, as well, ditto, likewise, same for, same with,
-        same goes for""",
+        fine by me, hmm, hm, um, umm, uh, uhh, erm, ah, oh, ooh, well, yes, yeah, yep, yup, lol,
+        lmao, haha, definitely, def, certainly, surely, obviously, clearly, totally, absolutely,
+        really, probably, likely, most likely, almost certainly, very, pretty, quite, also, too,
+        both, all, just, only, now, still, again, already, first, guaranteed, proven, provably,
+        sure, for sure, 100%, i think, i guess, i reckon, i suppose, i believe, imo, imho, tbh, i,
+        im, ill, id, ive, we, well, lets, let us, let me, will, would, shall, gonna, going to,
+        cell, cells, square, squares, tile, tiles, box, spot, one, there, here, this turn,
+        this time, this round, today, up, down, everyone, folks, guys, either way, anyway,
+        no doubt, no fear, no question, no brainer, no regrets, can, kindly, cant wait,
+        cant go wrong, por favor, bitte, last, final, other, cheers, crowd, train, gang, camp,
+        bandwagon, corner, voters, get, each, more, definately, come, need to, should, must,
+        as well, ditto, likewise, same for, same with, same goes for, so far, could you, can you,
+        would you, will you""",
     Kind.IT: "it, that, them, those, that one, this one, the pair",
-    Kind.NOT: """not, no, dont, do not, never, isnt, arent, cant, cannot, wont, wouldnt,
-        couldnt, shouldnt, mustnt, aint, doesnt, didnt, nobody, no one, neither, no way,
-        refuse to, no longer, ≠, nicht, kein, pas, nao, non, не, rule out, rules out""",
+    Kind.NOT: """not, no, dont, do not, never, isnt, arent, cant, cannot, wont, wouldnt, couldnt,
+        shouldnt, mustnt, aint, doesnt, didnt, nobody, no one, neither, no way, refuse to,
+        no longer, ≠, nicht, kein, pas, nao, non, не, rule out, rules out""",
     Kind.MIGHT: "might, may, could, maybe, perhaps, possibly, possible, potential, whether",
-    Kind.DOUBT: """not sure, no idea, dont know, dont think, do not think, dont believe,
-        doubt, unsure, not convinced, not certain, cant tell, cant prove, no proof, assumes,
-        claims, pretends""",
+    Kind.DOUBT: """not sure, no idea, dont know, dont think, do not think, dont believe, doubt,
+        unsure, not convinced, not certain, cant tell, cant prove, no proof, assumes, claims,
+        pretends""",
     Kind.AND: "and, n, &, +, plus, nor, as well as, und, et",
     Kind.OR: "or, /, vs, versus, either, one of, oder, ou",
     Kind.TO: "to, over to, through, thru",
     Kind.SO: """so, then, therefore, thus, hence, which, which means, meaning, that means,
-        leaving, which leaves, that leaves, which makes, that makes, making, ergo, while, ⇒,
-        ∴, after that, after which, meanwhile, whereas, no reason not to, any reason not to""",
+        leaving, which leaves, that leaves, which makes, that makes, making, ergo, while, ⇒, ∴,
+        after that, after which, meanwhile, whereas, no reason not to, any reason not to,
+        while youre at it, while were at it""",
     Kind.BUT: "but, however, though, although, yet, pero, aber, mais",
     Kind.BECAUSE: "because, since, cause, cuz, coz, cos, bc",
     Kind.IF: """if, unless, assuming, assume, suppose, supposing, imagine, whichever, in case,
-        otherwise, whenever, every time, even if, matter if""",
-    Kind.RETHINK: """actually, wait, no wait, wait no, i mean, i meant, correction, oops,
-        whoops, sorry, edit, on second thought, on second thoughts, second thoughts,
-        changed my mind, nope, nah, change of plan, change of heart, or rather, hang on,
-        hold on, jk, just kidding, my bad, meant to type, meant to say, meant to write,
-        fat fingers, fat thumbs, ugh, argh, or actually, er, should read, should have read,
-        should have said, should have been, supposed to be""",
-    Kind.ASK: """why, how, who, whos, what, whats, when, where, wheres, wonder, wondering, how come,
-        anyone, anybody""",
+        otherwise, whenever, every time, even if, matter if, until, till""",
+    Kind.RETHINK: """actually, wait, no wait, wait no, i mean, i meant, correction, oops, whoops,
+        sorry, edit, on second thought, on second thoughts, second thoughts, changed my mind,
+        nope, nah, change of plan, change of heart, or rather, hang on, hold on, jk, just kidding,
+        my bad, meant to type, meant to say, meant to write, fat fingers, fat thumbs, ugh, argh,
+        or actually, er, should read, should have read, should have said, should have been,
+        supposed to be, i lied""",
+    Kind.ASK: """why, whys, how, hows, who, whos, what, whats, when, where, wheres, wonder,
+        wondering, how come, anyone, anybody""",
 }
 KINDS = {phrase: kind for kind, text in _BY_KIND.items() for phrase in phrases(text)}
 
@@ -217,12 +219,12 @@ WISHES = words("get want see like")
 IMPLIES = words("forces means proves confirms tells says")
 NEEDS = words("need needs want wants")
 BYGONE = frozenset(
-    phrases("last turn, last round, last time, last game, last board, yesterday, was")
+    phrases("last turn, last round, last time, last game, last board, yesterday, earlier, was")
 )
 CANCELS_ALONE = frozenset(phrases("cancel, undo, unvote, withdraw, never mind, nevermind, nvm"))
 PRAISE = words("good great nice smart bold lucky brave excellent")
 PRAISED = words("call pick move guess vote click play")
-APPRAISED = words("job work effort stuff quality fan fans")  # "A1 job, everyone"
+APPRAISED = words("job work effort stuff quality teamwork fan fans")  # "A1 job, everyone"
 CELL_NOUNS = words("cell square tile box spot one corner crowd train gang camp bandwagon voters")
 BEFORE_POSSESSIVE = words("of be beats make does than")  # "a friend of mine"
 PERSONS = words("i we you u im")
@@ -258,7 +260,8 @@ DISMISSALS = frozenset(phrases("nope, nah, jk, just kidding"))
 CONCESSIONS = frozenset(phrases("even if, matter if"))  # what follows holds either way
 GAMBLES = words("guess gamble risk")
 DARES = words("do try take risk")  # "D4 scares me, but let's do it"
-DEADLINES = words("before until till")
+APOLOGIES = frozenset(phrases("sorry, my bad, oops, whoops"))
+CHOSE = words("picked chose")
 MAIN_SUBJECTS = words("id ill lets")  # these end an "if" that has no comma
 CLUES = words("0 1 2 3 4 5 6 7 8 1s 2s 3s ones two twos three threes four fours five")
 
@@ -291,7 +294,7 @@ LETTER_WORDS = {
         lima mike november oscar papa quebec romeo sierra tango uniform victor whiskey xray yankee
         zulu ay bee cee dee ee gee""")
 } | {"eff": "f", "aitch": "h", "haitch": "h", "eye": "i"}
-ROW_WORDS = words("row letter fila reihe zeile ligne linha riga")
+ROW_WORDS = words("row line letter fila reihe zeile ligne linha riga")
 COLUMN_WORDS = words("column col columna spalte colonne coluna colonna number square cell")
 # Letters that are words as well, so "a 2" and "I 8 lunch" need more than a space to be cells.
 WORD_LETTERS = words("a i k n o r u x y")
@@ -336,7 +339,7 @@ for _names, _topic in _LOOK_ALIKES.items():
         GIVEAWAYS[_name] |= {f"{word}s" for word in _topic.split()}
 # Directly before any cell, these make it the name of something else.
 LABELS = words("""vitamin gate seat room platform terminal flight bus route apartment flat version
-    model floor grade size section zone plan type pier carriage lot level alt ctrl""")
+    model floor grade size section zone plan type pier carriage coach lot level alt ctrl""")
 
 COMMANDS = {
     phrase: command

@@ -69,7 +69,7 @@ class Ballots:
 
 
 def _cites_hidden(reading: Reading, posted: Posted) -> bool:
-    """As in "my daughter chose E8": worded like history, but E8 is still there to open."""
+    """As in "we picked E8": worded like history, but E8 is still there to open."""
     return reading.cited is not None and posted.position[reading.cited] == HIDDEN
 
 

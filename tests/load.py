@@ -132,7 +132,9 @@ def outside_the_network(count):
         for number, text in enumerate(crowd_texts(world.saved.state.board, count)):
             world.say(f"p{number}", text)
         parse_reply.cache_clear()
-        gc.freeze()  # as the daemon does; here it also sets aside the servers' data
+        # As the daemon does; here the freeze also sets aside the servers' data.
+        gc.freeze()
+        gc.set_threshold(20_000)
         started = time.process_time()
         world.next_post()
         return time.process_time() - started - sum(serving)

@@ -15,7 +15,7 @@ FILES = sorted((Path(__file__).parent.parent / "data").glob("replies*.jsonl"))
 NOTHING = "no move or mark"
 # Misread still: sarcasm, quotation and wordplay take more than a grammar.
 MOST_MISREAD = {"replies": 0, "replies-batch22-hard": 0.1}
-WRONG_OPENS = {"replies-batch21-hard": 1, "replies-batch22-hard": 3}
+WRONG_OPENS = {"replies-batch21-hard": 1, "replies-batch22-hard": 3, "replies-batch24": 2}
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
@@ -84,6 +84,10 @@ def test_labelled_replies(path):
         ("cancel d4 its a mine", "flag D4; cancel D4"),
         ("D4 is safe no need to flag it", "move D4"),
         ("vote d4 nobody flag it", "move D4"),
+        ("C3 is risky. D4 too", NOTHING),
+        ("take down the C3 flag", "unflag C3"),
+        ("move the check from C3 to C4", "check C4; uncheck C3"),
+        ("my son chose D4", "move D4"),
         ("J5", "J5 is off the board"),
     ],
 )

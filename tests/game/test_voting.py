@@ -22,8 +22,8 @@ def test_the_planner_is_pure():
 @pytest.mark.parametrize(
     ("text", "told"),
     [
-        ("my daughter chose C4", ["unclear"]),
-        ("my daughter chose A1", []),  # open, so it is history
+        ("we picked C4", ["unclear"]),
+        ("we picked A1", []),  # open, so it is history
         ("is C4 a mine?", []),
     ],
 )
