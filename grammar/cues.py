@@ -227,7 +227,7 @@ class ClauseReader:
         linked = negated = doubted = False
         gap = 0
         for used, token in enumerate(after, 1):
-            gamble = linked and token.text in v.GAMBLES and after[used - 2].kind is Kind.A
+            gamble = linked and token.text in v.GAMBLES and after[used - 2].text in ("a", "has a")
             kind = Kind.BAD if gamble else token.kind
             # A bare cue between two cells is the next one's, unless cues follow in this clause.
             rest = after[used:]
@@ -341,7 +341,7 @@ class ClauseReader:
         if (
             (governed and not at_edge)
             or substance > _MOST_WORDS_AROUND + at_edge
-            or any(t.kind is Kind.PAST for t in before)
+            or any(t.kind is Kind.PAST or t.text == "was" for t in before)
             or (bool(before) and before[0].text in ("everyone", "everyones", "everybody"))
         ):
             return UNCLEAR
@@ -359,9 +359,7 @@ def _has_misgivings(tokens: Iterable[Token]) -> bool:
 
 def _by_proxy(subject: list[Token]) -> bool:
     """As in "my daughter chose E8", or "my cat sat on the keys and chose E8"."""
-    return not subject or (
-        subject[0].text == "my" and all(token.kind is Kind.WORD for token in subject[1:])
-    )
+    return not subject or (subject[0].text == "my" and len(subject) <= 3)
 
 
 def _is_reported(before: list[Token]) -> bool:

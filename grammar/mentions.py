@@ -107,7 +107,7 @@ class _Context:
                     mention.role, mention.force = retort
                 return
         verdict = _takes_it_off(clause, marked) or _about_the_last(clause, latest)
-        self._announced = None if verdict else _announces(clause)
+        self._announced = None if verdict and latest else _announces(clause)
         if verdict is None:
             return
         if marked and verdict[0] is VERBS[TAKEN_OFF[marked]]:  # "pull that flag"
@@ -133,6 +133,8 @@ def _announces(clause: Clause) -> Verdict | None:
 def _echoes(clause: Clause) -> bool:
     """Whether it says of its cells what was said of the last: "A8 too", "and so is A8"."""
     tokens = clause.tokens
+    if len(tokens) > REACH:
+        return False
     if len(tokens) == 2 and clause.opening == "so" and tokens[0].text in ("is", "are"):
         return True
     return any(token.text in v.ECHOES for token in tokens) and all(
@@ -151,14 +153,17 @@ def _in_mood(verdict: Verdict, clause: Clause, at: int, supposing: bool) -> Verd
     if role in (Role.EVIDENCE, Role.NOT_A_CELL):
         return verdict
     if clause.asked:
-        about_rules = any(token.kind is Kind.ASK for token in clause.tokens[:at][-REACH:])
+        about_rules = any(
+            token.kind is Kind.ASK for token in clause.tokens[max(at - REACH, 0) : at]
+        )
         return EVIDENCE if about_rules or role is not Role.MOVE else UNCLEAR
     if clause.opener is Kind.IF:
         return EVIDENCE
     if at in clause.alternatives and role is not Role.AVOIDED:
         return UNCLEAR if role is Role.MOVE else EVIDENCE
-    if supposing and role is Role.FLAG and all(t.kind is not Kind.FLAG for t in clause.tokens):
-        return EVIDENCE  # "if E9 is safe, D8 is a mine"
+    if supposing and role is Role.FLAG:
+        if all(token.kind is not Kind.FLAG for token in clause.tokens[:REACH]):
+            return EVIDENCE  # "if E9 is safe, D8 is a mine"
     if role is Role.MOVE and force <= Force.CALLED_SAFE:
         if supposing:
             return UNCLEAR
@@ -241,6 +246,8 @@ def _retort(clause: Clause, earlier: Clause, mention: Mention) -> Verdict | None
         if kinds != {Kind.NOT} or earlier.queried:
             return EVIDENCE
     if mention.role is Role.MOVE and earlier.queried and not kinds & {Kind.NOT, Kind.MIGHT}:
+        if clause.tokens and clause.tokens[0].text == "im":  # "D4? I'm bad at this"
+            return None
         if any(token.kind is Kind.BAD or token.text in v.RASH for token in clause.tokens):
             return UNCLEAR
     return None

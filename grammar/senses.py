@@ -45,7 +45,7 @@ def settle_senses(tokens: list[Token]) -> None:
         elif token.text == "back" and any(t.text in ("take", "taking") for t in earlier):
             next(t for t in earlier if t.text in ("take", "taking")).kind = Kind.CANCEL
             token.kind = Kind.FILLER
-        elif token.text == "mine is" and any(
+        elif token.text in ("mine is", "mine goes to") and any(
             t.kind in _DETERMINERS or t.text == "its" for t in earlier[-2:]
         ):
             token.kind = Kind.MINE  # "the last mine is A1", against "mine is A1"

@@ -79,11 +79,11 @@ _BY_KIND = {
         uncovering, pick, picking, choose, choosing, select, go with, going with, go for,
         going for, lock in, locking in, step on, stepping on, my move, my pick, my choice,
         my guess, my call, my answer, my bet, my money, final answer, mine is, mines going,
-        put me down for, count me in for, yolo, stick with, sticking with, stay with,
-        staying with, nominate, how about, what about, why not, why dont we, heres mine,
-        here is mine, see what is under, see whats under, left click, ⛏, 👉, ➡, →, 🗳, 🎯, 👆,
-        🖱, abre, abrir, abro, voto, ouvre, ouvrir, offne, offnen, apri, apro, elijo, choisis,
-        wahle, whats under, what is under, whats behind, shovel, whats hiding under,
+        mine goes to, put me down for, count me in for, yolo, stick with, sticking with,
+        stay with, staying with, nominate, how about, what about, why not, why dont we,
+        heres mine, here is mine, see what is under, see whats under, left click, ⛏, 👉, ➡, →,
+        🗳, 🎯, 👆, 🖱, abre, abrir, abro, voto, ouvre, ouvrir, offne, offnen, apri, apro, elijo,
+        choisis, wahle, whats under, what is under, whats behind, shovel, whats hiding under,
         whats beneath, lies beneath, ballot, lift the lid on, my name down, has picked,
         has chosen, have chosen, ive chosen, ive picked, the answer is, the move is,
         the play is""",
@@ -96,7 +96,8 @@ _BY_KIND = {
         thinking, clearing, keep, keeping, meant, mean, wanted, off to, heading to, roll the dice,
         rolling the dice, chance it, check out, im on, im with, settle on, settling on, im for,
         lean, leaning towards, leaning toward, start with, demand, settle for, settled on,
-        insist on, insists on, asking for, ask for, im after, come round to, come around to""",
+        insist on, insists on, asking for, ask for, im after, come round to, come around to,
+        talked me into, next stop""",
     Kind.FLAG: """flag, flags, flagging, mark, marking, pennant, right click, red flag, 🚩, ⛳,
         🏴, 🏳, 🏁, 📍, bandera, bandeira, drapeau, flagge, fahne, bandiera, vlag, флаг, 旗,
         フラグ""",
@@ -148,11 +149,11 @@ _BY_KIND = {
     Kind.IS: """is, are, be, being, =, ==, its, thats, theres, there is, there are, looks, look,
         looks like, look like, seems, seem, feels, feel, sounds, smells like, as, hides, hiding,
         holds, contains, has a, have to be, needs to be, can be, ought to be, should get, gets,
-        deserves, es, ist, est, sind, son, sont, we have, has the, have got to be,
-        have gotta be""",
+        deserves, es, ist, est, sind, son, sont, we have, has the, have got to be, have gotta be,
+        weve got""",
     Kind.AT: "at, on, in, for, of, about, with, onto, into, @, en, auf, sur, em, su",
     Kind.THE: "the, my, your, our, his, her, their, some, this, these, any, every, another",
-    Kind.A: "a, an, weve got a, ive got a, una, une, eine, ein, uma, un",
+    Kind.A: "a, an, ive got a, una, une, eine, ein, uma, un",
     Kind.FILLER: """please, pls, plz, pretty please, thanks, thank you, thx, ty, ok, okay, k,
         fine by me, hmm, hm, um, umm, uh, uhh, erm, ah, oh, ooh, well, yes, yeah, yep, yup, lol,
         lmao, haha, definitely, def, certainly, surely, obviously, clearly, totally, absolutely,
@@ -166,7 +167,7 @@ _BY_KIND = {
         cant go wrong, por favor, bitte, last, final, other, cheers, crowd, train, gang, camp,
         bandwagon, corner, voters, get, each, more, definately, come, need to, should, must,
         as well, ditto, likewise, same for, same with, same goes for, so far, could you, can you,
-        would you, will you""",
+        would you, will you, of course, rather""",
     Kind.IT: "it, that, them, those, that one, this one, the pair",
     Kind.NOT: """not, no, dont, do not, never, isnt, arent, cant, cannot, wont, wouldnt, couldnt,
         shouldnt, mustnt, aint, doesnt, didnt, nobody, no one, neither, no way, refuse to,
@@ -250,7 +251,7 @@ MISGIVINGS = RASH | words("""hate hates dislike distrust mistrust dread dreading
     apologies""")
 CHOICES = words("move play pick choice option answer call bet one way")  # "D4 is the obvious one"
 ECHOES = frozenset(
-    phrases("too, as well, ditto, likewise, same for, same with, same goes for, another")
+    phrases("too, as well, ditto, likewise, same for, same with, same goes for, another, also")
 )
 EMPHASIS = frozenset(
     phrases("""absolutely, definitely, certainly, obviously, hell, god, lol, haha, thanks,

@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import pytest
@@ -5,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grammar import vocabulary
+from grammar.reading import read
 from position import Cell
 from service.operator.analysis import summary
 from tools.score_replies import load, misreadings
@@ -13,9 +15,15 @@ from wire.views import without_spans
 
 FILES = sorted((Path(__file__).parent.parent / "data").glob("replies*.jsonl"))
 NOTHING = "no move or mark"
-# Misread still: sarcasm, quotation and wordplay take more than a grammar.
-MOST_MISREAD = {"replies": 0, "replies-batch22-hard": 0.1}
-WRONG_OPENS = {"replies-batch21-hard": 1, "replies-batch22-hard": 3, "replies-batch24": 2}
+# Misread still: sarcasm, quotation, wordplay and other languages take more than this grammar.
+MOST_MISREAD = {"replies": 0, "replies-batch22-hard": 0.09, "replies-batch27": 0.07}
+WRONG_OPENS = {
+    "replies-batch21-hard": 1,
+    "replies-batch22-hard": 3,
+    "replies-batch24": 2,
+    "replies-batch27": 1,
+    "replies-batch28-hard": 2,
+}
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
@@ -29,7 +37,7 @@ def test_labelled_replies(path):
 
 
 @pytest.mark.parametrize(
-    ("text", "read"),
+    ("text", "meaning"),
     [
         ("D4\nflag C3\ncheck E5", "move D4; flag C3; check E5"),  # field case 20
         ("flag\nB4\nD4", "flag B4, D4"),
@@ -91,8 +99,8 @@ def test_labelled_replies(path):
         ("J5", "J5 is off the board"),
     ],
 )
-def test_kinds_of_reply(text, read):
-    assert summary(parse_reply(text)) == read
+def test_kinds_of_reply(text, meaning):
+    assert summary(parse_reply(text)) == meaning
 
 
 @pytest.mark.parametrize(
@@ -162,3 +170,21 @@ def test_any_text_gets_a_sound_reading(text):
     assert reading.vote not in reading.flags
     assert not (reading.vote and reading.unclear)
     assert parse_request(text) == (reading.command, reading.opts_out)
+
+
+def calls_to_read(text):
+    calls = []
+    sys.setprofile(lambda *_: calls.append(None))
+    try:
+        read(text, 26, 30)
+    finally:
+        sys.setprofile(None)
+    return len(calls)
+
+
+@pytest.mark.parametrize("start", ["", "if A1 is safe, ", "why "])
+def test_work_is_linear_in_the_length_of_a_reply(start):
+    for case in load(FILES[-1]):
+        unit = case["text"] + " "
+        short, long = (calls_to_read(start + unit * (150 // len(unit) + 2) * n) for n in (1, 4))
+        assert long < 5 * short, unit
