@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
-from functools import cache
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, Literal, NoReturn
 
@@ -87,8 +87,7 @@ def backups_of(path: Path) -> list[Path]:
     return sorted(f for f in found if f.name.startswith(f"{path.stem}-") and f.suffix == ".db")
 
 
-@cache
-def _insertion(verb: str, table: str, columns: tuple[str, ...]) -> str:
+def _insertion(verb: str, table: str, columns: Collection[str]) -> str:
     return f"{verb} INTO {table} ({', '.join(columns)}) VALUES (?{', ?' * (len(columns) - 1)})"
 
 
@@ -182,7 +181,13 @@ class Database:
 
     def _insert(self, table: str, row: Json, verb: str = "INSERT") -> bool:
         values = [_dump(value) if isinstance(value, dict) else value for value in row.values()]
-        return self._sql.execute(_insertion(verb, table, tuple(row)), values).rowcount > 0
+        return self._run(_insertion(verb, table, row), *values).rowcount > 0
+
+    def _insert_all(self, table: str, rows: Sequence[Json], verb: str = "INSERT") -> None:
+        """The rows have the same columns, and plain values."""
+        if rows:
+            values = map(itemgetter(*rows[0]), rows)
+            self._sql.executemany(_insertion(verb, table, rows[0]), values)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -236,10 +241,8 @@ class Database:
     def add_turn(self, turn: Json, moves: Iterable[Json], flags: Iterable[Json]) -> None:
         self._insert("turns", turn)
         when = {"board": turn["board"], "turn": turn["turn"]}
-        for move in moves:
-            self._insert("moves", when | move)
-        for flag in flags:
-            self._insert("flags", when | flag, "INSERT OR IGNORE")
+        self._insert_all("moves", [when | move for move in moves])
+        self._insert_all("flags", [when | flag for flag in flags], "INSERT OR IGNORE")
 
     def turns(self, board: int) -> list[Row]:
         return self._rows("SELECT * FROM turns WHERE board = ? ORDER BY turn", board)
@@ -249,11 +252,11 @@ class Database:
     def player(self, did: str) -> Row | None:
         return self._row("SELECT * FROM players WHERE did = ?", did)
 
-    def note_handle(self, did: str, handle: str) -> None:
-        self._run(
+    def note_handles(self, by_did: Mapping[str, str]) -> None:
+        self._sql.executemany(
             """INSERT INTO players (did, handle) VALUES (?, ?)
             ON CONFLICT DO UPDATE SET handle = excluded.handle WHERE handle != excluded.handle""",
-            *(did, handle),
+            by_did.items(),
         )
 
     def set_opted_out(self, did: str, opted_out: bool) -> None:
@@ -373,8 +376,8 @@ class Database:
         query = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT uri FROM replies)"
         return [row[0] for row in self._rows(query, _dump(uris))]
 
-    def add_reply(self, **reply: Any) -> None:
-        self._insert("replies", reply, "INSERT OR IGNORE")
+    def add_replies(self, replies: Sequence[Json]) -> None:
+        self._insert_all("replies", replies, "INSERT OR IGNORE")
 
     def count_replies(self, parent: str) -> int:
         return int(self._value("SELECT count(*) FROM replies WHERE parent = ?", parent))

@@ -54,14 +54,15 @@ def read(text: str, rows: int, cols: int) -> Reading:
 
     clauses = split(tokenise(lexemes))
     mentions, cancels_any = assign(clauses)
+    if not mentions:  # "#D4" is a hashtag, but its writer means a move
+        unclear = len(lexemes) == 1 and _tags_a_cell(lexemes[0].text)
+        return Reading(cancels_any=cancels_any, unclear=unclear, opts_out=opts_out)
 
     astray = {m.cell for m in mentions if not (m.cell.row < rows and 0 <= m.cell.col < cols)}
     for mention in mentions if astray else ():
         if mention.force is Force.MENTIONED and mention.cell in astray:
             mention.role = Role.NOT_A_CELL
     move, unclear = _choose_move(mentions, clauses)
-    if len(lexemes) == 1 and not mentions:  # "#D4" is a hashtag, but its writer means a move
-        unclear = _tags_a_cell(lexemes[0].text)
     marks = _marks(mentions, move)
     wanted = (move, *marks.get(Role.FLAG, ()), *marks.get(Role.CHECK, ())) if astray else ()
     kept = {role: tuple([c for c in cells if c not in astray]) for role, cells in marks.items()}
@@ -84,6 +85,8 @@ def read(text: str, rows: int, cols: int) -> Reading:
 
 def _choose_move(mentions: list[Mention], clauses: list[Clause]) -> tuple[Cell | None, bool]:
     """The move, or else whether the reply is in doubt about one."""
+    if len(mentions) == 1 and mentions[0].role is Role.MOVE:  # by far the commonest reply
+        return mentions[0].cell, False
     standing: dict[Cell, Mention] = {}
     latest = 0  # the clause of the last move mentioned
     for mention in mentions:
@@ -116,7 +119,7 @@ def _choose_move(mentions: list[Mention], clauses: list[Clause]) -> tuple[Cell |
         if len(claims) == len(mentions) == 1:
             claims[0].role = Role.UNCLEAR
         # "D4 is risky, but who cares" may well be a move.
-        feared = bool(mentions) and (mentions[-1].role, mentions[-1].force) == FEARED
+        feared = (mentions[-1].role, mentions[-1].force) == FEARED
         if feared and any(c.opener is Kind.BUT for c in clauses[mentions[-1].clause + 1 :]):
             return None, True
         return None, any(mention.role is Role.UNCLEAR for mention in mentions)

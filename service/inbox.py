@@ -6,7 +6,7 @@ Filed replies wait for `closing`. Those that no turn will deal with go to `reque
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
 
 from db import Database, Row
@@ -98,11 +98,12 @@ def _file_replies(bot: Bot, notified: list[Post], threads: list[Thread]) -> None
         number = db.get("polls", 0) + 1
         db.set("polls", number)
         db.set("notified_at", max([db.get("notified_at", 0), *(p.indexed_at for p in notified)]))
-        logged = cache(db.post)
-        filed = [(post, *_file(bot, post, number, logged)) for post in _parents_first(new)]
-        for post, addressed, anchor in sorted(filed, key=lambda entry: entry[0].indexed_at):
-            if addressed:
-                requests.handle(bot, saved, post, anchor, post.silenced or post.uri in hidden)
+        rows, addressed = _place(bot, new, number)
+        db.note_handles({post.author: post.handle for post in addressed})
+        db.add_replies(list(rows.values()))
+        for post in sorted(addressed, key=lambda post: post.indexed_at):
+            silenced = post.silenced or post.uri in hidden
+            requests.handle(bot, saved, post, rows[post.uri]["anchor"], silenced)
 
 
 def hidden_in(threads: Iterable[Thread]) -> frozenset[str]:
@@ -136,35 +137,37 @@ def _parents_first(posts: list[Post]) -> Iterable[Post]:
     return ordered
 
 
-def _file(
-    bot: Bot, post: Post, poll_number: int, logged: Callable[[str], Row | None]
-) -> tuple[bool, str | None]:
-    """Save the reply. Returns whether it speaks to the bot, not another player, and its anchor."""
-    db = bot.db
-    to_bot = post.parent.startswith(f"at://{bot.network.account()}/")
-    own = logged(key_of(post.parent)) if to_bot else None
-    parent = None if to_bot else db.reply(post.parent)
-    anchor = anchor_of(post, own, parent)
-    answered = own or (logged(anchor) if anchor else None)
-    mentions = f"@{bot.settings.bluesky_handle}" in post.typed
-    addressed = bool(anchor) or to_bot or mentions or not post.parent
-    if post.parent and not (own or parent) and not (addressed and any(parse_request(post.text))):
-        return False, None  # a later read, with its parent, will place it
-    if addressed:
-        db.note_handle(post.author, post.handle)
-    db.add_reply(
-        uri=post.uri,
-        cid=post.cid,
-        author=post.author,
-        text=post.text if anchor else "",
-        parent=post.parent,
-        root_uri=post.root.uri,
-        root_cid=post.root.cid,
-        anchor=anchor,
-        backdated=answered is not None and post.created_at < answered["created_at"],
-        poll=poll_number,
-        indexed_at=post.indexed_at,
-        seen_at=bot.now(),
-        used=not anchor,
-    )
-    return addressed, anchor
+def _place(bot: Bot, posts: list[Post], poll_number: int) -> tuple[dict[str, Json], list[Post]]:
+    """The rows to file, by URI, and the posts that speak to the bot and not another player."""
+    logged, now = cache(bot.db.post), bot.now()
+    bots_own, mention = f"at://{bot.network.account()}/", f"@{bot.settings.bluesky_handle}"
+    rows: dict[str, Json] = {}
+    to_answer = []
+    for post in _parents_first(posts):
+        to_bot = post.parent.startswith(bots_own)
+        own = logged(key_of(post.parent)) if to_bot else None
+        parent = None if to_bot else rows.get(post.parent) or bot.db.reply(post.parent)
+        anchor = anchor_of(post, own, parent)
+        answered = own or (logged(anchor) if anchor else None)
+        addressed = bool(anchor) or to_bot or mention in post.typed or not post.parent
+        orphan = post.parent and not (own or parent)
+        if orphan and not (addressed and any(parse_request(post.text))):
+            continue  # a later read, with its parent, will place it
+        if addressed:
+            to_answer.append(post)
+        rows[post.uri] = {
+            "uri": post.uri,
+            "cid": post.cid,
+            "author": post.author,
+            "text": post.text if anchor else "",
+            "parent": post.parent,
+            "root_uri": post.root.uri,
+            "root_cid": post.root.cid,
+            "anchor": anchor,
+            "backdated": answered is not None and post.created_at < answered["created_at"],
+            "poll": poll_number,
+            "indexed_at": post.indexed_at,
+            "seen_at": now,
+            "used": not anchor,
+        }
+    return rows, to_answer

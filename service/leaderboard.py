@@ -47,8 +47,8 @@ def queue_now(bot: Bot) -> list[str]:
 def _with_fresh_handles(bot: Bot, start: float, end: float) -> Standings:
     dids = {player.did for table in standings_between(bot.db, start, end) for player, _ in table}
     with suppress(NetworkError):  # the handles last seen will do
-        for profile in bot.network.profiles(sorted(dids)):
-            bot.db.note_handle(profile.did, profile.handle)
+        profiles = bot.network.profiles(sorted(dids))
+        bot.db.note_handles({profile.did: profile.handle for profile in profiles})
     return standings_between(bot.db, start, end)
 
 
