@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from grammar import vocabulary as v
+from grammar.roles import MARKS
 from grammar.tokens import Token
 from grammar.vocabulary import Kind
 
@@ -15,8 +16,7 @@ _SHAPING = frozenset((*_SENTENCE_ENDS, *_BREAKS, *_CONNECTIVES, Kind.ASK))
 _JOINERS = (Kind.COMMA, Kind.AND, Kind.OR)
 _PREDICATES = (Kind.IS, Kind.MINE, Kind.SAFE, Kind.SHOWS, Kind.CHOICE, Kind.BAD)
 _CITING = (Kind.NUMBER, Kind.NEAR, Kind.PAST)
-_MARKS = (Kind.FLAG, Kind.UNFLAG, Kind.CHECK, Kind.UNCHECK)
-_HEADINGS = (*_MARKS, Kind.OPEN, Kind.CANCEL, Kind.AVOID, Kind.MINE, Kind.SAFE)
+_HEADINGS = (*MARKS, Kind.OPEN, Kind.CANCEL, Kind.AVOID, Kind.MINE, Kind.SAFE)
 
 
 @dataclass(slots=True)
@@ -88,7 +88,7 @@ def _runs_on(tokens: list[Token], at: int, clause: Clause) -> bool:
         return False
     if ahead[0].text in ("its", "thats"):
         return ahead[1].kind is Kind.A and clause.tokens[-1].kind is Kind.CELL
-    if ahead[0].kind not in _MARKS or ahead[1].kind is not Kind.IT:
+    if ahead[0].kind not in MARKS or ahead[1].kind is not Kind.IT:
         return False
     ends = len(ahead) == 2 or ahead[2].kind is Kind.FILLER or ahead[2].kind in _SHAPING
     led_into = clause.tokens[-1].kind is Kind.TO or clause.tokens[-1].text in v.PERSONS
@@ -178,7 +178,7 @@ def _gather(tokens: list[Token], at: int, clause: Clause) -> int:
         joined |= tokens[end - 1].text == "nor"
         if not joined and _stands_apart(tokens, end, between, governed):
             break
-        slashed = tokens[end - 1].text == "/" and any(t.kind in _MARKS for t in clause.tokens[-1:])
+        slashed = tokens[end - 1].text == "/" and any(t.kind in MARKS for t in clause.tokens[-1:])
         slashed |= any(token.text == "both" for token in tokens[end + 1 : end + 3])
         either |= Kind.OR in between and not slashed
         if Kind.TO in between or Kind.DASH in between:

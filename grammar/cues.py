@@ -320,7 +320,7 @@ class ClauseReader:
             if sorry or texts in (["about"], ["thanks", "for"]):
                 return EVIDENCE  # "sorry about D7"
             if self._previous and self._previous[0] not in (Role.MOVE, Role.UNCLEAR) and before:
-                return self._previous if self._previous[0] is not Role.EVIDENCE else EVIDENCE
+                return self._previous
             return Role.MOVE, Force.BARE
         if any(token.kind in (*MARKS, Kind.MINE) for token in (*before[-3:], *after[:4])):
             if not any(token.text == "mine" for token in before):

@@ -90,7 +90,7 @@ class _Context:
         """The last role carries over to an echo ("H5 too"), and a mark to a correction too."""
         mark = self._latest[0].role
         if _echoes(self._clauses[number]):
-            return mark, self._latest[0].force
+            return self._latest[0].verdict
         since = self._clauses[self._latest[0].clause + 1 : number + 1]
         if mark in (Role.FLAG, Role.CHECK) and _corrects(since):
             if verdict[1] is Force.BARE or verdict[0] is mark:
@@ -199,7 +199,7 @@ def _about_the_last(clause: Clause, latest: list[Mention]) -> Verdict | None:
     placed = Kind.UNFLAG in kinds or any(token.text in v.PLACERS for token in tokens)
     plain = not any(kind in CONTENT for kind in kinds)
     negated = Kind.NOT in kinds
-    undecided = bool(latest) and (latest[-1].role, latest[-1].force) != MOVE
+    undecided = bool(latest) and latest[-1].verdict != MOVE
     if latest and latest[-1].role is Role.NOT_A_CELL:
         return None
     for token in tokens:
@@ -215,7 +215,7 @@ def _about_the_last(clause: Clause, latest: list[Mention]) -> Verdict | None:
                 return AVOIDED
             return MOVE if latest and latest[-1].role is not Role.FLAG else None
         elif token.text in v.DARES and Kind.IT in kinds and len(latest) == 1:
-            wavered = (latest[0].role, latest[0].force) in (FEARED, UNCLEAR)
+            wavered = latest[0].verdict in (FEARED, UNCLEAR)
             if wavered and set(kinds) <= {Kind.WANT, Kind.IT, Kind.FILLER}:
                 return MOVE
         elif token.kind is Kind.SAFE and kinds[0] is Kind.IS and clause.opener is Kind.SO:
@@ -241,7 +241,7 @@ def _dismisses(clause: Clause) -> bool:
 def _retort(clause: Clause, earlier: Clause, mention: Mention) -> Verdict | None:
     """What is left of a mention that its writer answers: "D4? Too risky", "no it isn't"."""
     kinds = {token.kind for token in clause.tokens}
-    stated = mention.role is Role.FLAG or (mention.role, mention.force) == SAFE
+    stated = mention.role is Role.FLAG or mention.verdict == SAFE
     if stated and Kind.NOT in kinds and kinds <= {Kind.NOT, Kind.IT, Kind.IS}:
         if kinds != {Kind.NOT} or earlier.queried:
             return EVIDENCE

@@ -119,7 +119,7 @@ def _choose_move(mentions: list[Mention], clauses: list[Clause]) -> tuple[Cell |
         if len(claims) == len(mentions) == 1:
             claims[0].role = Role.UNCLEAR
         # "D4 is risky, but who cares" may well be a move.
-        feared = (mentions[-1].role, mentions[-1].force) == FEARED
+        feared = mentions[-1].verdict == FEARED
         if feared and any(c.opener is Kind.BUT for c in clauses[mentions[-1].clause + 1 :]):
             return None, True
         return None, any(mention.role is Role.UNCLEAR for mention in mentions)

@@ -42,6 +42,10 @@ class Mention:
     clause: int = 0
     claimed: bool = False  # "D4 is mine", which could be a boast or a warning
 
+    @property
+    def verdict(self) -> Verdict:
+        return self.role, self.force
+
 
 Verdict = tuple[Role, Force]
 MOVE = (Role.MOVE, Force.ORDERED)

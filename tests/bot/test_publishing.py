@@ -219,14 +219,18 @@ def test_field_case_16_a_restart_during_knockout(make_world):
     assert "No spares left" in boards_posted(world)[-1]["text"]
 
 
+def restore(world, backup):
+    world.bot.db.close()
+    wiping.restore(world.bot.db.path, backup)
+    world.restart()
+
+
 def test_a_restored_backup_stops_posting_until_new_board(make_world):
     world = rig(make_world())
     backup = world.bot.db.back_up(world.clock.time + 1)
     vote = world.say("ann", "A4")
     world.next_post()
-    world.bot.db.close()
-    wiping.restore(world.bot.db.path, backup)
-    world.restart()
+    restore(world, backup)
     posts = len(world.bot_posts())
     run_for(world, 2 * 3600, step=600)
     assert len(world.bot_posts()) == posts and "new-board" in world.bot.trouble
@@ -298,9 +302,7 @@ def test_new_board_straight_after_a_restore_answers_nobody_twice(make_world):
     backup = world.bot.db.back_up(world.clock.time + 1)
     asked = world.say("ann", "help")
     world.next_post()
-    world.bot.db.close()
-    wiping.restore(world.bot.db.path, backup)
-    world.restart()
+    restore(world, backup)
     world.bot.db.set("new_board", True)
     run_for(world, 600)
     assert world.saved.state.number == 2 and len(answers_to(world, asked)) == 1
