@@ -24,8 +24,9 @@ def parse_reply(text: str, rows: int = 9, cols: int = 9) -> Reading:
 
 
 def parse_request(text: str) -> Request:
-    """The command and opt-out of `parse_reply`, for a fraction of the work."""
-    return request_in(lex(text[:_MOST_CHARACTERS]) if may_be_request(text) else [])
+    """The command, opt-out and opt-in of `parse_reply`, for a fraction of the work."""
+    text = text[:_MOST_CHARACTERS]
+    return request_in(lex(text)) if may_be_request(text) else Request()
 
 
 @dataclass(frozen=True, slots=True)

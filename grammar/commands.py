@@ -1,20 +1,17 @@
-"""Replies that speak to the bot and not of the board: commands, and "don't tag me"."""
+"""Replies that speak to the bot and not of the board: commands, in a word or in a sentence."""
 
 from __future__ import annotations
 
 import re
 from enum import StrEnum
+from itertools import chain, groupby
 from typing import NamedTuple
 
-from grammar import vocabulary as v
+from grammar import contact
+from grammar import request_words as w
 from grammar.lexer import Lexeme
-
-_LONGEST_COMMAND = 8  # words, with the courtesies around it
-
-
-# Every command and opt-out has one of these words, and few moves do.
-_TELLTALES = {phrase.split()[-1] for phrase in v.COMMANDS} | v.TAGGING
-_TELLTALE = re.compile(rf"@|\b(?:{'|'.join(sorted(_TELLTALES))})\b")
+from grammar.tokens import tokenise
+from grammar.vocabulary import Kind
 
 
 class Command(StrEnum):
@@ -25,40 +22,89 @@ class Command(StrEnum):
 
 
 class Request(NamedTuple):
-    command: Command | None  # the reply is nothing but this
-    opts_out: bool
+    command: Command | None = None  # the reply is nothing but this
+    opts_out: bool = False
+    opts_in: bool = False
 
 
-_NO_REQUEST = Request(None, opts_out=False)
+def _slips(word: str) -> set[str]:
+    """Two letters swapped, or one doubled; in a long word, also one lost."""
+    slips = set()
+    for at in range(1, len(word)):
+        head, letter, tail = word[:at], word[at], word[at + 1 :]
+        slips |= {head + tail[:1] + letter + tail[1:], head + letter * 2 + tail}
+        slips |= {head + tail} if len(word) > 6 else set()
+    return slips
+
+
+_KNOWN = {word for phrase in w.COMMANDS for word in phrase.split()} | contact.WORDS | {"again"}
+_TYPOS = {
+    slip: word
+    for word in sorted(_KNOWN)
+    if len(word) > 6 or word in (*Command, "rules", "score", "again", "tag", "reply")
+    for slip in _slips(word) - _KNOWN - w.NOT_TYPOS
+}
+_STRETCHED = re.compile(r"([a-z])\1{2,}")
+# Every request has one of these words, and few moves do.
+_TELLTALES = {"me", "my", "how", "opt", "unsubscribe", *w.RULES, *w.SCORES, *contact.WORDS}
+_TELLTALES |= {phrase.split()[0] for phrase in w.COMMANDS if " " not in phrase} | {"away"}
+_TELLTALES |= _TYPOS.keys()
+_LETTERS = re.compile("[a-z]+|@")
 
 
 def may_be_request(text: str) -> bool:
-    return not text.isascii() or _TELLTALE.search(text.lower()) is not None
+    if not text.isascii():
+        return True
+    plain = _STRETCHED.sub(r"\1", text.lower().replace("'", ""))
+    return not _TELLTALES.isdisjoint(_LETTERS.findall(plain))
 
 
 def request_in(lexemes: list[Lexeme]) -> Request:
-    words = [text for text, _, _ in lexemes if text[0].isalnum() or text == "@"]
-    if _TELLTALES.isdisjoint(words):
-        return _NO_REQUEST
-    if len(words) <= _LONGEST_COMMAND:
-        if name := v.COMMANDS.get(" ".join([w for w in words if w not in v.COURTESIES])):
-            return Request(Command(name), name == Command.STOP)
-    return Request(None, _opts_out(words))
+    clauses = _clauses(lexemes)
+    words = [word for clause in clauses for word in clause]
+    if name := w.COMMANDS.get(" ".join([word for word in words if word not in w.PLEASANTRIES])):
+        return Request(Command(name), name == Command.STOP, name == Command.START)
+    wanted = contact.wish(clauses)
+    if wanted is False:  # it gets no answer, which is what it asks for
+        return Request(opts_out=True)
+    asked = Command.START if wanted else next(filter(None, map(_asked_for, clauses)), None)
+    # A command uses its reply up, so a reply that also plays is never one.
+    if asked and any(token.kind in (Kind.CELL, Kind.CANCEL) for token in tokenise(lexemes)):
+        asked = None
+    return Request(asked, opts_in=bool(wanted))
 
 
-def _opts_out(words: list[str]) -> bool:
-    for at, word in enumerate(words):
-        if word == "unsubscribe" or words[at : at + 3] == ["leave", "me", "alone"]:
-            return True
-        if word in v.TAGGING:
-            before = words[max(at - 4, 0) : at]
-            refusals = [place for place, other in enumerate(before) if other in v.REFUSALS]
-            if not refusals or (word in v.TAGGING_WITH_ME and "me" not in words[at + 1 : at + 3]):
-                continue
-            if "me" not in words[at + 1 : at + 3] and not word.endswith(("s", "ed", "ing")):
-                continue
-            # "Don't stop tagging me" and "I'm not getting notifications" ask for the opposite.
-            others = before[: refusals[0]] + before[refusals[0] + 1 :]
-            if v.NOT_A_REFUSAL.isdisjoint(others):
-                return True
-    return False
+def _clauses(lexemes: list[Lexeme]) -> list[list[str]]:
+    clauses: list[list[str]] = [[]]
+    for text, _, glued in lexemes:
+        clause = clauses[-1]
+        if glued and clause[-1:] == ["@"] and f"@{text}" in contact.WORDS:
+            clause[-1] += text
+        elif (text[0].isalnum() or text == "@") and text not in w.CLAUSE_STARTERS:
+            text = _STRETCHED.sub(r"\1", text)
+            clause.append(_TYPOS.get(text, text))
+        elif text not in "'\"-/&*":
+            clauses.append([])
+    runs = groupby(filter(None, clauses), lambda clause: len(clause) == 1)
+    # A run of single words is one clause: "STOP. TAGGING. ME."
+    return [one for single, run in runs for one in ([[*chain(*run)]] if single else run)]
+
+
+def _asked_for(clause: list[str]) -> Command | None:
+    if not w.OTHERS.isdisjoint(clause):
+        return None
+    for at, word in enumerate(clause):
+        before, after = clause[max(at - 6, 0) : at], clause[at + 1 : at + 6]
+        denied = not w.DENIALS.isdisjoint(before)
+        asking = not w.ASKING.isdisjoint(before) and not denied
+        if word in w.SCORES:
+            counting = before[-2:] in (["how", "many"], ["how", "much"]) and "i" in after
+            if counting or (asking and "my" in before[-3:]):
+                return Command.STATS
+        elif word == "how" and not w.HOW_TO.isdisjoint(after[1:5]):
+            if after[0] in ("to", "do", "does", "can", "is", "this", "the", "it"):
+                if denied or w.TOO_LATE_TO_ASK.isdisjoint(before[-1:]):
+                    return Command.HELP
+        elif (word in w.RULES and asking) or (word == "help" and before[-1:] == ["need"]):
+            return None if denied else Command.HELP
+    return None

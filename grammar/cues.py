@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import takewhile
 
 from grammar import vocabulary as v
@@ -30,10 +31,26 @@ from grammar.tokens import Token
 from grammar.vocabulary import Kind
 
 _MOST_WORDS_AROUND = 5  # with more, a cell that nothing marks as a move is only being talked of
+_MOST_AROUND_A_CODE = 1  # the same for a cell like R2, in unknown words of the whole reply
+
+
+class Topic:
+    """The whole reply, which most clauses are read without."""
+
+    def __init__(self, clauses: list[Clause]) -> None:
+        self._clauses = clauses
+
+    @cached_property
+    def words(self) -> set[str]:
+        return {token.text for clause in self._clauses for token in clause.tokens}
+
+    @cached_property
+    def strange(self) -> int:
+        return sum(token.kind is Kind.WORD for clause in self._clauses for token in clause.tokens)
 
 
 class ClauseReader:
-    def __init__(self, clause: Clause, topic: set[str]) -> None:
+    def __init__(self, clause: Clause, topic: Topic) -> None:
         self._clause = clause
         self._tokens = clause.tokens
         self._topic = topic
@@ -76,6 +93,13 @@ class ClauseReader:
         if named or (before and before[-1].text in v.LABELS):
             return NOT_A_CELL
         soft = cue is None or cue.kind in (Kind.WANT, Kind.PAST, Kind.NEAR, Kind.SAFE)
+        if self._tokens[at].shaky and soft:
+            if self._tokens[at].text not in v.SLANG:
+                if after and after[0].kind is Kind.WORD:  # "24h without a mine"
+                    return NOT_A_CELL
+            elif not led and said not in (FLAG, SAFE):
+                if before or any(token.kind is not Kind.FILLER for token in after):
+                    return UNCLEAR
         if soft and said not in (FLAG, SAFE) and self._is_look_alike(at, before, after):
             return NOT_A_CELL
         if said and any(token.kind is Kind.DOUBT for token in before):
@@ -138,7 +162,12 @@ class ClauseReader:
                 return AVOIDED
             return EVIDENCE if gap <= 1 and not any(t.text == "its" for t in between) else None
         if kind is Kind.PAST:
-            if cue.text in v.CHOSE and not between and "my" in self._topic and _by_proxy(earlier):
+            if (
+                cue.text in v.CHOSE
+                and not between
+                and "my" in self._topic.words
+                and _by_proxy(earlier)
+            ):
                 return SAFE
             return EVIDENCE if gap <= 2 else None
         if cue.text == "was" and not between:
@@ -178,6 +207,8 @@ class ClauseReader:
                 return None
             if any(token.text in v.OTHER_PEOPLE for token in earlier[-3:]):
                 return Role.MOVE, Force.MENTIONED
+            if cue.text == "bet" and between and between[0].text == "on":
+                return UNCLEAR  # the bot's own word for a flag
             if kind is Kind.WANT:
                 return None if gap else MOVE
             return MOVE if gap <= 2 or between[-1].text == ":" else None
@@ -268,6 +299,8 @@ class ClauseReader:
                     return EVIDENCE, 0
                 return None, 0
             elif kind in VERBS and not gap:
+                if kind in TAKEN_OFF and not (linked or led) and _is_then_judged(rest):
+                    return EVIDENCE, used
                 if not ours or (kind is Kind.WANT and not linked):
                     return None, 0
                 if kind is Kind.AVOID and token.text.isalpha() and token.text != "avoid":
@@ -305,7 +338,7 @@ class ClauseReader:
             return True
         giveaways = v.GIVEAWAYS.get(token.text, v.OTHER_GRIDS)
         wordy = any(other.kind in CONTENT for other in (*before, *after))
-        return wordy and not giveaways.isdisjoint(self._topic)
+        return wordy and not giveaways.isdisjoint(self._topic.words)
 
     def _unmarked(self, at: int, before: list[Token], after: list[Token]) -> Verdict:
         substance = sum(token.kind not in SMALL for token in (*before, *after))
@@ -314,6 +347,10 @@ class ClauseReader:
         about_it = takewhile(lambda token: token.text not in v.PERSONS, after)
         if _has_misgivings(before) or _has_misgivings(about_it):
             return UNCLEAR
+        leads_next = at + 1 + len(after) in self._clause.lists
+        if leads_next and not before and len(after) == 1 and after[0].text in v.COMMAND_WORDS:
+            if after[0].kind in MARKS:  # "A4 flag B4"
+                return Role.MOVE, Force.CALLED_SAFE
         if not substance:
             texts = [token.text for token in before]
             sorry = self._clause.opening in v.APOLOGIES and texts in (["on"], ["for"])
@@ -325,6 +362,8 @@ class ClauseReader:
         if any(token.kind in (*MARKS, Kind.MINE) for token in (*before[-3:], *after[:4])):
             if not any(token.text == "mine" for token in before):
                 return UNCLEAR
+        if self._tokens[at].text in v.CODES and self._topic.strange > _MOST_AROUND_A_CODE:
+            return UNCLEAR
         said = [token for token in after if token.kind is not Kind.FILLER]
         if said and said[0].kind in (Kind.IS, Kind.WORD):  # the cell is what is being described
             cites = len(self._clause.lists) > 1 or any(t.kind is Kind.NUMBER for t in said)
@@ -355,6 +394,11 @@ def _has_misgivings(tokens: Iterable[Token]) -> bool:
         if token.text in v.MISGIVINGS:
             return True
     return False
+
+
+def _is_then_judged(rest: list[Token]) -> bool:
+    """After a mark, as in "A4 flag is wrong"."""
+    return len(rest) > 1 and (rest[0].kind is Kind.IS or rest[0].text in ("was", "isnt"))
 
 
 def _by_proxy(subject: list[Token]) -> bool:

@@ -37,7 +37,7 @@ _LEXEME = re.compile(
         (?P<skip>
             (?<![^\n])[-*•](?=[ ]) |
             (?:https?://|www\.)\S+
-          | [@$][A-Za-z0-9][\w.-]*(?<![.-])
+          | [@$](?!(?:ing|ed|d|s)(?![\w-]|\.\w))[A-Za-z0-9][\w.-]*(?<![.-])
           | (?<![\w.-])(?:[\w-]{1,63}\.){1,4}
             (?:com|org|net|social|app|io|dev|gg|uk)\b(?:/\S*)?
           | (?i:alt|ctrl|cmd|shift|fn)[ ]?[+-][ ]?[Ff]\d{1,2}

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from grammar import vocabulary as v
 from grammar.clauses import Clause
-from grammar.cues import ClauseReader
+from grammar.cues import ClauseReader, Topic
 from grammar.roles import (
     AVOIDED,
     CONTENT,
@@ -29,8 +29,8 @@ from grammar.senses import TAKEN_OFF, names_a_vote, settle_senses
 from grammar.vocabulary import Kind
 
 
-def assign(clauses: list[Clause]) -> tuple[list[Mention], bool]:
-    """The mentions in order, and whether the writer cancels a move without naming it."""
+def assign(clauses: list[Clause]) -> tuple[list[Mention], set[Role]]:
+    """The mentions in order, and the roles given to an "it" that this reply does not name."""
     context = _Context(clauses)
     for number, clause in enumerate(clauses):
         settle_senses(clause.tokens)
@@ -38,7 +38,7 @@ def assign(clauses: list[Clause]) -> tuple[list[Mention], bool]:
             context.name_cells(number, clause)
         else:
             context.refer_back(number, clause)
-    return context.mentions, context.cancels_any
+    return context.mentions, context.unnamed
 
 
 class _Context:
@@ -46,9 +46,9 @@ class _Context:
 
     def __init__(self, clauses: list[Clause]) -> None:
         self.mentions: list[Mention] = []
-        self.cancels_any = False
+        self.unnamed: set[Role] = set()
         self._clauses = clauses
-        self._topic = {token.text for clause in clauses for token in clause.tokens}
+        self._topic = Topic(clauses)
         self._latest: list[Mention] = []  # what "it" would mean
         self._subject: list[Mention] = []  # or this, if a cell began its clause
         self._marked: Kind | None = None  # the last mark that was spoken of, and its cells
@@ -64,6 +64,8 @@ class _Context:
             verdict = _in_mood(reader.verdict(at), clause, at, self._supposing)
             if self._announced and verdict[1] is Force.BARE and len(cells) > 1:
                 verdict = self._announced
+            elif verdict[1] is Force.BARE and number and _raises_alarm(self._clauses[number - 1]):
+                verdict = UNCLEAR
             elif self._latest and self._latest[0].role not in (Role.MOVE, Role.NOT_A_CELL):
                 verdict = self._carried_over(number, verdict)
             self._latest = [
@@ -116,7 +118,8 @@ class _Context:
         meant = self._subject if len(self._subject) == 1 and not plural else latest[:9]
         self._latest = self._subject = [Mention(m.cell, *verdict, number) for m in meant]
         self.mentions += self._latest
-        self.cancels_any |= not meant and verdict[0] is Role.CANCEL
+        if not meant:
+            self.unnamed.add(verdict[0])
 
 
 def _announces(clause: Clause) -> Verdict | None:
@@ -128,6 +131,11 @@ def _announces(clause: Clause) -> Verdict | None:
         if token.kind in MARKS:
             return VERBS[token.kind], Force.ORDERED
     return FLAG if tokens and tokens[-1].text in ("mines", "bombs") else None
+
+
+def _raises_alarm(clause: Clause) -> bool:
+    """As before the cell in "careful, B4"."""
+    return not clause.lists and any(token.text in v.ALARMS for token in clause.tokens)
 
 
 def _echoes(clause: Clause) -> bool:
@@ -159,6 +167,8 @@ def _in_mood(verdict: Verdict, clause: Clause, at: int, supposing: bool) -> Verd
         return EVIDENCE if about_rules or role is not Role.MOVE else UNCLEAR
     if clause.opener is Kind.IF:
         return EVIDENCE
+    if clause.queried and role is Role.AVOIDED:
+        return FEARED  # "nobody else wants A4?" takes no move back
     if at in clause.alternatives and role is not Role.AVOIDED:
         return UNCLEAR if role is Role.MOVE else EVIDENCE
     if supposing and role is Role.FLAG:
@@ -221,8 +231,9 @@ def _about_the_last(clause: Clause, latest: list[Mention]) -> Verdict | None:
         elif token.kind is Kind.SAFE and kinds[0] is Kind.IS and clause.opener is Kind.SO:
             if plain and not negated and tokens[0].text == "is":  # "B5, which is safe"
                 return SAFE
-        elif token.kind is Kind.MINE and plain and undecided and Kind.MIGHT not in kinds:
-            if not negated and (Kind.A in kinds or len(tokens) == 1):
+        elif token.kind is Kind.MINE and plain and Kind.MIGHT not in kinds and not negated:
+            of_the_last = undecided and (Kind.A in kinds or len(tokens) == 1)
+            if of_the_last or (not latest and pointed and Kind.A in kinds and not clause.queried):
                 return FLAG
         elif token.kind in (Kind.BAD, Kind.AVOID) and plain and undecided and clause.opener is None:
             if len(tokens) <= 3 and token.text in ("trap", "avoid", "suicide", "death"):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from grammar.clauses import Clause, split
-from grammar.commands import Command, request_in
+from grammar.commands import Command, Request, may_be_request, request_in
 from grammar.lexer import lex
 from grammar.mentions import assign
 from grammar.roles import FEARED, MARKS, Force, Mention, Role
@@ -29,10 +29,12 @@ class Reading(NamedTuple):
     cancels: tuple[Cell, ...] = ()
     cancels_any: bool = False  # "cancel my vote"
     avoided: tuple[Cell, ...] = ()  # "don't open D4"
+    avoids_any: bool = False  # "wait, that's a mine"
     off_board: tuple[Cell, ...] = ()
     unclear: bool = False  # a move may have been meant, but not plainly one cell
     command: Command | None = None  # the reply is nothing but this
     opts_out: bool = False
+    opts_in: bool = False
     # The reply's only cell, taken for history or a clue. Were it hidden, it could be neither.
     cited: Cell | None = None
     roles: tuple[tuple[Cell, Role], ...] = ()
@@ -48,15 +50,23 @@ class Reading(NamedTuple):
 
 def read(text: str, rows: int, cols: int) -> Reading:
     lexemes = lex(text)
-    command, opts_out = request_in(lexemes)
+    command, opts_out, opts_in = request_in(lexemes) if may_be_request(text) else Request()
     if command:
-        return Reading(command=command, opts_out=opts_out)
+        return Reading(command=command, opts_out=opts_out, opts_in=opts_in)
 
     clauses = split(tokenise(lexemes))
-    mentions, cancels_any = assign(clauses)
+    mentions, unnamed = assign(clauses)
+    cancels_any = Role.CANCEL in unnamed
     if not mentions:  # "#D4" is a hashtag, but its writer means a move
         unclear = len(lexemes) == 1 and _tags_a_cell(lexemes[0].text)
-        return Reading(cancels_any=cancels_any, unclear=unclear, opts_out=opts_out)
+        avoids_any = Role.AVOIDED in unnamed or Role.FLAG in unnamed
+        return Reading(
+            cancels_any=cancels_any,
+            avoids_any=avoids_any,
+            unclear=unclear,
+            opts_out=opts_out,
+            opts_in=opts_in,
+        )
 
     astray = {m.cell for m in mentions if not (m.cell.row < rows and 0 <= m.cell.col < cols)}
     for mention in mentions if astray else ():
@@ -78,6 +88,7 @@ def read(text: str, rows: int, cols: int) -> Reading:
         off_board=tuple([cell for cell in wanted if cell and cell in astray]),
         unclear=unclear,
         opts_out=opts_out,
+        opts_in=opts_in,
         cited=None if move or astray else _cited(mentions, clauses),
         roles=tuple([(mention.cell, mention.role) for mention in mentions]),
     )

@@ -22,6 +22,7 @@ _AMBIGUOUS = {
     "mark",
     "marking",
     *v.ALSO_IS,
+    *v.CERTAIN,
     *v.UNDERNEATH,
     *v.PLACERS,
 }
@@ -46,9 +47,15 @@ def settle_senses(tokens: list[Token]) -> None:
             next(t for t in earlier if t.text in ("take", "taking")).kind = Kind.CANCEL
             token.kind = Kind.FILLER
         elif token.text in ("mine is", "mine goes to") and any(
-            t.kind in _DETERMINERS or t.text == "its" for t in earlier[-2:]
+            t.kind in _DETERMINERS or t.text in ("its", *v.WHICH_MINE) for t in earlier[-2:]
         ):
             token.kind = Kind.MINE  # "the last mine is A1", against "mine is A1"
+            for which in (t for t in earlier if t.text in v.WHICH_MINE):
+                which.kind = Kind.FILLER
+        elif token.text in v.CERTAIN:
+            denial = next((t for t in reversed(earlier) if t.kind is not Kind.FILLER), token)
+            if denial.text == "not":  # "not 100% sure"
+                denial.kind, token.kind = Kind.DOUBT, Kind.FILLER
         elif token.text == "open" and earlier and earlier[-1].kind is Kind.IS and not before_cell:
             token.kind = Kind.SHOWS  # "that's open already"
         elif token.text == "→" and following and following.kind in (Kind.MINE, Kind.FLAG):

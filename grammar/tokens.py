@@ -178,7 +178,7 @@ def _cell_at(lexemes: list[Lexeme], at: int, before: Token | None) -> _Found | N
             shorthand &= v.KINDS.get(word) in (None, Kind.THE) or (
                 word in v.PERSONS and word != "im"
             )
-            return _cell(match[1], match[2]), 1, shorthand
+            return _cell(match[1], match[2]), 1, shorthand or lexemes[at].typed in v.SLANG
         if (match := _DIGIT_FIRST.fullmatch(text)) and lexemes[at].typed[-1] != "s":  # "two 1s"
             return _cell(match[2], match[1]), 1, True
     if len(text) <= 4 and text[-1] == "s" and _LETTER_FIRST.fullmatch(text[:-1]):

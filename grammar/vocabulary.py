@@ -98,9 +98,9 @@ _BY_KIND = {
         lean, leaning towards, leaning toward, start with, demand, settle for, settled on,
         insist on, insists on, asking for, ask for, im after, come round to, come around to,
         talked me into, next stop""",
-    Kind.FLAG: """flag, flags, flagging, mark, marking, pennant, right click, red flag, 🚩, ⛳,
-        🏴, 🏳, 🏁, 📍, bandera, bandeira, drapeau, flagge, fahne, bandiera, vlag, флаг, 旗,
-        フラグ""",
+    Kind.FLAG: """flag, flags, flagging, mark, marking, pennant, right click, red flag, bet a point,
+        🚩, ⛳, 🏴, 🏳, 🏁, 📍, bandera, bandeira, drapeau, flagge, fahne, bandiera, vlag,
+        флаг, 旗, フラグ""",
     Kind.UNFLAG: """unflag, unflagging, un flag, deflag, de flag, unmark, un mark, unflagged""",
     Kind.CHECK: """check, checks, checking, checkmark, checkmarks, check mark, check marks,
         question mark, question marks, tick, ✅, ✔, ✓, ☑, ❓, ❔""",
@@ -142,7 +142,7 @@ _BY_KIND = {
         sus, suspicious, dodgy, sketchy, scary, scares, suicide, cursed, terrible, awful, trouble,
         coin flip, coinflip, toss up, tossup, kill, kills, explode, blow up, boom, worries,
         left alone, already open, already opened, taken, no go, bait, worst, madness, avoided,
-        skipped""",
+        skipped, warned""",
     Kind.SHOWS: """shows, showing, says, has, have, needs, need, gave, gives, tells, proves,
         means, satisfied, done, full, complete, completed, finished, was, were, wasnt, forces,
         confirms, saved, turned out, can wait, wants, reads, counts, displays, points, share""",
@@ -167,8 +167,12 @@ _BY_KIND = {
         cant go wrong, por favor, bitte, last, final, other, cheers, crowd, train, gang, camp,
         bandwagon, corner, voters, get, each, more, definately, come, need to, should, must,
         as well, ditto, likewise, same for, same with, same goes for, so far, could you, can you,
-        would you, will you, of course, rather""",
-    Kind.IT: "it, that, them, those, that one, this one, the pair",
+        would you, will you, of course, rather, dont let me down,
+        dont let us down, dont fail me, dont fail us""",
+    Kind.IT: """it, that, them, those, that one, this one, the pair, the above, that reply,
+        my reply, my last reply, my previous reply, my last post, my last comment, my last message,
+        my last one""",
+    Kind.WORD: "watch out, look out, heads up",
     Kind.NOT: """not, no, dont, do not, never, isnt, arent, cant, cannot, wont, wouldnt, couldnt,
         shouldnt, mustnt, aint, doesnt, didnt, nobody, no one, neither, no way, refuse to,
         no longer, ≠, nicht, kein, pas, nao, non, не, rule out, rules out""",
@@ -243,8 +247,12 @@ REPORTING = words("say says saying think thinks thinking reckon reckons insist i
 # Before "to open", or between "is the" and "move", these warn against it.
 RASH = words("""temptation tempting urge mad crazy insane silly stupid dumb daft foolish unwise
     reckless suicidal losing pointless""")
+ALARMS = frozenset(
+    phrases("careful, caution, warning, danger, beware, alert, watch out, look out, heads up")
+)
 # A cell with no cue is a move only if the talk around it is not dread, blame or applause.
-MISGIVINGS = RASH | words("""hate hates dislike distrust mistrust dread dreading fear scared afraid
+MISGIVINGS = RASH | ALARMS
+MISGIVINGS |= words("""hate hates dislike distrust mistrust dread dreading fear scared afraid
     terrified frightened terrifies frightens nervous worried worry worrying uneasy wary anxious
     creeps disagree oppose object reject stop quit later save postpone shame pity regret blame
     damn curse hurt hurts stung ruined betrayed haunts haunted congrats congratulations kudos
@@ -258,6 +266,9 @@ EMPHASIS = frozenset(
         thank you, please, just, yeah, hmm""")
 )
 DISMISSALS = frozenset(phrases("nope, nah, jk, just kidding"))
+CERTAIN = words("sure certain confident convinced")
+# Before "mine is", these make it the mine and not the writer's move.
+WHICH_MINE = words("last final other next first second third remaining only missing hidden")
 CONCESSIONS = frozenset(phrases("even if, matter if"))  # what follows holds either way
 GAMBLES = words("guess gamble risk")
 DARES = words("do try take risk")  # "D4 scares me, but let's do it"
@@ -299,7 +310,8 @@ ROW_WORDS = words("row line letter fila reihe zeile ligne linha riga")
 COLUMN_WORDS = words("column col columna spalte colonne coluna colonna number square cell")
 # Letters that are words as well, so "a 2" and "I 8 lunch" need more than a space to be cells.
 WORD_LETTERS = words("a i k n o r u x y")
-SHORTHAND = words("b4 l8 h8 m8 w8 g8 y2 u2 n1 d8")  # before, late, hate, mate ...
+SLANG = words("l8 m8 w8 o7")  # in lower case, more often late, mate, wait and a salute than a cell
+SHORTHAND = SLANG | words("b4 h8 g8 y2 u2 n1 d8")  # before, hate, great ...
 # After a number, these show that it counts or measures something.
 UNITS = words("""am pm oclock second seconds sec min mins minute minutes hour hours hr hrs day
     days week weeks month months year years times turns mines bombs cells squares points votes
@@ -338,29 +350,12 @@ for _names, _topic in _LOOK_ALIKES.items():
     for _name in _names.split():
         GIVEAWAYS[_name] = GIVEAWAYS.get(_name, OTHER_GRIDS) | words(_topic)
         GIVEAWAYS[_name] |= {f"{word}s" for word in _topic.split()}
+# A late letter with a small number names a model, a grade or a terminal far more often than an
+# early one does, and only a large board has it, where any one cell is seldom the move.
+CODES = {f"{letter}{number}" for letter in "klmnopqrstuvwxyz" for number in range(1, 13)}
+CODES |= words("b12 d10 d12 d20 f11 f12 f16 g20 m25 s20 s21 s22 s23 s24 s25 t20 u18 u21 u23")
 # Directly before any cell, these make it the name of something else.
 LABELS = words("""vitamin gate seat room platform terminal flight bus route apartment flat version
     model floor grade size section zone plan type pier carriage coach lot level alt ctrl""")
 
-COMMANDS = {
-    phrase: command
-    for command, text in {
-        "help": """help, rules, how to play, how do i play, how does this work, instructions,
-            commands, how do i vote, how do you play, what are the rules,
-            help me""",
-        "stats": "stats, my stats, score, my score, my points, statistics",
-        "stop": """stop, stop it, unsubscribe, opt out, mute, leave me alone, stop replying,
-            dont reply""",
-        "start": "start, resubscribe, subscribe, opt in, unmute, tag me again",
-    }.items()
-    for phrase in phrases(text)
-}
 COURTESIES = words("please pls plz thanks thx thank bot hey hi ok now")
-# A request not to be tagged is one of the first shortly before one of the second.
-REFUSALS = words("stop quit dont not no never without enough")
-TAGGING = words("""tag tags tagging tagged mention mentions mentioning mentioned ping pings pinging
-    pinged notify notifying notified notifications notifs reply replying replies messaging answer
-    answering @ ing""")
-# These are everyday verbs too, so they need "me" after them.
-TAGGING_WITH_ME = words("mention reply replying answer answering messaging @ ing")
-NOT_A_REFUSAL = words("forget mind stop why get getting got")

@@ -32,11 +32,12 @@ class Ballots:
     def _take(self, reply: Reply, reading: Reading) -> None:
         player = reply.player
         answered = None if reply.turn is None else self._posts.get(reply.turn)
-        if answered and player in self.moves:
-            # Flagging or warning against one's own move takes it back, as cancelling does.
-            taken_back = reading.cancels + reading.flags + reading.avoided
-            if reading.cancels_any or self.moves[player] in taken_back:
+        if answered and (move := self.moves.get(player)):
+            if reading.cancels_any or move in reading.cancels + reading.flags:
                 del self.moves[player]
+            elif reading.avoids_any or move in reading.avoided:  # less plain, so its writer is told
+                del self.moves[player]
+                self._failed_moves[player] = Refusal(Cause.TAKEN_BACK, move)
         missed = answered and player not in self.moves and _cites_hidden(reading, answered)
         if not (reading.tries_to_play or missed):
             return
@@ -65,7 +66,15 @@ class Ballots:
                     self.moves[player] = cell
                 receipt.reply = reply.uri
         elif reading.unclear or missed:
-            self._failed_moves[player] = Refusal(Cause.UNCLEAR)
+            doubt = _only_doubt(reading)
+            if doubt is None or doubt != self.moves.get(player):  # else only nerves about the move
+                self._failed_moves[player] = Refusal(Cause.UNCLEAR, doubt)
+
+
+def _only_doubt(reading: Reading) -> Cell | None:
+    """The cell in doubt, if the doubt is whether to open it and not which one to open."""
+    named = {cell for cell, _ in reading.roles}.difference(reading.marks)
+    return named.pop() if len(named) == 1 else None
 
 
 def _cites_hidden(reading: Reading, posted: Posted) -> bool:

@@ -41,7 +41,7 @@ class Marker:
         if self._board.is_hidden(cell):
             return True
         cause = Cause.SPENT if cell in self._board.spent else Cause.OPEN
-        receipt.refusals.append(Refusal(cause, cell))
+        receipt.refusals.append(Refusal(cause, cell, of_mark=True))
         return False
 
     def _may_change(self, player: str, cell: Cell, receipt: Receipt) -> bool:
@@ -58,6 +58,7 @@ class Marker:
             return
         warned = cell in board.warned
         if warned and cell in board.pennants:
+            receipt.unbet_flags.append(cell)
             return
         if self._flagged.get(player, 0) >= self._rules.flag_cap:
             receipt.refusals.append(Refusal(Cause.OVER_CAP, cell))

@@ -31,6 +31,7 @@ class Cause(StrEnum):
     WARNED = "warned"
     OFF_BOARD = "off the board"
     UNCLEAR = "unclear"
+    TAKEN_BACK = "taken back"  # by a later reply that did not say "cancel"
     BENCHED = "benched"
     OVER_CAP = "over the cap"
     TOO_MANY_MARKS = "too many marks"
@@ -41,6 +42,7 @@ class Cause(StrEnum):
 class Refusal(NamedTuple):
     cause: Cause
     cell: Cell | None = None
+    of_mark: bool = False  # a flag or a check, and not the move
 
 
 class Chooser(StrEnum):
@@ -99,6 +101,12 @@ class Report:
     @property
     def playing(self) -> bool:
         return self.status is Status.PLAYING
+
+    @property
+    def fatal(self) -> Play | None:
+        """The mine that lost the board; any before it used up a spare."""
+        mines = [play for play in self.plays if play.mine]
+        return mines[-1] if self.status is Status.LOST else None
 
     @property
     def by_crowd(self) -> bool:

@@ -97,9 +97,12 @@ def _result(
             return [Part(f"The board ended before {receipt.move} was played.")]
         return [Part(f"I counted your vote for {receipt.move}; {report.plays[0].cell} was played.")]
     judged = Part(verdict(play.risk, report.exact), rank=2)
+    cheer = [Part("🎉 Board cleared!", rank=2)] if report.status is Status.WON else []
     if play.mine:
-        if not report.playing:
+        if play == report.fatal:
             return [Part(f"💥 {play.cell} was a mine, and the board is lost."), judged]
+        if not report.playing:
+            return [Part(f"💥 {play.cell} was a mine, and used up a spare."), judged, *cheer]
         turns = rules.elimination_turns
         bench = counted(turns, "turn") if turns else "the rest of this board"
         return [
@@ -114,7 +117,6 @@ def _result(
         what = f"Your {play.cell} uncovered {play.uncovered} cells"
     else:
         what = f"Your {play.cell} shows {report.after[play.cell]}"
-    cheer = [Part("🎉 Board cleared!", rank=2)] if report.status is Status.WON else []
     return [Part(f"{what}: +{counted(receipt.points, 'point')}."), judged, *cheer]
 
 
@@ -124,14 +126,12 @@ def _notices(report: Report, receipt: Receipt, rules: Rules) -> list[Part]:
     for cause, refusal in reversed(first_of_each.items()):
         parts.append(Part(_why_not(refusal, rules), rank=1, key=cause))
     if receipt.flags:
-        stakes = f"+{rules.flag_reward} if it's a mine, -{rules.flag_penalty} if not"
-        parts.append(
-            Part(
-                f"Your flag on {receipt.flags[0]} is a bet: {stakes}, and more if it helps a move.",
-                rank=3,
-                key=FIRST_FLAG,
-            )
-        )
+        cell = receipt.flags[0]
+        stakes = f"+{rules.flag_reward} for a mine, -{rules.flag_penalty} for none"
+        note = f"Your flag on {cell} was a bet: {stakes}."
+        if report.playing and report.after[cell] == HIDDEN:
+            note = f"Your flag on {cell} is a bet: {stakes}, and more if it helps a move."
+        parts.append(Part(note, rank=3, key=FIRST_FLAG))
     if report.playing and (checked := [c for c in receipt.checks if report.after[c] == HIDDEN]):
         cell = checked[0]
         note = f'Your check on {cell} is only a note; to open it, reply just "{cell}".'
@@ -146,15 +146,21 @@ def _notices(report: Report, receipt: Receipt, rules: Rules) -> list[Part]:
 def _why_not(refusal: Refusal, rules: Rules) -> str:
     cell = refusal.cell
     last_row = row_letter(rules.rows - 1)
+    so = "so it takes no flag or check" if refusal.of_mark else "so that move didn't count"
+    unclear = "I wasn't sure which cell you meant, so that reply made no move. Name just one."
+    if cell:
+        unclear = f"I wasn't sure you wanted {cell} opened. A cell by itself is always a move."
+    flag_cap = counted(rules.flag_cap, "new flag")
     return {
-        Cause.OPEN: f"{cell} was already open, so that didn't count.",
-        Cause.SPENT: f"{cell} is a spent mine, so that didn't count.",
+        Cause.OPEN: f"{cell} was already open, {so}.",
+        Cause.SPENT: f"{cell} is a spent mine, {so}.",
         Cause.WARNED: f"{cell} had a ⚠️: it's a mine, so I didn't open it.",
         Cause.OFF_BOARD: f"{cell} is off the board (rows A-{last_row}, columns 1-{rules.cols}).",
-        Cause.UNCLEAR: "I wasn't sure of one reply, so it didn't count. Name just one cell.",
+        Cause.UNCLEAR: unclear,
+        Cause.TAKEN_BACK: f"You seemed to take back {cell}, so I dropped that move.",
         Cause.BENCHED: f"You were benched, so {cell} wasn't played. You can still flag.",
-        Cause.OVER_CAP: f"You get {counted(rules.flag_cap, 'new flag')} a turn; {cell} was over.",
-        Cause.TOO_MANY_MARKS: f"You can change {rules.mark_cap} marks a turn; {cell} was over.",
+        Cause.OVER_CAP: f"You get {flag_cap} a turn, so {cell} got none.",
+        Cause.TOO_MANY_MARKS: f"You can change {rules.mark_cap} marks a turn, so I left {cell}.",
         Cause.TOO_LATE: "That post was too old to count. Reply to the newest one.",
         Cause.FINISHED: _FINISHED,
     }[refusal.cause]

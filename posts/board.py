@@ -27,14 +27,20 @@ def opening(report: Report, rules: Rules) -> list[Part]:
     parts = [Part(f"🆕 Board {report.board}: {mines}")]
     if rules.knockout:
         bench = counted(rules.elimination_turns, "turn") if rules.elimination_turns else "good"
+        mode = f"Knockout: all moves are played; a mine benches you for {bench}."
         spares = counted(rules.spares, "spare")
-        parts.append(
-            Part(f"Knockout: all moves are played; a mine benches you for {bench}. {spares}.")
-        )
+        survives = f"We can survive {counted(rules.spares, 'hit')} ({spares})."
+        parts += [Part(mode), Part(*[survives] * bool(rules.spares), f"{spares}.", rank=1)]
     else:
         parts.append(Part("The most-voted cell is opened; one mine ends it.", rank=1))
     if report.warnings:
-        parts.append(Part("⚠️ is a mine, shown for one turn: remember it!", "⚠️ is a mine.", rank=1))
+        parts.append(
+            Part(
+                "⚠️ is a mine, shown for one turn: remember it!",
+                "⚠️ shows a mine for one turn.",
+                rank=1,
+            )
+        )
     if report.no_guess:
         parts.append(Part("No guessing needed.", rank=2))
     return [*parts, _how_to_reply(report.after, rules, report.plays)]
@@ -79,8 +85,8 @@ def repost(board: int, position: Position, rules: Rules) -> list[Part]:
 
 def explanation(report: Report) -> list[Part]:
     """What was provable before the losing move. Only for a finished board."""
-    before = report.before
-    fatal = [play for play in report.plays if play.mine][-1]
+    before, fatal = report.before, report.fatal
+    assert fatal is not None, "only a loss is explained"
     parts = []
     if safe := solver.proven_safe(before):
         cell = min(safe, key=lambda safe_cell: len(solver.reason(before, safe_cell) or ""))
@@ -139,27 +145,17 @@ def _what_was_played(
     names = [caller.link(), caller.link(short=True), caller._replace(handle="").link()]
     parts = [Part(*([f"{lead} ", name, rest] for name in names)), judged]
     if report.chooser is Chooser.RESCUED:
-        parts.append(Part("Split vote: the first safest call won.", rank=3))
+        parts.append(Part("Split vote: this call was as safe as my own pick.", rank=3))
     return parts
 
 
 def _knockout_summary(report: Report, cast: Cast, lead: str) -> list[Part]:
     plays = report.plays
-    uncovered = counted(sum(play.uncovered for play in plays), "cell")
-    summary = f"{lead} {counted(report.voters, 'player')} uncovered {uncovered}."
-    if len(plays) == 1:
-        summary = f"{lead} {counted(report.voters, 'player')} called {plays[0].cell}"
-        summary += "." if plays[0].mine else f", uncovering {uncovered}."
-        parts = [Part(summary), Part(verdict(plays[0].risk, report.exact), rank=1)]
-    else:
-        proven = sum(play.risk == 0 for play in plays)
-        judged = (
-            f"Proven safe: {proven} of {len(plays)} calls."
-            if proven < len(plays)
-            else "All proven safe."
-        )
-        parts = [Part(summary), Part(judged, rank=3)]
     mines = [play for play in plays if play.mine]
+    cells = sum(play.uncovered for play in plays)
+    did = f"called {plays[0].cell}" if len(plays) == 1 and not mines else "moved"
+    summary = f"{lead} {counted(report.voters, 'player')} {did}"
+    parts = [Part(f"{summary}, uncovering {counted(cells, 'cell')}." if cells else f"{summary}.")]
     if mines:
         hit = [cast(player) for play in mines for player in play.players]
         what = f"a mine at {mines[0].cell}" if len(mines) == 1 else f"{len(mines)} mines"
@@ -170,7 +166,11 @@ def _knockout_summary(report: Report, cast: Cast, lead: str) -> list[Part]:
             wordings.append(["💥 " * report.playing, *joined(names, " and "), f" hit {what}."])
         anonymous = SOMEBODY.capitalize() if len(hit) == 1 else f"{len(hit)} players"
         parts.append(Part(*wordings, f"{anonymous} hit {what}."))
-    return parts
+    if len(plays) == 1:
+        return [*parts, Part(verdict(plays[0].risk, report.exact), rank=1)]
+    proven = sum(play.risk == 0 for play in plays)
+    some = f"Proven safe: {proven} of {len(plays)} calls."
+    return [*parts, Part(some if proven < len(plays) else "All proven safe.", rank=3)]
 
 
 def _credits(title: str, scores: Mapping[str, int], cast: Cast, rank: int, gap: str) -> list[Part]:

@@ -15,6 +15,7 @@ from wire import records
 from wire.network import Post
 
 _MOST_A_TURN = 2  # such answers to one player
+_MOST_WORDS_OF_A_MOVE = 4  # under a game-over post, more is talk of the game just played
 _NOT_BOARDS = ("milestone", "standings", "tutorial")
 _MISPLACED = "misplaced"
 
@@ -27,7 +28,7 @@ def handle(bot: Bot, saved: Saved | None, post: Post, anchor: str | None, silenc
         return
     reading = parse_reply(post.text, *((saved.rules.rows, saved.rules.cols) if saved else ()))
     unwanted = silenced or bot.player(post.author).opted_out
-    if reading.opts_out or reading.command is Command.START:
+    if reading.opts_out or reading.opts_in:
         db.set_opted_out(post.author, reading.opts_out)
     if reading.command or not in_play:
         db.use_replies([post.uri])
@@ -38,15 +39,14 @@ def handle(bot: Bot, saved: Saved | None, post: Post, anchor: str | None, silenc
             _send(bot, post, Part(_answer(bot, reading.command, post.author)), kind)
     elif saved and (reading.vote or reading.marks) and not (unwanted or reading.opts_out):
         parent = db.post(records.key_of(post.parent))
-        if anchor and not (parent and parent["turn"] == saved.state.turn and _is_talk(post)):
+        under = parent["kind"] if parent else None
+        if under == "explanation" or (anchor and parent and parent["turn"] == saved.state.turn):
+            if reading.vote and len(post.text.split()) <= _MOST_WORDS_OF_A_MOVE:
+                _tell_once(bot, saved, post, _MISPLACED if in_play else Cause.FINISHED)
+        elif anchor:
             _tell_once(bot, saved, post, Cause.FINISHED)
-        elif not post.parent or (parent and parent["kind"] in _NOT_BOARDS):
+        elif not post.parent or under in _NOT_BOARDS:
             _tell_once(bot, saved, post, _MISPLACED)
-
-
-def _is_talk(post: Post) -> bool:
-    """Under a game-over post, anything longer than a bare move is about the game just played."""
-    return len(post.text.split()) > 1
 
 
 def _tell_once(bot: Bot, saved: Saved, post: Post, notice: str) -> None:

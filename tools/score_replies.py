@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import argparse
 import json
+import re
 import sys
+from collections import Counter
 from pathlib import Path
 from time import process_time
 from typing import Any
@@ -20,16 +22,42 @@ ORDINARY = ROOT / "tests/data/replies.jsonl"
 MARKS = ("flags", "unflags", "checks", "unchecks", "cancels")
 
 
-def misreadings(cases: list[Case]) -> list[tuple[Case, Case]]:
+def misreadings(cases: list[Case], size: tuple[int, int]) -> list[tuple[Case, Case]]:
     """Each case that is not read wholly right, with how it was read."""
     wrong = []
     for case in cases:
-        reading = read(case["text"], 9, 9)
+        reading = read(case["text"], *size)
         got = {mark: sorted(map(str, getattr(reading, mark))) for mark in MARKS}
         vote = str(reading.vote) if reading.vote else None
         if vote != case["vote"] or any(got[mark] != sorted(case[mark]) for mark in MARKS):
             wrong.append((case, {"vote": vote, **got}))
     return wrong
+
+
+def misread_requests(cases: list[Case]) -> list[tuple[Case, str | None]]:
+    """The same for a file that labels each reply with the command that it amounts to."""
+    wrong = []
+    for case in cases:
+        reading = read(case["text"], 9, 9)
+        got = "stop" if reading.opts_out else "start" if reading.opts_in else reading.command
+        if got != case["request"]:
+            wrong.append((case, got))
+    return wrong
+
+
+def report_requests(path: Path, cases: list[Case], show: bool) -> None:
+    wrong = misread_requests(cases)
+    labels = Counter(case["request"] for case in cases)
+    right = labels - Counter(case["request"] for case, _ in wrong)
+    print(f"{path.name}:", ", ".join(f"{k or 'none'} {right[k]} of {n}" for k, n in labels.items()))
+    for case, got in wrong if show else ():
+        print(f"  {case['text']!r} meant {case['request']} read {got}")
+
+
+def size_for(path: Path) -> tuple[int, int]:
+    """The board that a file was written for: 9x9, unless its name has another size."""
+    named = re.search(r"(\d+)x(\d+)", path.stem)
+    return (int(named[1]), int(named[2])) if named else (9, 9)
 
 
 def load(path: Path) -> list[Case]:
@@ -68,10 +96,13 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="list each misreading")
     parser.add_argument("--speed", action="store_true")
     args = parser.parse_args()
-    files = args.files or sorted((ROOT / "tests/data").glob("replies*.jsonl"))
+    files = args.files or sorted((ROOT / "tests/data").glob("re*.jsonl"))
     for path in files:
         cases = load(path)
-        wrong = misreadings(cases)
+        if "request" in cases[0]:
+            report_requests(path, cases, args.show)
+            continue
+        wrong = misreadings(cases, size_for(path))
         opened = sum(got["vote"] not in (None, case["vote"]) for case, got in wrong)
         print(
             f"{path.name}: {1 - len(wrong) / len(cases):.1%} of {len(cases)} wholly right;"

@@ -54,9 +54,11 @@ def summary(reading: Reading) -> str:
     said += [f"{cell} is off the board" for cell in reading.off_board]
     others = {
         "cancel the move": reading.cancels_any,
+        "take back the move": reading.avoids_any,
         "unclear, so no move": reading.unclear,
         f"the {reading.command} command": reading.command,
         "stop tagging": reading.opts_out and not reading.command,
+        "tag again": reading.opts_in and not reading.command,
     }
     return "; ".join(said + [what for what, holds in others.items() if holds]) or "no move or mark"
 

@@ -1,3 +1,5 @@
+import pytest
+
 from support.boards import answers_to, boards_posted, facets_of, rig, texts
 from wire import records
 
@@ -42,12 +44,55 @@ def test_field_case_19_each_cause_is_told_once_a_board(make_world):
     assert turn(world, ann="A2") == {"ann": ""}
     assert "off the board (rows A-E, columns 1-9)" in turn(world, ann="F1")["ann"]
     assert "wasn't sure" in turn(world, ann="A5 or A6")["ann"]
-    assert "A9 was over" in turn(world, ann="flag A7 B8 A9", bob="B4")["ann"]
+    assert "so A9 got none" in turn(world, ann="flag A7 B8 A9", bob="B4")["ann"]
     world.next_post()
     opened = world.saved.state.board.position().symbols.index("0")
     assert (
         "already open" in turn(world, ann=str(world.saved.state.board.shape.cells[opened]))["ann"]
     )
+
+
+@pytest.mark.parametrize("retraction", ["wait no, that's a mine", "don't open that", "not B4"])
+def test_a_move_warned_against_is_dropped_and_its_writer_told(make_world, retraction):
+    world = rig(make_world())
+    move = world.say("ann", "B4")
+    world.say("ann", retraction, move)
+    world.next_post()
+    assert world.saved.state.playing and "take back B4" in answers_to(world, move)[0]
+
+
+@pytest.mark.parametrize("nerves", ["not 100% sure on A4 though", "nobody else wants A4?"])
+def test_nerves_about_a_move_leave_it_standing(make_world, nerves):
+    world = rig(make_world())
+    move = world.say("ann", "A4")
+    world.say("ann", nerves)
+    world.next_post()
+    (told,) = answers_to(world, move)
+    assert "Your A4 shows 1" in told and "wasn't sure" not in told
+
+
+def test_a_refusal_says_which_part_of_the_reply_it_is_about(make_world):
+    told = turn(rig(make_world()), ann="flag A1, open A4", bob="careful, B4")
+    assert "A1 was already open, so it takes no flag" in told["ann"]
+    assert "wasn't sure you wanted B4 opened" in told["bob"]
+
+
+def test_only_the_fatal_mine_is_blamed_for_the_board(make_world):
+    world = rig(make_world(KNOCKOUT="1"), "ooo. ooo* ooo. ooo* ooo.")
+    told = turn(world, ann="B4", bob="A4", cy="C4", dee="E4")["ann"]
+    assert "used up a spare" in told and "cleared" in told and "lost" not in told
+    told = turn(rig(make_world(KNOCKOUT="1")), ann="B4", bob="D4")
+    assert "used up a spare" in told["ann"] and "the board is lost" in told["bob"]
+
+
+def test_a_short_move_under_a_finished_board_is_told_so_and_talk_is_not(make_world):
+    world = rig(make_world())
+    turn(world, ann="B4")
+    assert "has finished" in ask(world, "bob", "A4 please")[0]
+    assert not ask(world, "cy", "so B4 is a mine after all")
+    move = world.say("dee", "A4", next(p["uri"] for p in world.bot_posts() if "For next" in str(p)))
+    world.poll()
+    assert "has finished" in answers_to(world, move)[0]
 
 
 def test_chatter_gets_no_answer_and_player_text_is_never_echoed(make_world):
@@ -114,6 +159,7 @@ def test_field_case_22_one_notification_a_turn_and_stop_works(make_world):
     assert ask(world, "ann", "start")
     assert turn(world, ann="C4")["ann"]
     assert turn(world, ann="E4, and please don't tag me") == {"ann": ""}
+    assert turn(world, ann="A5, you can tag me again")["ann"]
 
 
 def test_field_case_11_unverified_handles_stay_apart_and_unnamed(make_world):

@@ -9,11 +9,12 @@ from grammar import vocabulary
 from grammar.reading import read
 from position import Cell
 from service.operator.analysis import summary
-from tools.score_replies import load, misreadings
+from tools.score_replies import load, misread_requests, misreadings, size_for
 from votes import Command, parse_reply, parse_request
 from wire.views import without_spans
 
-FILES = sorted((Path(__file__).parent.parent / "data").glob("replies*.jsonl"))
+DATA = Path(__file__).parent.parent / "data"
+FILES = sorted(DATA.glob("replies*.jsonl"))
 NOTHING = "no move or mark"
 # Misread still: sarcasm, quotation, wordplay and other languages take more than this grammar.
 MOST_MISREAD = {"replies": 0, "replies-batch22-hard": 0.09, "replies-batch27": 0.07}
@@ -23,13 +24,15 @@ WRONG_OPENS = {
     "replies-batch24": 2,
     "replies-batch27": 1,
     "replies-batch28-hard": 2,
+    "replies-batch31-26x30": 2,
+    "replies-batch32-26x30-hard": 8,
 }
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 def test_labelled_replies(path):
     cases = load(path)
-    wrong = misreadings(cases)
+    wrong = misreadings(cases, size_for(path))
     allowed = MOST_MISREAD.get(path.stem, 0.08 if "hard" in path.stem else 0.05)
     assert len(wrong) <= len(cases) * allowed, wrong
     opened = [case["text"] for case, got in wrong if got["vote"] not in (None, case["vote"])]
@@ -97,6 +100,22 @@ def test_labelled_replies(path):
         ("move the check from C3 to C4", "check C4; uncheck C3"),
         ("my son chose D4", "move D4"),
         ("J5", "J5 is off the board"),
+        ("last mine is B4", "flag B4"),
+        ("ok mine is B4", "move B4"),
+        ("careful, B4", "unclear, so no move"),
+        ("heads up B4", "unclear, so no move"),
+        ("B4 is the warned one", NOTHING),
+        ("bet on B4", "unclear, so no move"),
+        ("A4 flag B4", "move A4; flag B4"),
+        ("A4 flag is wrong", NOTHING),
+        ("ignore my last reply", "cancel the move"),
+        ("wait, that's a mine", "take back the move"),
+        ("what's my score?", "the stats command"),
+        ("what's my score? D4", "move D4"),
+        ("how do I play this", "the help command"),
+        ("stop, thank you", "the stop command"),
+        ("D4, and you can tag me again", "move D4; tag again"),
+        ("you tagged me again", NOTHING),
     ],
 )
 def test_kinds_of_reply(text, meaning):
@@ -110,6 +129,7 @@ def test_kinds_of_reply(text, meaning):
         "see u l8 tonight", "my PS5 broke",
         "stuck on the M25 again", "I 8 lunch", "looks great in 4K", "R2-D2 would know", "me 2",
         "took my vitamin B12", "its 2 hard 4 me", "at 5 pm", "version 1.2 is out", "good luck u 2",
+        "thx m8", "sorry im l8", "flying out of T5 in an hour", "my anxiety is x10 on this board",
     ],
 )  # fmt: skip
 def test_chatter_names_no_cell_even_on_the_largest_board(chatter):
@@ -143,10 +163,25 @@ def test_a_command_is_a_reply_with_nothing_else(command):
         ("not to mention D4", False),
         ("I'm not getting notifications", False),
         ("I can't stop playing", False),
+        ("No replies yet? A4 then", False),
+        ("not many replies today, D4", False),
+        ("no one has tagged C3", False),
+        ("stop reading the replies", False),
+        ("you never tag me", False),
+        ("take me off your list", True),
+        ("stop @ing me", True),
     ],
 )
 def test_a_plain_request_not_to_be_tagged(text, opts_out):
     assert parse_reply(text).opts_out is parse_request(text).opts_out is opts_out
+
+
+@pytest.mark.parametrize("path", sorted(DATA.glob("requests*.jsonl")), ids=lambda path: path.stem)
+def test_labelled_requests(path):
+    cases = load(path)
+    wrong = misread_requests(cases)
+    assert len(wrong) <= 0.05 * len(cases), wrong
+    assert not [case for case, got in wrong if got in ("stop", "start")]
 
 
 def test_facets_blank_a_link_unless_their_range_is_wrong():
@@ -169,7 +204,7 @@ def test_any_text_gets_a_sound_reading(text):
     assert all(0 <= cell.row < 9 and 0 <= cell.col < 9 for cell in named)
     assert reading.vote not in reading.flags
     assert not (reading.vote and reading.unclear)
-    assert parse_request(text) == (reading.command, reading.opts_out)
+    assert parse_request(text) == (reading.command, reading.opts_out, reading.opts_in)
 
 
 def calls_to_read(text):
@@ -184,7 +219,7 @@ def calls_to_read(text):
 
 @pytest.mark.parametrize("start", ["", "if A1 is safe, ", "why "])
 def test_work_is_linear_in_the_length_of_a_reply(start):
-    for case in load(FILES[-1]):
+    for case in (*load(FILES[-1]), *load(DATA / "requests-batch1.jsonl")[::4]):
         unit = case["text"] + " "
         short, long = (calls_to_read(start + unit * (150 // len(unit) + 2) * n) for n in (1, 4))
         assert long < 5 * short, unit
