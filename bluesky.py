@@ -49,9 +49,10 @@ _MOST_DEEP_FETCHES = 200
 _BATCH = 25
 _FIRST_PAGE = 10  # of notifications: most polls find nothing new
 _PROFILE = "app.bsky.actor.profile"
-_STALE_TOKEN = ("ExpiredToken", "InvalidToken", "AuthenticationRequired", "AuthMissing")
+_STALE_TOKEN = ("ExpiredToken", "InvalidToken")
 # Some hosts allow only ten password logins a day.
 _LOGIN_WAIT, _LONGEST_LOGIN_WAIT = 300, 6 * 3600
+_LONGEST_OUTAGE_WAIT = 1800  # after a login that the server failed, and did not refuse
 _LONGEST_LIMIT = 24 * 3600
 
 
@@ -209,8 +210,13 @@ class Bluesky(PublicView):
         return self._session.did
 
     def check_login(self) -> str:
-        """The account's handle, by a call that needs a working session."""
-        return str(self._call("com.atproto.server.getSession", "handle", params={})["handle"])
+        """The account's handle. A password that the session did not come from is tried too."""
+        handle = self._call("com.atproto.server.getSession", "handle", params={})["handle"]
+        with self._file.locked() as saved:
+            if saved.tried != self._fingerprint or saved.refusal:
+                self._log_in(saved)
+                self._file.save(saved)
+        return str(handle)
 
     def upload(self, png: bytes) -> Json:
         blob: Json = self._call("com.atproto.repo.uploadBlob", "blob", body=png)["blob"]
@@ -294,7 +300,7 @@ class Bluesky(PublicView):
                     self._session.pds, self._session.access, method, expect, **request
                 )
             except Refused as refusal:
-                if refusal.code not in _STALE_TOKEN:
+                if not _is_stale_token(refusal):
                     raise
             self._renew()
             return self._send(self._session.pds, self._session.access, method, expect, **request)
@@ -307,7 +313,7 @@ class Bluesky(PublicView):
         except Refused as refusal:
             if refusal.code == "AccountTakedown":
                 raise LoginRefused(f"Bluesky has suspended {self._handle}") from None
-            if refusal.code in _STALE_TOKEN:  # nothing is wrong with the request itself
+            if _is_stale_token(refusal):  # nothing is wrong with the request itself
                 raise NotDone(str(refusal)) from None
             raise
 
@@ -348,23 +354,28 @@ class Bluesky(PublicView):
             if refusal.code:
                 return None
             raise NotDone(str(refusal)) from None  # a proxy's page, and no verdict on the token
-        saved.logins, saved.login_after, saved.refusal = 0, 0, ""
+        if not saved.refusal:
+            saved.logins, saved.login_after = 0, 0
         return granted
 
     def _log_in(self, saved: Session) -> Json:
         now = self._now()
         if saved.tried != self._fingerprint or now > saved.login_after + _LONGEST_LIMIT:
             saved.logins, saved.login_after, saved.refusal = 0, 0, ""
-        if 0 < saved.login_after - now <= _LONGEST_LOGIN_WAIT:
+        waiting = 0 < saved.login_after - now <= _LONGEST_LOGIN_WAIT
+        if waiting and not (saved.outage and self._is_up()):
             when = timestamp(saved.login_after)
             if saved.refusal:
                 raise LoginRefused(f"{saved.refusal} (this one is not tried again before {when})")
+            if saved.outage:
+                raise NotDone(f"{self._url} is down. The login waits for it, or until {when}")
             raise MustWait(f"logins are rationed; the next is at {when}", saved.login_after)
 
         # Counted before it is made, so that a crash loop cannot repeat it.
         untried = replace(saved)
         saved.login_after = now + min(_LOGIN_WAIT * 3**saved.logins, _LONGEST_LOGIN_WAIT)
         saved.tried, saved.logins, saved.refusal = self._fingerprint, saved.logins + 1, ""
+        saved.outage = False
         self._file.save(saved)
         body = {"identifier": self._handle, "password": self._password}
         try:
@@ -384,14 +395,34 @@ class Bluesky(PublicView):
             saved.login_after = now + _LONGEST_LOGIN_WAIT
             self._file.save(saved)
             raise LoginRefused(saved.refusal) from None
+        except MustWait:
+            raise
+        except NetworkError:
+            saved.login_after = min(saved.login_after, now + _LONGEST_OUTAGE_WAIT)
+            saved.outage = not self._is_up()
+            self._file.save(saved)
+            raise
         if saved.logins == 1:  # one revoked session is replaced at once; a run of them is rationed
             saved.login_after = now
         return granted
+
+    def _is_up(self) -> bool:
+        """By a call that costs no login."""
+        try:
+            self._send(self._url, "", "com.atproto.server.describeServer", params={})
+        except NetworkError:
+            return False
+        return True
 
     @cached_property
     def _fingerprint(self) -> str:
         """Enough to notice a changed password, and far too short to find one from."""
         return sha256(self._password.encode()).hexdigest()[:4]
+
+
+def _is_stale_token(refusal: Refused) -> bool:
+    unauthorised = refusal.status == 401 and refusal.code not in ("", "AccountTakedown")
+    return unauthorised or refusal.code in _STALE_TOKEN
 
 
 def _pds_in(granted: Json) -> str:

@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 from zoneinfo import available_timezones
 
+import regex
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -22,6 +23,7 @@ from pydantic import (
     PlainValidator,
     SecretStr,
     ValidationError,
+    ValidationInfo,
 )
 
 from game import BEHAVIORS, Size, load_behavior
@@ -31,7 +33,8 @@ from userfiles.text import UnreadableFile
 CODE = Path(__file__).resolve().parent
 INSTALLED = not (CODE / "pyproject.toml").exists()
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-TAG = re.compile(r"#(?!\d+$)\w{1,64}")
+TAG = regex.compile(r"#(?!\d+$)\w{1,64}")  # unlike re's, its \w takes combining marks
+APP_PASSWORD = re.compile(r"\b(?:[a-z0-9]{4}-){3}[a-z0-9]{4}\b")
 
 _TAG_SETTINGS = ("HASHTAG_ALWAYS", "HASHTAG_POOL", "REPLY_HASHTAG")
 _SIZE = re.compile(r"(\d+)\s*[x×]\s*(\d+)\s*[:/]\s*(\d+)", re.IGNORECASE)
@@ -96,7 +99,8 @@ def _size(value: Any) -> Size:
 def _rungs(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    if re.search(r"\d,0\d\d\b", value):
+    spaced = re.search(r"\d,?\s+\d", value)  # then a comma with no space is inside a number
+    if re.search(r"\d,\d\d\d\b" if spaced else r"\d,0\d\d\b", value):
         raise ValueError("numbers without thousands separators, such as 100 500 1000")
     return () if value.lower() in _OFF else _items(value)
 
@@ -125,8 +129,23 @@ def _zone(text: str) -> str:
     zones = {zone.lower(): zone for zone in available_timezones()}
     if zone := zones.get(text.lower().replace(" ", "_")):
         return zone
-    close = get_close_matches(text.lower(), zones, 1)
-    raise ValueError(f"a time zone, such as {zones[close[0]] if close else 'Europe/London'}")
+    places = {key.rpartition("/")[2]: zones[key] for key in sorted(zones)[::-1] if "/" in key}
+    close = get_close_matches(text.lower().rpartition("/")[2], places, 1, cutoff=0.75)
+    raise ValueError(f"a time zone, such as {places[close[0]] if close else 'America/Los_Angeles'}")
+
+
+def _expandable(path: Path) -> Path:
+    try:
+        path.expanduser()
+    except RuntimeError:
+        raise ValueError("a path; for your home folder, start it with ~/") from None
+    return path
+
+
+def _at_most_grow(shrink: float, known: ValidationInfo) -> float:
+    if shrink > (grow := known.data.get("grow_participation", 1)):
+        raise ValueError(f"at most GROW_PARTICIPATION, which is {grow:g}")
+    return shrink
 
 
 def _behavior(text: str) -> str:
@@ -143,6 +162,7 @@ Count = Annotated[int, Field(ge=0)]
 Duration = Annotated[float, BeforeValidator(_decimal), Field(ge=0, le=1e7)]
 Share = Annotated[float, BeforeValidator(_decimal), Field(ge=0, le=1)]
 Tags = Annotated[tuple[str, ...], BeforeValidator(_tags)]
+File = Annotated[Path, AfterValidator(_expandable)]
 Url = Annotated[str, AfterValidator(_url)]
 Rungs = Annotated[
     tuple[Annotated[int, Field(gt=0)], ...], BeforeValidator(_rungs), AfterValidator(_ascending)
@@ -173,7 +193,9 @@ class Settings(BaseModel):
     flag_cap: Count = 2
     tiers: Sizes = (Size(9, 9, 13), Size(10, 10, 18), Size(11, 11, 24))
     grow_participation: Share = 0.75
-    shrink_participation: Share = 0.50
+    shrink_participation: Annotated[
+        Share, AfterValidator(_at_most_grow), Field(validate_default=True)
+    ] = 0.50
     knockout: bool = False
     elimination_turns: Count = 4
     knockout_spares: Count | None = None
@@ -193,9 +215,9 @@ class Settings(BaseModel):
     leaderboard_hour: Annotated[int, Field(ge=0, le=23)] = 17
     leaderboard_tz: Annotated[str, AfterValidator(_zone)] = "America/Los_Angeles"
 
-    db_path: Path = Path("minesweeper.db")
-    log_path: Path = Path("minesweeper.log")
-    dry_dir: Path = Path("dry-run")
+    db_path: File = Path("minesweeper.db")
+    log_path: File = Path("minesweeper.log")
+    dry_dir: File = Path("dry-run")
     dashboard_port: Annotated[int, Field(ge=1, le=65535)] = 8766
     follower_snapshot_minutes: Duration = 60
 
@@ -243,18 +265,23 @@ def load(environ: Mapping[str, str] = os.environ) -> Settings:
         if name in environ:
             entries[name] = Entry(environ[name].strip(), "the environment")
     values: dict[str, Any] = {name.lower(): e.value for name, e in entries.items() if e.value}
-    if ":" in values.get("mine_behavior", "") and str(folder) not in sys.path:
-        sys.path.append(str(folder))  # an operator's own behaviour can live beside `.env`
+    # An operator's own behaviour can live beside `.env`, and a board in play may still use one
+    # that the settings no longer name.
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
     try:
         settings = Settings(**{**values, "minesweeper_home": folder})
     except ValidationError as invalid:
         by_name = {str(error["loc"][0]).upper(): error for error in invalid.errors()}
         for name, error in by_name.items():
-            value, where = entries[name]
-            faults.append(f"{where}: {name}={value}: {_expectation(error)}")
+            given = entries.get(name)
+            value, where = given if given and given.value else (error["input"], "by default")
+            shown = APP_PASSWORD.sub("****", str(value))  # it may be pasted on the wrong line
+            faults.append(f"{where}: {name}={shown}: {_expectation(error)}")
         raise ConfigError("\n".join(faults)) from None
-    if settings.shrink_participation > settings.grow_participation:
-        faults.append("SHRINK_PARTICIPATION is above GROW_PARTICIPATION: expected at most equal")
+    for name, path in (("DB_PATH", settings.db_path), ("LOG_PATH", settings.log_path)):
+        if os.path.isdir(settings.at_home(path)):
+            faults.append(f"{name}={path}: expected a file, and this is a folder")
     if faults:
         raise ConfigError("\n".join(faults))
     return settings
@@ -266,7 +293,7 @@ def _from_file(folder: Path) -> tuple[dict[str, Entry], list[str]]:
         strays = [name for name in (".env.txt", ".env.rtf") if (folder / name).exists()]
         return {}, [f"{folder / name}: rename it to .env, as plain text" for name in strays]
     try:
-        entries, faults = read_env(path, _TAG_SETTINGS)
+        entries, faults = read_env(path, NAMES, _TAG_SETTINGS)
     except UnreadableFile as error:
         return {}, [str(error)]
     for name in [name for name in entries if name not in NAMES]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
@@ -20,7 +21,7 @@ Name = Literal[
     "account", "installed_at",  # whose database this is, and since when
     "paused", "new_board", "halted",  # the operator's switches, and why posting stopped
     "wait", "next_board", "big_board_at", "standings_checked",  # what is due when
-    "polls", "notified_at", "short_read", "commands_answered",  # reading replies
+    "polls", "notified_at", "short_read", "commands_answered", "muted",  # reading replies
     "failures", "retry_at", "backed_up_at", "tutorial",
 ]  # fmt: skip
 
@@ -84,7 +85,8 @@ def backups_of(path: Path) -> list[Path]:
     """Oldest first."""
     folder = path.parent / "backups"
     found = folder.iterdir() if folder.is_dir() else ()
-    return sorted(f for f in found if f.name.startswith(f"{path.stem}-") and f.suffix == ".db")
+    ours = re.compile(rf"{re.escape(path.stem)}-\d+T\d+Z\.db")  # another database's may be there
+    return sorted(file for file in found if ours.fullmatch(file.name))
 
 
 def _insertion(verb: str, table: str, columns: Collection[str]) -> str:
@@ -170,7 +172,12 @@ class Database:
         return self._sql.execute(statement, values)
 
     def _rows(self, statement: str, *values: Any) -> list[Row]:
-        return self._run(statement, *values).fetchall()
+        try:
+            return self._run(statement, *values).fetchall()
+        except Error as error:
+            if is_damage(error):
+                self.refuse_as_damaged(str(error))
+            raise
 
     def _row(self, statement: str, *values: Any) -> Row | None:
         return next(iter(self._rows(statement, *values)), None)
@@ -260,6 +267,7 @@ class Database:
         )
 
     def set_opted_out(self, did: str, opted_out: bool) -> None:
+        self._insert("players", {"did": did}, "INSERT OR IGNORE")
         self._run("UPDATE players SET opted_out = ? WHERE did = ?", opted_out, did)
 
     def award(self, board: int, turn: int, player: str, kind: str, points: int, at: float) -> None:
@@ -332,13 +340,16 @@ class Database:
 
     def logged_keys(self) -> list[str]:
         """Of every post that the bot has made, or may have."""
-        query = """SELECT key FROM posts UNION SELECT key FROM intent
+        query = """SELECT key FROM posts WHERE kind != 'deleted' UNION SELECT key FROM intent
             UNION SELECT key FROM outbox WHERE attempts ORDER BY 1"""
         return [row[0] for row in self._rows(query)]
 
     def forget_post(self, key: str) -> None:
+        """A board post keeps its row, which says what the replies to it count for."""
         with self.transaction():
-            for table in ("posts", "intent", "outbox"):
+            self._run("UPDATE posts SET kind = 'deleted' WHERE key = ? AND kind = 'board'", key)
+            self._run("DELETE FROM posts WHERE key = ? AND kind != 'deleted'", key)
+            for table in ("intent", "outbox"):
                 self._run(f"DELETE FROM {table} WHERE key = ?", key)
 
     def latest_key(self) -> str:
@@ -420,13 +431,24 @@ class Database:
             old.unlink()
         return target
 
-    def clear_game(self) -> None:
+    def log_old_post(self, key: str, now: float) -> None:
+        """One of the bot's that is no part of this game. Only `reset --posts` will want it."""
+        self.log_post(key=key, uri="", cid="", kind="old", created_at=now)
+
+    def clear_game(self, now: float) -> None:
         """Follower history and opt-outs stay, and so does the log that `reset --posts` needs."""
         with self.transaction():
+            for key in self.logged_keys():
+                self.log_old_post(key, now)
+            self._run("DELETE FROM posts WHERE kind = 'deleted'")
+            self._run("DELETE FROM meta WHERE name NOT IN ('account', 'paused', 'tutorial')")
+            if not self.logged_keys():  # nothing ties it to the account any more
+                self._run("DELETE FROM meta WHERE name = 'account'")
+            self.set("installed_at", now)
             self._run("UPDATE posts SET kind = 'old', board = NULL, turn = NULL, anchor = NULL")
             for table in ("boards", "turns", "moves", "flags", "scores", "notices", "milestones"):
                 self._run(f"DELETE FROM {table}")
-            for table in ("intent", "outbox", "meta"):
+            for table in ("intent", "outbox"):
                 self._run(f"DELETE FROM {table}")
             self._run("UPDATE replies SET used = 1, anchor = NULL")
             self._run("DELETE FROM players WHERE NOT opted_out")

@@ -135,12 +135,18 @@ def turn(_: Args) -> int:
 
 def new_board(args: Args) -> int:
     from service.process import Busy
+    from wire.network import NetworkError
 
     with closing(open_database(load_settings())) as db:
         db.set("new_board", True)
-        if not db.get("paused"):
+        try:
             with suppress(Busy):
-                return turn(args)
+                if not db.get("paused"):
+                    return turn(args)
+        except (Failure, NetworkError) as error:
+            raise Failure(
+                f"{error}. The request stands: the next post starts a new board"
+            ) from None
     print("A new board will start as soon as the running bot can post it.")
     return 0
 
@@ -237,7 +243,7 @@ def reset(args: Args) -> int:
             with open_bot(settings) as bot:
                 wiping.delete_posts(bot)
         if game:
-            db.clear_game()
+            db.clear_game(time.time())
             print("Erased the boards and scores.")
     return 0
 
@@ -255,6 +261,9 @@ def setup(args: Args) -> int:
 
     for step in (setup.check, setup.stop, setup.restart, setup.reload_watcher):
         if getattr(args, step.__name__):
+            if args.dry_run and step is not setup.check:
+                print(f"Would {'stop' if args.stop else 'restart'} the launchd jobs.")
+                return 0
             return step()
     return setup.setup(dry_run=args.dry_run)
 

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from posts.players import Player, short_names_clash
 from posts.richtext import Part, Text, compose, fits_whole
+from wire.network import Json
+from wire.views import dig
 
 Table = Sequence[tuple[Player, int]]
 
+_REACHED = re.compile(r"🏅 .+? has reached (\d[\d,]{0,15}) points")
 _MEDALS = ("🥇", "🥈", "🥉")
 
 
@@ -47,6 +51,15 @@ def milestone(player: Player, rung: int) -> list[Part]:
     news = f" has reached {rung:,} points opening cells. Thank you for sweeping with us!"
     names = (player.mention(), player.mention(short=True))
     return [Part(*(["🏅 ", name, news] for name in names))]
+
+
+def milestone_in(record: Json) -> tuple[str, int] | None:
+    """The player and the rung, if this is a post that `milestone` worded."""
+    reached = _REACHED.match(dig(record, "text"))
+    facets = dig(record, "facets", default=[])
+    features = (feature for facet in facets for feature in dig(facet, "features", default=[]))
+    did = next(filter(None, (dig(feature, "did") for feature in features)), None)
+    return (did, int(reached[1].replace(",", ""))) if reached and did else None
 
 
 def _row(heading: str, place: int, entry: tuple[Player, int], short: bool) -> Part:

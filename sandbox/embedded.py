@@ -116,6 +116,9 @@ class EmbeddedNetwork(httpx.BaseTransport):
     def _create_account(self, _: str, args: Json) -> Json:
         return self._refresh_session(self.register(args["handle"], args["password"]), {})
 
+    def _describe_server(self, _: str, __: Json) -> Json:
+        return {"did": "did:web:localhost", "availableUserDomains": [".test"]}
+
     def _create_session(self, _: str, args: Json) -> Json:
         for account in self.accounts.values():
             named = args["identifier"] in (account.handle, account.did)

@@ -53,6 +53,17 @@ def load_player(db: Database, did: str) -> Player:
     return Player(did, row["handle"], bool(row["opted_out"])) if row else Player(did)
 
 
+def check_owner(db: Database, did: str, settings: Settings) -> bool:
+    """Refuse another account's or mode's database. False if it is nobody's yet."""
+    saved = db.get("account")
+    if saved and saved != {"did": did, "mode": settings.post_mode}:
+        raise DatabaseError(
+            f"{db.path} belongs to {saved['did']} ({saved['mode']}), not {did}"
+            f" ({settings.post_mode}). Use that account, or set another DB_PATH"
+        )
+    return bool(saved)
+
+
 @dataclass
 class Bot:
     settings: Settings
@@ -67,6 +78,7 @@ class Bot:
     # What this process has done so far. Anything that must survive a restart is in the database.
     done_at: dict[str, float] = field(default_factory=dict)
     complaints: set[str] = field(default_factory=set)
+    answered: set[str] = field(default_factory=set)  # replies, by posts that the database lacks
     known_alone: bool = False
     resume_at: float = 0
     trouble: str = ""  # why the last tick failed
@@ -74,17 +86,10 @@ class Bot:
     def account(self) -> str:
         """The bot's DID. The first call ties the database to it."""
         did = self.network.account()
-        owner = {"did": did, "mode": self.settings.post_mode}
-        saved = self.db.get("account")
-        if saved is None:
+        if not check_owner(self.db, did, self.settings):
             with self.db.transaction():
-                self.db.set("account", owner)
+                self.db.set("account", {"did": did, "mode": self.settings.post_mode})
                 self.db.set("installed_at", self.now())
-        elif saved != owner:
-            raise DatabaseError(
-                f"{self.db.path} belongs to {saved['did']} ({saved['mode']}), not {did}"
-                f" ({owner['mode']}). Use that account, or set another DB_PATH"
-            )
         return did
 
     def is_due(self, job: str, every: float) -> bool:

@@ -104,10 +104,13 @@ def _wait_for_appview(bot: Bot) -> NoReturn:
 def _read_again_within(bot: Bot, lacking: str, patience: float) -> float:
     """Raise `ShortRead` until `patience` runs out; then return how long the wait has been."""
     now = bot.now()
-    awaited, since = bot.db.get("short_read", ("", 0))
+    awaited, since, due = (*bot.db.get("short_read", ("", 0)), 0)[:3]
     if awaited != lacking or since > now:
         since = now
-        bot.db.set("short_read", [lacking, since])
-    if now < since + patience:
-        raise ShortRead(min(now + max(1, now - since), since + patience))
+    elif due and bot.db.get("failures"):  # time without any read is no part of the wait
+        since += max(0, now - due)
+    due = min(now + max(1, now - since), since + patience) if now < since + patience else 0
+    bot.db.set("short_read", [lacking, since, due])
+    if due:
+        raise ShortRead(due)
     return float(now - since)

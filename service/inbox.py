@@ -91,6 +91,7 @@ def _file_replies(bot: Bot, notified: list[Post], threads: list[Thread]) -> None
     posts = {post.uri: post for post in notified}
     posts.update((post.uri, post) for thread in threads for post in thread.replies)
     new = [posts[uri] for uri in db.unfiled(list(posts)) if posts[uri].author != account]
+    _note_muted(db, posts.values())
     if not new:
         return
     hidden, saved = hidden_in(threads), load_board(db)
@@ -106,6 +107,13 @@ def _file_replies(bot: Bot, notified: list[Post], threads: list[Thread]) -> None
             requests.handle(bot, saved, post, rows[post.uri]["anchor"], silenced)
 
 
+def _note_muted(db: Database, posts: Iterable[Post]) -> None:
+    """For the dashboard, whose anonymous reads cannot see mutes."""
+    seen = {post.author: post.silenced for post in posts}
+    still = [did for did in db.get("muted", ()) if did not in seen]
+    db.set("muted", sorted(still + [did for did, silenced in seen.items() if silenced]))
+
+
 def hidden_in(threads: Iterable[Thread]) -> frozenset[str]:
     return frozenset().union(*(thread.hidden for thread in threads))
 
@@ -117,7 +125,7 @@ def anchor_of(post: Post, own: Row | None, parent: Row | Json | None) -> str | N
     The root is no guide: an app can get it wrong.
     """
     anchor: str | None = None
-    if own and own["kind"] == "board":
+    if own and own["kind"] in ("board", "deleted"):
         anchor = own["key"]
     elif own and own["player"] == post.author:
         anchor = own["anchor"]

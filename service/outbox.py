@@ -66,7 +66,9 @@ def send(bot: Bot, *, at_once: bool = False, only: Collection[str] | None = None
             raise
         except NetworkError as error:
             log.warning("a queued %s was not sent: %s", queued["kind"], error)
-            if isinstance(error, Refused) and queued["kind"] in _ANSWERS:
+            # Any other 4xx with no code is a proxy's page, and says nothing of the post.
+            for_good = isinstance(error, Refused) and (error.code or error.status == 400)
+            if for_good and queued["kind"] in _ANSWERS:
                 bot.db.dequeue(queued["key"])
             else:
                 failures += 1

@@ -1,4 +1,4 @@
-"""The vote as it stands, by the bot's own tally. An anonymous reader cannot see mutes."""
+"""The vote as it stands, by the bot's own tally. Mutes are as the bot last saw them."""
 
 from __future__ import annotations
 
@@ -48,6 +48,8 @@ def live_vote(
                 "anchor": anchor,
             }
 
+    muted = set(db.get("muted", ()))
+    hidden |= {uri for uri, row in rows.items() if row["author"] in muted}
     counted = [row for uri, row in rows.items() if row["anchor"] and uri not in hidden]
     replies = closing.within_limits(closing.as_replies(db, counted, state.number))
     ballots = Ballots(state.copy(), rules, replies if state.playing else ())
@@ -60,7 +62,7 @@ def live_vote(
             [r.cause for r in receipt.refusals if r.cell and r.cell in named] if receipt else []
         )
         if uri in hidden or not row["anchor"]:
-            standing = "hidden" if uri in hidden else "discussion"
+            standing = "hidden or muted" if uri in hidden else "discussion"
         elif causes:
             standing = f"refused: {causes[0]}"
         elif reading.vote and ballots.moves.get(row["author"]) != reading.vote:

@@ -10,6 +10,7 @@ import json
 
 import renderer
 from play.turn import Award
+from posts import standings
 from service import milestones, outbox
 from service.bot import Bot, log
 from service.drafts import Draft
@@ -53,25 +54,52 @@ def finish_intent(bot: Bot) -> bool:
 
 
 def check_alone(bot: Bot) -> None:
-    """Halt if the account has a newer board post than this database knows of."""
+    """Halt if the account has a newer board post than this database knows of.
+
+    Answers and milestones that it does not know of are noted, so that they are not made again.
+    """
     db = bot.db
     bot.known_alone = False
     if halted := db.get("halted"):
         raise Halted(halted)
-    intent = db.intent()
-    for known in db.board_posts(1):
-        for uri, record in bot.network.own_posts_after(known["key"]):
-            ours = intent is not None and intent["key"] == records.key_of(uri)
-            if not ours and "reply" not in record and renderer.grid_in(records.alt_of(record)):
-                message = (
-                    "posting has stopped: the account has a newer board post than this database"
-                    f" knows ({records.web_url(uri)}), as after a restored backup or from a second"
-                    " machine. Make sure that only one bot runs, then use new-board"
-                )
-                db.set("halted", message)
-                log.error("%s", message)
-                raise Halted(message)
+    boards = []
+    for uri, record in _unknown_posts(bot):
+        if parent := views.dig(record, "reply", "parent", "uri"):
+            bot.answered.add(parent)
+        elif renderer.grid_in(records.alt_of(record)):
+            boards.append(uri)
+        elif milestone := standings.milestone_in(record):
+            db.claim_milestone(*milestone)
+    if boards:
+        message = (
+            "posting has stopped: the account has a newer board post than this database"
+            f" knows ({records.web_url(boards[0])}), as after a restored backup or from a second"
+            " machine. Make sure that only one bot runs, then use new-board"
+        )
+        db.set("halted", message)
+        log.error("%s", message)
+        raise Halted(message)
     bot.known_alone = True
+
+
+def adopt_unknown_boards(bot: Bot) -> None:
+    """Log the board posts that caused a halt, so that they cause no other."""
+    for uri, record in _unknown_posts(bot):
+        if "reply" not in record and renderer.grid_in(records.alt_of(record)):
+            bot.db.log_old_post(records.key_of(uri), bot.now())
+
+
+def _unknown_posts(bot: Bot) -> list[tuple[str, Json]]:
+    latest = bot.db.board_posts(1)
+    listed = bot.network.own_posts_after(latest[0]["key"]) if latest else []
+    # In this order, a post that a daemon is making meanwhile is found in the intent or the log.
+    intent = bot.db.intent()
+    return [
+        (uri, record)
+        for uri, record in listed
+        if not (intent and intent["key"] == records.key_of(uri))
+        and not bot.db.post(records.key_of(uri))
+    ]
 
 
 def _commit(bot: Bot, draft: Draft, ref: Ref) -> None:
@@ -99,7 +127,8 @@ def _commit(bot: Bot, draft: Draft, ref: Ref) -> None:
         for name, value in changes["meta"].items():
             db.set(name, value)
         db.drop_intent()
-    log.info("board %d, turn %d posted: %s", *when.values(), draft.record["text"].split("\n")[0])
+    done = "posted (dry run)" if bot.settings.post_mode == "dry" else "posted"
+    log.info("board %d, turn %d %s: %s", *when.values(), done, draft.record["text"].split("\n")[0])
 
 
 def _pay(bot: Bot, state: Json, awards: list[Award]) -> None:

@@ -71,6 +71,8 @@ def _answer(bot: Bot, command: Command, player: str) -> str:
 
 def _send(bot: Bot, post: Post, part: Part, kind: str = "answer") -> bool:
     """Queue the answer if the turn's budget allows."""
+    if post.uri in bot.answered:
+        return True
     answered = bot.db.get("commands_answered", [])  # emptied by each board post
     if len(answered) >= bot.settings.reply_budget or answered.count(post.author) >= _MOST_A_TURN:
         return False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from game import load_behavior
 from play import ladder
 from play.turn import open_board, plan_turn
 from service import closing, drafts, inbox, publishing
@@ -16,13 +17,17 @@ _IN_FLIGHT_SECONDS = 600  # no request takes longer than this to arrive
 def post_board(bot: Bot) -> None:
     """Finish an unconfirmed board post, else start a board, else play one turn."""
     starting_over = bot.db.get("new_board")
+    saved = load_board(bot.db)
     if starting_over:
         _clear_the_way(bot)
     else:
+        if saved and (fault := unplayable(saved)):
+            raise Halted(fault)
         publishing.check_alone(bot)
     if publishing.finish_intent(bot):
-        return
-    saved = load_board(bot.db)
+        if not (starting_over and bot.db.get("new_board")):
+            return
+        saved = load_board(bot.db)
     if saved is None or starting_over or not saved.state.playing:
         _start_board(bot, saved)
         return
@@ -32,10 +37,25 @@ def post_board(bot: Bot) -> None:
         post_again(bot)
 
 
-def post_board_now(bot: Bot) -> None:
-    """Confirm one board post without waiting for the deadline, or raise the reason why not."""
+def unplayable(saved: Saved) -> str:
+    """Why the board in play cannot go on, if its mine behaviour has been taken away."""
+    try:
+        if saved.state.playing:
+            load_behavior(saved.rules.behavior)
+    except ValueError as error:
+        remedy = "Put it back, or use new-board"
+        return f"board {saved.state.number} needs its mine behaviour, and {error}. {remedy}"
+    return ""
+
+
+def check_not_paused(bot: Bot) -> None:
     if bot.db.get("paused"):
         raise Halted("the bot is paused; use resume first")
+
+
+def post_board_now(bot: Bot) -> None:
+    """Confirm one board post without waiting for the deadline, or raise the reason why not."""
+    check_not_paused(bot)
     bot.account()
     while True:
         try:
@@ -73,6 +93,7 @@ def _clear_the_way(bot: Bot) -> None:
     try:
         publishing.check_alone(bot)
     except Halted:  # what this database still owes was overtaken by the posts that it never saw
+        publishing.adopt_unknown_boards(bot)
         inbox.read_notifications(bot)
         with db.transaction():
             if stuck and not stuck.changes["meta"].keys() & {"new_board"}:

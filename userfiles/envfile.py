@@ -13,6 +13,7 @@ from dotenv.parser import parse_stream
 from userfiles.text import read_lines
 
 _ASSIGNMENT = re.compile(r"(?:(?:export|set)\s+)?([A-Za-z_][\w-]*)\s*[=:]\s*(.*)")
+_QUOTED_ITEMS = re.compile(r"""(["'])[^"']*\1(?:[\s,;]+\1[^"']*\1)+""")
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _COMMENT_AMONG_TAGS = re.compile(r"(?:^|\s)#(?:[\s#].*|$)")
 
@@ -22,13 +23,16 @@ class Entry(NamedTuple):
     where: str
 
 
-def read_env(path: Path, tag_settings: Collection[str]) -> tuple[dict[str, Entry], list[str]]:
+def read_env(
+    path: Path, names: Collection[str], tag_settings: Collection[str]
+) -> tuple[dict[str, Entry], list[str]]:
     """The entries, and the faults. In `tag_settings`, `#word` is a value and not a comment.
 
     A fault never quotes its line, which may hold the password.
     """
     entries: dict[str, Entry] = {}
     faults = []
+    another = re.compile(rf"({'|'.join(names)})\s*=")  # as after `>> .env` with no final newline
     for number, line in enumerate(map(str.strip, read_lines(path)), 1):
         if not line or line.startswith("#"):
             continue
@@ -38,11 +42,15 @@ def read_env(path: Path, tag_settings: Collection[str]) -> tuple[dict[str, Entry
             faults.append(f"{where}: expected NAME=value. Start a comment with #")
             continue
         name, raw = match[1].upper().replace("-", "_"), match[2]
-        if raw.startswith(("'", '"')):
+        if _QUOTED_ITEMS.fullmatch(uncommented := _COMMENT_AMONG_TAGS.sub("", raw).strip()):
+            value: str | None = re.sub("[\"']", "", uncommented)
+        elif raw.startswith(("'", '"')):
             value = _unquote(raw)
         else:
             value = (_COMMENT_AMONG_TAGS if name in tag_settings else _COMMENT).sub("", raw)
-        if value is None:
+        if second := another.search(raw if value is None else value):
+            faults.append(f"{where}: {name} runs into {second[1]}. Put each on its own line")
+        elif value is None:
             faults.append(f"{where}: {name} has an unmatched quote. Close it or remove it")
         elif value.strip() or name not in entries:  # a blank left from the example unsets nothing
             entries[name] = Entry(value.strip(), where)

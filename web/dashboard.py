@@ -85,8 +85,9 @@ def make_app(settings: Settings, appview: PublicView) -> Flask:
     @app.get("/api/votes")
     def votes() -> Json:
         with database() as db:
+            online = inbox.open_posts(db) if settings.post_mode == "live" else []
             try:
-                read, notice = threads.of([post["uri"] for post in inbox.open_posts(db)]), ""
+                read, notice = threads.of([post["uri"] for post in online]), ""
             except NetworkError:
                 read, notice = (
                     [],
@@ -133,12 +134,12 @@ def make_app(settings: Settings, appview: PublicView) -> Flask:
             "errors": health.logged_errors(settings, now - schedule.DAY)[-5:],
         }
 
-    @app.get("/api/replay/<int:number>")
+    @app.get("/api/replay/<int(max=999999999):number>")
     def replay(number: int) -> Json:
         with database() as db:
             return {"turns": [_turn(row) for row in db.turns(number)]}
 
-    @app.get("/picture/<int:number>/<int:turn>.png")
+    @app.get("/picture/<int(max=999999999):number>/<int:turn>.png")
     def picture(number: int, turn: int) -> Response:
         with database() as db:
             rows = [row for row in db.turns(number) if row["turn"] == turn] or abort(404)

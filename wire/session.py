@@ -24,6 +24,7 @@ class Session:
     logins: int = 0
     login_after: float = 0
     refusal: str = ""
+    outage: bool = False  # the whole server was down, so the wait ends when it is back
 
 
 def write_private(path: Path, text: str) -> None:

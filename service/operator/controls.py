@@ -8,7 +8,7 @@ import db
 import renderer
 from posts.answers import HOW_TO_PLAY
 from posts.richtext import Part, compose
-from service import leaderboard, outbox, turns, upkeep
+from service import leaderboard, outbox, publishing, turns, upkeep
 from service.bot import Bot, log
 from service.operator import Failure
 from wire import records
@@ -32,7 +32,8 @@ def turn(bot: Bot) -> int:
 
 def post_standings(bot: Bot) -> int:
     _check_may_post(bot)
-    keys = leaderboard.queue_now(bot)
+    unsent = [letter["key"] for letter in bot.db.outbox() if letter["kind"] == "standings"]
+    keys = unsent or leaderboard.queue_now(bot)
     if not keys:
         print("Nobody has scored this week, so there are no standings to post.")
     else:
@@ -68,17 +69,19 @@ def _where(bot: Bot, uri: str) -> str:
 
 
 def _check_may_post(bot: Bot) -> None:
+    turns.check_not_paused(bot)
     bot.account()
-    if halted := bot.db.get("halted"):
-        raise Failure(halted)
+    publishing.check_alone(bot)
 
 
 def _send_now(bot: Bot, keys: Sequence[str]) -> Ref:
     """A daemon may send the same letters meanwhile; their keys make that harmless."""
-    outbox.send(bot, at_once=True, only=keys)
+    why = "see the log"
+    try:
+        outbox.send(bot, at_once=True, only=keys)
+    except NetworkError as error:
+        why = str(error)
     post = bot.db.post(keys[0])
     if post is None:
-        raise Failure(
-            "Bluesky did not take the post (see the log). It stays queued, and is retried"
-        )
+        raise Failure(f"Bluesky did not take the post ({why}). It stays queued, and is retried")
     return Ref(post["uri"], post["cid"])

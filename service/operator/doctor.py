@@ -16,8 +16,10 @@ import config
 from config import ConfigError, Settings
 from db import Database, DatabaseError
 from posts import hashtags
+from service.bot import check_owner, load_board
 from service.operator import Failure, programs
 from service.operator.health import Finding, report
+from service.turns import unplayable
 from wire.network import NetworkError
 
 if TYPE_CHECKING:
@@ -33,9 +35,15 @@ def doctor(connect: Callable[[Settings], Bluesky]) -> int:
         settings = config.load()
     except ConfigError as error:
         return report([Finding(False, fault) for fault in str(error).splitlines()])
-    findings = [*_settings(settings), _database(settings), _disk(settings.minesweeper_home)]
+    findings, did = [*_settings(settings), _disk(settings.minesweeper_home)], ""
     if settings.post_mode == "live":
-        findings += _login_and_clock(settings, connect)
+        try:
+            network = connect(settings)
+            findings += _login_and_clock(settings, network)
+            did = network.account()
+        except (Failure, NetworkError) as error:
+            findings.append(Finding(False, str(error)))
+    findings.append(_database(settings, did))
     if sys.platform == "darwin":
         findings += mac(config.CODE, settings.minesweeper_home)
     return report(findings)
@@ -51,13 +59,16 @@ def _settings(settings: Settings) -> Iterator[Finding]:
         yield Finding(False, f"Other users can read the password. Run: chmod 600 '{env}'")
 
 
-def _database(settings: Settings) -> Finding:
+def _database(settings: Settings, did: str) -> Finding:
     if not settings.database.exists():
         return Finding(True, "No database yet; the first turn makes one")
     try:
         with closing(Database(settings.database, time.time(), read_only=True)) as db:
             db.verify()
-            halted = db.get("halted")
+            if did:
+                check_owner(db, did, settings)
+            saved = load_board(db)
+            halted = db.get("halted") or (saved and unplayable(saved))
     except DatabaseError as error:
         return Finding(False, str(error))
     return Finding(not halted, halted or "The database is sound")
@@ -71,15 +82,11 @@ def _disk(home: Path) -> Finding:
     )
 
 
-def _login_and_clock(settings: Settings, connect: Callable[[Settings], Bluesky]) -> list[Finding]:
-    try:
-        network = connect(settings)
-        findings = [Finding(True, f"Logged in as {network.check_login()}")]
-    except (Failure, NetworkError) as error:
-        return [Finding(False, str(error))]
+def _login_and_clock(settings: Settings, network: Bluesky) -> list[Finding]:
+    findings = [Finding(True, f"Logged in as {network.check_login()}")]
     password = settings.bluesky_app_password.get_secret_value()
     hosted = settings.bluesky_service == Settings.model_fields["bluesky_service"].default
-    if hosted and not re.fullmatch(r"(\w{4}-){3}\w{4}", password):
+    if hosted and not config.APP_PASSWORD.fullmatch(password):
         advice = "Make one under Settings > Privacy and security > App passwords"
         findings.append(Finding(False, f"BLUESKY_APP_PASSWORD is not an app password. {advice}"))
     if network.server_date:

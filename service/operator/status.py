@@ -8,7 +8,7 @@ from contextlib import closing
 
 import config
 from config import ConfigError, Settings
-from db import Database, DatabaseError
+from db import Database, DatabaseError, Error
 from posts.words import counted
 from service.operator import health, launchd, programs
 from service.operator.deploy import Record
@@ -25,7 +25,7 @@ def status(hours: float) -> int:
     findings = [health.pulse(beat, now), *_deploys(beat), *_jobs()]
     try:
         findings += _game(config.load(), now, hours)
-    except (ConfigError, DatabaseError) as error:
+    except (ConfigError, DatabaseError, Error, OSError) as error:
         findings += [Finding(False, fault) for fault in str(error).splitlines()]
     return health.report(findings)
 
@@ -59,7 +59,7 @@ def _jobs() -> Iterator[Finding]:
 
 
 def _game(settings: Settings, now: float, hours: float) -> Iterator[Finding]:
-    since = now - hours * 3600
+    since = min(max(0, now - hours * 3600), now)
     # An error that the bot has got over is history: `health.pulse` reports one that it has not.
     errors = health.logged_errors(settings, since)
     yield Finding(True, f"{counted(len(errors), 'error')} logged in the last {hours:g} h")

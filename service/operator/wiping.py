@@ -5,12 +5,12 @@ from __future__ import annotations
 import shutil
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from tqdm import tqdm
 
-from db import Database, backups_of
+from db import Database, DatabaseError, Error, Json, backups_of
 from posts.words import counted
 from service.bot import Bot, load_board
 from service.operator import Failure
@@ -61,7 +61,13 @@ def restore(path: Path, backup: Path | None) -> int:
         raise Failure(f"there is no backup at {backup or path.parent / 'backups'}")
     with closing(Database(backup, time.time(), read_only=True)) as candidate:
         candidate.verify()
-        saved = load_board(candidate)
+        saved, owner = load_board(candidate), candidate.get("account")
+    account, opted_out = _still_readable(path)
+    if owner and account and owner != account:
+        raise Failure(
+            f"{backup} belongs to {owner['did']} ({owner['mode']}), and {path} to {account['did']}"
+            f" ({account['mode']}). Name another backup, or set another DB_PATH"
+        )
     holds = f"board {saved.state.number}, turn {saved.state.turn}" if saved else "no board"
     draft = shutil.copyfile(backup, f"{path}.restoring")
     aside = f"{path}.replaced-{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}"
@@ -69,6 +75,18 @@ def restore(path: Path, backup: Path | None) -> int:
         if Path(f"{path}{suffix}").exists():
             Path(f"{path}{suffix}").rename(f"{aside}{suffix}")
     Path(draft).rename(path)
+    with closing(Database(path, time.time())) as restored, restored.transaction():
+        for did in opted_out:
+            restored.set_opted_out(did, True)
     print(f"Restored {backup} ({holds}). The replaced database is kept as {aside}.")
     print("If boards were posted since that backup, the bot will stop and ask for new-board.")
     return 0
+
+
+def _still_readable(path: Path) -> tuple[Json | None, frozenset[str]]:
+    """The account and the opt-outs of a database that may be damaged or missing."""
+    account, opted_out = None, frozenset[str]()
+    with suppress(DatabaseError, Error), closing(Database(path, 0, read_only=True)) as db:
+        account = db.get("account")
+        opted_out = db.opted_out()
+    return account, opted_out

@@ -8,40 +8,12 @@ import faults
 from bluesky import Bluesky
 from sandbox.world import BOT_HANDLE, BOT_PASSWORD
 from service import tick as ticking
-from service.operator import wiping
+from service.operator import Failure, controls
 from service.process import Heartbeat
 from service.tick import tick
 from support.boards import answers_to, boards_posted, rig, texts
+from support.meddling import Meddler, failing, run_for
 from wire.network import LoginRefused
-
-
-class Meddler(httpx.BaseTransport):
-    """`rule(method, request, forward)` answers in the network's place, unless it returns None."""
-
-    def __init__(self, world, rule):
-        self.network, self.rule, self.calls = world.network, rule, []
-        world.transport = self
-        world.restart()
-
-    def handle_request(self, request):
-        self.calls.append(request.url.path.rpartition(".")[2])
-        return self.rule(self.calls[-1], request, self.forward) or self.forward(request)
-
-    def forward(self, request):
-        return self.network.handle_request(request)
-
-    def stop(self):
-        self.rule = lambda *_: None
-
-
-def failing(methods, status=500, **response):
-    return lambda method, *_: httpx.Response(status, **response) if method in methods else None
-
-
-def run_for(world, seconds, step=60):
-    for _ in range(seconds // step):
-        world.clock.sleep(step)
-        tick(world.bot)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -219,26 +191,6 @@ def test_field_case_16_a_restart_during_knockout(make_world):
     assert "No spares left" in boards_posted(world)[-1]["text"]
 
 
-def restore(world, backup):
-    world.bot.db.close()
-    wiping.restore(world.bot.db.path, backup)
-    world.restart()
-
-
-def test_a_restored_backup_stops_posting_until_new_board(make_world):
-    world = rig(make_world())
-    backup = world.bot.db.back_up(world.clock.time + 1)
-    vote = world.say("ann", "A4")
-    world.next_post()
-    restore(world, backup)
-    posts = len(world.bot_posts())
-    run_for(world, 2 * 3600, step=600)
-    assert len(world.bot_posts()) == posts and "new-board" in world.bot.trouble
-    world.bot.db.set("new_board", True)
-    run_for(world, 2 * 3600, step=600)
-    assert world.saved.state.number == 2 and len(answers_to(world, vote)) == 1
-
-
 def test_a_clock_set_back_does_not_stall_the_game(make_world):
     world = rig(make_world())
     world.clock.sleep(-30 * 24 * 3600)
@@ -297,17 +249,6 @@ def test_new_board_gets_past_a_post_that_never_goes_through(make_world):
     assert (world.saved.state.number, len(boards_posted(world))) == (2, 2)
 
 
-def test_new_board_straight_after_a_restore_answers_nobody_twice(make_world):
-    world = rig(make_world())
-    backup = world.bot.db.back_up(world.clock.time + 1)
-    asked = world.say("ann", "help")
-    world.next_post()
-    restore(world, backup)
-    world.bot.db.set("new_board", True)
-    run_for(world, 600)
-    assert world.saved.state.number == 2 and len(answers_to(world, asked)) == 1
-
-
 def test_an_entryway_sends_the_bot_on_to_its_own_pds(make_world, tmp_path):
     network, hosts = make_world().network, []
 
@@ -332,3 +273,81 @@ def test_new_board_holds_the_tier_and_voids_open_bets(make_world):
     tick(world.bot)
     assert (world.saved.state.number, world.saved.rules.tier) == (2, 2)
     assert world.bot.db.boards()[1]["status"] == "abandoned" and not world.bot.db.leaders("flag")
+
+
+@pytest.mark.parametrize(
+    ("down", "delay"), [(("createSession", "describeServer"), 360), (("createSession",), 2160)]
+)
+def test_field_case_2_an_outage_costs_few_logins_and_no_long_wait(make_world, down, delay):
+    world = make_world()
+    meddler = Meddler(world, failing(down, 503))
+    run_for(world, 5 * 3600, step=120)
+    meddler.stop()
+    run_for(world, delay, step=120)
+    assert len(boards_posted(world)) == 1 and meddler.calls.count("createSession") <= 13
+
+
+def test_any_401_renews_the_session(make_world):
+    world = rig(make_world())
+    stale = f"Bearer {world.bot.network._session.access}"
+    refusal = httpx.Response(401, json={"error": "Unauthorized"})
+    Meddler(world, lambda _, request, __: request.headers.get("authorization") == stale and refusal)
+    world.next_post()
+    assert world.saved.state.turn == 1
+
+
+def test_a_proxys_page_does_not_cost_an_answer(make_world):
+    world = rig(make_world())
+    meddler = Meddler(world, failing(["createRecord"], 403, text="<html>"))
+    asked = world.say("ann", "help")
+    run_for(world, 120)
+    meddler.stop()
+    run_for(world, 120)
+    assert len(answers_to(world, asked)) == 1
+
+
+def test_an_outage_is_no_part_of_the_wait_for_a_short_read(make_world):
+    world = rig(make_world())
+    world.say("ann", "A4")
+
+    def lagging(method, request, forward):
+        if method in ("getPostThread", "listNotifications"):
+            answer = forward(request).json()
+            answer.get("thread", {}).pop("replies", None)
+            return httpx.Response(200, json={**answer, "notifications": []})
+        return None
+
+    meddler = Meddler(world, lagging)
+    world.next_post()
+    meddler.rule = lambda *_: httpx.Response(503)
+    run_for(world, 600)
+    meddler.rule, reads = lagging, meddler.calls.count("getPostThread")
+    while meddler.calls.count("getPostThread") == reads:
+        run_for(world, 60)
+    meddler.stop()
+    run_for(world, 60)
+    assert "A4 (1 vote)" in boards_posted(world)[-1]["text"]
+
+
+def test_standings_by_hand_are_posted_once_however_often_they_are_tried(make_world):
+    world = rig(make_world())
+    world.say("ann", "A4")
+    world.next_post()
+    meddler = Meddler(world, failing(["createRecord"], 429, headers={"retry-after": "60"}))
+    with pytest.raises(Failure, match=r"rate limit.*stays queued"):
+        controls.post_standings(world.bot)
+    meddler.stop()
+    world.clock.sleep(61)
+    controls.post_standings(world.bot)
+    run_for(world, 600)
+    assert sum("Weekly standings" in text for text in texts(world)) == 1
+
+
+def test_new_board_goes_on_past_an_unconfirmed_turn(make_world):
+    world = rig(make_world())
+    meddler = Meddler(world, failing(["createRecord"]))
+    world.next_post()
+    meddler.stop()
+    world.bot.db.set("new_board", True)
+    controls.turn(world.bot)
+    assert (world.saved.state.number, len(boards_posted(world))) == (2, 3)

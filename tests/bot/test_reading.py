@@ -3,6 +3,7 @@
 import httpx
 import pytest
 
+from service.preview import live_vote
 from service.tick import tick
 from support.boards import answers_to, boards_posted, rig
 from wire import records
@@ -234,3 +235,14 @@ def test_json_that_parsers_choke_on_spoils_nothing(make_world, odd):
     world.restart()
     world.next_post()
     assert "E4 (1 vote)" in last(world)
+
+
+def test_the_live_tally_leaves_out_accounts_that_the_bot_saw_muted(make_world):
+    world = rig(make_world())
+    world.network.accounts[world.did].muted.add(world.network.register("troll.test"))
+    world.say("troll", "B4")
+    world.say("ann", "A4")
+    for _ in range(2):
+        world.poll()
+    tally, seen = live_vote(world.bot.db, world.saved, None)
+    assert tally.voters == 1 and {reply.standing for reply in seen} == {"counts", "hidden or muted"}

@@ -81,7 +81,8 @@ def test_a_warning_covers_a_pennant_and_a_flag_on_a_warned_cell_is_no_bet():
     table.play("early: flag A7")
     table.board.warn(cells("A7 B8"))
     assert display_grid(table.board)[0][6] == "!"
-    table.play("late: flag A7 B8")
+    receipts = table.play("late: flag A7 B8", "later: flag B8").receipts
+    assert [len(receipt.unbet_flags) for receipt in receipts.values()] == [2, 1]
     assert (display_grid(table.board)[0][6], display_grid(table.board)[1][7]) == ("F", "F")
     assert table.play("end: A9").flag_scores == {"early": 1}
 

@@ -1,8 +1,10 @@
 import io
 import json
 import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,7 +12,7 @@ import pytest
 import config
 import main
 from renderer import describe, view_of
-from service.operator import doctor, programs
+from service.operator import doctor, launchd, programs
 from support.boards import Table, rig
 
 
@@ -55,6 +57,39 @@ def test_dry_turns_write_posts_and_keep_their_own_database(run, dry):
     assert f"P: {' '.join(position['grid'][-1])}" in sorted(dry.glob("*.txt"))[-1].read_text()
     assert len(list(dry.glob("*.png"))) == 3 and not (config.home() / "minesweeper.db").exists()
     assert (config.home() / "minesweeper.log").read_text().count("turn 2 posted") == 1
+
+
+def test_a_board_keeps_its_own_behaviour_and_says_when_that_is_gone(dry):
+    def turn(behavior):
+        env = {**os.environ, "MINE_BEHAVIOR": behavior, "PYTHONDONTWRITEBYTECODE": "1"}
+        command = [sys.executable, config.CODE / "main.py", "turn"]
+        return subprocess.run(command, env=env, capture_output=True, text=True, check=False)
+
+    dry.mkdir(parents=True)
+    module = config.home() / "calm.py"
+    module.write_text("from game import TelegraphedMines\nclass Calm(TelegraphedMines): pass")
+    assert turn("calm:Calm").returncode == turn("classic").returncode == 0
+    module.unlink()
+    assert turn("classic").stderr.splitlines()[0].endswith("Put it back, or use new-board")
+
+
+@pytest.mark.parametrize("step", ["--stop", "--restart"])
+def test_a_dry_run_of_setup_never_reaches_launchd(run, step, monkeypatch):
+    monkeypatch.setattr(launchd, "available", lambda: 1 / 0)
+    assert run("setup", step, "--dry-run")[1].startswith("Would")
+
+
+def test_damage_met_in_a_read_names_the_file_and_the_remedy(run, dry):
+    run("turn")
+    path = dry / "minesweeper.db"
+    with closing(sqlite3.connect(path)) as sql:
+        (page,) = sql.execute("SELECT rootpage FROM sqlite_master WHERE name = 'boards'").fetchone()
+    with path.open("r+b") as file:
+        file.seek((page - 1) * 4096)
+        file.write(b"\xff" * 4096)
+    assert "`restore`" in run("show")[2]
+    out = run("status", "--hours", "1e9")[1]
+    assert "is damaged" in out and out.splitlines()[-1].startswith("ATTENTION")
 
 
 def test_pause_resume_and_new_board(run, dry):

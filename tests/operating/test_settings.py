@@ -88,6 +88,41 @@ def test_every_fault_is_named_at_once_and_the_password_never():
         assert fact in message
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "BLUESKY_HANDLE=me.bsky.socialBLUESKY_APP_PASSWORD={}",
+        'QUORUM="2" BLUESKY_APP_PASSWORD={}',
+        "DB_PATH=a.db BLUESKY_APP_PASSWORD={}",
+        "BLUESKY_HANDLE={}",
+    ],
+)
+def test_a_password_in_the_wrong_place_is_refused_and_not_shown(line):
+    with pytest.raises(ConfigError, match="line 1") as raised:
+        load(line.format("abcd-efgh-ijkl-mnop"))
+    assert "efgh" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("MILESTONES=100 500 2,500", "thousands separators"),
+        ("GROW_PARTICIPATION=0.2\nQUORUM=x", "SHRINK_PARTICIPATION=0.5: .* which is 0.2"),
+        ("DB_PATH=~nosuchuser/a.db", "DB_PATH=.*expected a path"),
+        ("LOG_PATH=.", "LOG_PATH=.*a folder"),
+        ("LEADERBOARD_TZ=PST", "America/Los_Angeles"),
+    ],
+)
+def test_a_fault_says_what_is_expected(text, said):
+    with pytest.raises(ConfigError, match=said):
+        load(text)
+
+
+def test_lists_may_quote_each_item_and_tags_may_have_combining_marks():
+    quoted = load('HASHTAG_POOL="#a", "#हिंदी" # mine\nTIERS="9x9:10", "9x9:12"')
+    assert quoted == load("HASHTAG_POOL=#a #हिंदी\nTIERS=9x9:10 9x9:12")
+
+
 def test_rich_text_gets_its_remedy():
     with pytest.raises(ConfigError, match="Make Plain Text"):
         load("{\\rtf1\\ansi QUORUM=2}")

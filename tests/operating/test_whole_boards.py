@@ -79,6 +79,14 @@ def test_a_second_daemon_turn_or_reset_is_kept_out_but_the_controls_work(embedde
     assert not any(secret in (tmp_path / "minesweeper.log").read_text() for secret in secrets)
 
 
+def test_doctor_sees_past_a_working_session(embedded, tmp_path):
+    install = Install(embedded, tmp_path)
+    install.succeed("turn")
+    assert "refused the login" in install.run("doctor", BLUESKY_APP_PASSWORD="wrong").stdout
+    assert "refused" not in install.run("doctor").stdout
+    assert "belongs to" in Install(embedded, tmp_path).run("doctor").stdout
+
+
 def test_a_wrong_password_and_an_unreachable_server_get_one_line(servers, tmp_path):
     install = Install(servers, tmp_path)
     done = install.run(BLUESKY_APP_PASSWORD="wrong")

@@ -1,0 +1,142 @@
+import httpx
+import pytest
+
+from db import Database, backups_of
+from service.operator import Failure, controls, wiping
+from service.publishing import Halted
+from support.boards import answers_to, boards_posted, rig, texts
+from support.meddling import Meddler, run_for
+
+
+def restore(world, backup):
+    world.bot.db.close()
+    wiping.restore(world.bot.db.path, backup)
+    world.restart()
+
+
+def test_a_restored_backup_stops_posting_until_new_board(make_world):
+    world = rig(make_world())
+    backup = world.bot.db.back_up(world.clock.time + 1)
+    vote = world.say("ann", "A4")
+    world.next_post()
+    restore(world, backup)
+    posts = len(world.bot_posts())
+    run_for(world, 2 * 3600, step=600)
+    assert len(world.bot_posts()) == posts and "new-board" in world.bot.trouble
+    world.bot.db.set("new_board", True)
+    run_for(world, 2 * 3600, step=600)
+    assert world.saved.state.number == 2 and len(answers_to(world, vote)) == 1
+
+
+def test_new_board_straight_after_a_restore_answers_nobody_twice(make_world):
+    world = rig(make_world())
+    backup = world.bot.db.back_up(world.clock.time + 1)
+    asked = world.say("ann", "help")
+    world.next_post()
+    restore(world, backup)
+    world.bot.db.set("new_board", True)
+    run_for(world, 600)
+    assert world.saved.state.number == 2 and len(answers_to(world, asked)) == 1
+
+
+def test_a_command_answered_since_the_backup_is_not_answered_again(make_world):
+    world = rig(make_world())
+    backup = world.bot.db.back_up(world.clock.time + 1)
+    asked = world.say("ann", "help")
+    run_for(world, 120)
+    restore(world, backup)
+    later = world.say("bob", "help")
+    run_for(world, 180)
+    assert len(answers_to(world, asked)) == len(answers_to(world, later)) == 1
+
+
+def test_a_milestone_since_the_backup_is_not_announced_again(make_world):
+    world = rig(make_world(MILESTONES="1"))
+    backup = world.bot.db.back_up(world.clock.time + 1)
+    world.say("ann", "A4")
+    world.next_post()
+    restore(world, backup)
+    world.bot.db.set("new_board", True)
+    rig(world).say("ann", "A4")
+    world.next_post()
+    assert world.bot.db.leaders("move") and sum("🏅" in text for text in texts(world)) == 1
+
+
+def test_a_stop_outlives_a_restore_however_old(make_world):
+    world = rig(make_world())
+    backup = world.bot.db.back_up(world.clock.time + 1)
+    world.say("ann", "stop")
+    run_for(world, 120)
+    restore(world, backup)
+    assert world.bot.db.opted_out() == {world.network.register("ann.test")}
+
+
+def test_standings_by_hand_wait_for_resume_and_for_new_board(make_world):
+    world = rig(make_world())
+    backup = world.bot.db.back_up(world.clock.time + 1)
+    world.next_post()
+    world.bot.db.set("paused", True)
+    with pytest.raises(Halted, match="resume"):
+        controls.post_standings(world.bot)
+    restore(world, backup)
+    with pytest.raises(Halted, match="new-board"):
+        controls.post_standings(world.bot)
+
+
+def test_new_board_clears_a_halt_caused_by_posts_from_a_clock_that_ran_ahead(make_world):
+    world = rig(make_world())
+    backup = world.bot.db.back_up(world.clock.time + 1)
+    world.clock.sleep(30 * 86_400)
+    world.next_post()
+    world.clock.sleep(-30 * 86_400)
+    restore(world, backup)
+    world.bot.db.set("new_board", True)
+    world.next_post()
+    world.next_post()
+    assert (world.saved.state.number, world.saved.state.turn) == (2, 1)
+
+
+def test_two_databases_in_a_folder_keep_their_backups_apart(make_world):
+    world = rig(make_world())
+    main = world.bot.db
+    other = Database(main.path.with_name("minesweeper-test.db"), 0)
+    other.set("account", {"did": "did:plc:other", "mode": "live"})
+    theirs = [other.back_up(day * 86_400) for day in range(14)]
+    other.close()
+    before = backups_of(main.path)
+    newest = main.back_up(world.clock.time + 1)
+    assert before and backups_of(main.path) == [*before, newest]
+    with pytest.raises(Failure, match="belongs to did:plc:other"):
+        wiping.restore(main.path, theirs[0])
+
+
+def test_votes_outlive_the_deletion_of_every_post(make_world):
+    world = rig(make_world())
+    world.say("ann", "A4")
+    run_for(world, 120)
+    wiping.delete_posts(world.bot)
+    assert not world.bot.db.logged_keys()
+    run_for(world, 60)
+    world.next_post()
+    assert "A4 (1 vote)" in boards_posted(world)[-1]["text"]
+
+
+def test_erasing_the_game_keeps_what_deleting_its_posts_needs(make_world):
+    world = rig(make_world())
+    controls.profile(world.bot)
+
+    def lose_responses(method, request, forward):
+        if method in ("createRecord", "getRecord"):
+            forward(request)
+            return httpx.Response(502)
+        return None
+
+    meddler = Meddler(world, lose_responses)
+    world.next_post()
+    meddler.stop()
+    world.bot.db.clear_game(world.clock.time)
+    controls.profile(world.bot)
+    assert len(world.bot_posts()) == 3
+    assert world.bot.db.get("account")["did"] == world.did
+    wiping.delete_posts(world.bot)
+    assert not world.bot_posts()
