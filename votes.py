@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from grammar.commands import Command, Request, may_be_request, request_in
-from grammar.lexer import lex
+from grammar.commands import Command, Request, request_in
+from grammar.lexer import normalise
 from grammar.reading import Reading, read
 from position import Cell
 
@@ -25,8 +25,7 @@ def parse_reply(text: str, rows: int = 9, cols: int = 9) -> Reading:
 
 def parse_request(text: str) -> Request:
     """The command, opt-out and opt-in of `parse_reply`, for a fraction of the work."""
-    text = text[:_MOST_CHARACTERS]
-    return request_in(lex(text)) if may_be_request(text) else Request()
+    return request_in(normalise(text[:_MOST_CHARACTERS]))
 
 
 @dataclass(frozen=True, slots=True)

@@ -155,19 +155,16 @@ def _join_lines(tokens: list[Token], at: int) -> int:
 
 def _gather(tokens: list[Token], at: int, clause: Clause) -> int:
     """Add the list of cells that starts here to the clause, and return where it ends."""
-    if at + 1 == len(tokens) and not clause.tokens:  # by far the commonest clause
-        clause.lists[0], clause.tokens = [tokens[at]], [tokens[at]]
-        return at + 1
     places = [at]
     cells = [tokens[at]]
     either = among = _picks_among(clause.tokens[-2:])
-    governed = any(token.kind in _HEADINGS for token in clause.tokens[-3:])
     while True:
         end = places[-1] + 1
-        while end < min(len(tokens), places[-1] + 4) and _joins(tokens[end], clause):
+        while end < len(tokens) and end < places[-1] + 4 and _joins(tokens[end], clause):
             end += 1
         if end == len(tokens) or tokens[end].kind is not Kind.CELL:
             break
+        governed = any(token.kind in _HEADINGS for token in clause.tokens[-3:])
         between = [token.kind for token in tokens[places[-1] + 1 : end]]
         cited = any(token.kind in _CITING for token in clause.tokens[-2:]) and not governed
         cited |= bool(clause.tokens) and clause.tokens[-1].text == "not"  # "not C3, D4"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from grammar import contact
 from grammar import request_words as w
-from grammar.lexer import Lexeme
+from grammar.lexer import Lexeme, lex
 from grammar.tokens import tokenise
 from grammar.vocabulary import Kind
 
@@ -44,22 +44,32 @@ _TYPOS = {
     if len(word) > 6 or word in (*Command, "rules", "score", "again", "tag", "reply")
     for slip in _slips(word) - _KNOWN - w.NOT_TYPOS
 }
-_STRETCHED = re.compile(r"([a-z])\1{2,}")
-# Every request has one of these words, and few moves do.
-_TELLTALES = {"me", "my", "how", "opt", "unsubscribe", *w.RULES, *w.SCORES, *contact.WORDS}
-_TELLTALES |= {phrase.split()[0] for phrase in w.COMMANDS if " " not in phrase} | {"away"}
-_TELLTALES |= _TYPOS.keys()
+_STRETCHED = re.compile(r"([a-z])\1\1+")
+# Every request has one of these words, or "me" with a word for a list, and few moves do.
+_TELLTALES = {"how", "opt", "away", *w.RULES, *w.SCORES, *contact.WORDS, *_TYPOS}
+_TELLTALES |= {phrase for phrase in w.COMMANDS if " " not in phrase}
 _LETTERS = re.compile("[a-z]+|@")
+_NO_REQUEST = Request()
 
 
-def may_be_request(text: str) -> bool:
-    if not text.isascii():
+def _may_be_request(text: str) -> bool:
+    """A quick test that every request passes."""
+    plain = text.lower().replace("'", "")
+    words = set(_LETTERS.findall(_unstretched(plain)))
+    if not _TELLTALES.isdisjoint(words):
         return True
-    plain = _STRETCHED.sub(r"\1", text.lower().replace("'", ""))
-    return not _TELLTALES.isdisjoint(_LETTERS.findall(plain))
+    return not (w.ME.isdisjoint(words) or contact.LISTING.isdisjoint(words))
 
 
-def request_in(lexemes: list[Lexeme]) -> Request:
+def _unstretched(text: str) -> str:
+    return _STRETCHED.sub(r"\1", text) if _STRETCHED.search(text) else text
+
+
+def request_in(text: str) -> Request:
+    """Of normalised text."""
+    if not _may_be_request(text):
+        return _NO_REQUEST
+    lexemes = lex(text)
     clauses = _clauses(lexemes)
     words = [word for clause in clauses for word in clause]
     if name := w.COMMANDS.get(" ".join([word for word in words if word not in w.PLEASANTRIES])):
@@ -81,7 +91,7 @@ def _clauses(lexemes: list[Lexeme]) -> list[list[str]]:
         if glued and clause[-1:] == ["@"] and f"@{text}" in contact.WORDS:
             clause[-1] += text
         elif (text[0].isalnum() or text == "@") and text not in w.CLAUSE_STARTERS:
-            text = _STRETCHED.sub(r"\1", text)
+            text = _unstretched(text)
             clause.append(_TYPOS.get(text, text))
         elif text not in "'\"-/&*":
             clauses.append([])

@@ -14,7 +14,7 @@ from grammar import request_words as w
 Words = Sequence[str]
 
 WORDS = w.CONTACT_VERBS | w.CONTACTING | w.CONTACTED | w.CONTACTS
-_LISTING = w.REMOVERS | w.REMOVING | w.ADDING
+LISTING = w.REMOVERS | w.REMOVING | w.ADDING
 _REACH = 9  # words looked at before a word for contact, which keeps reading linear
 
 
@@ -110,7 +110,7 @@ def _reversals(words: Words) -> int:
 
 def _about_listing(before: Words, word: str, after: Words) -> bool | None:
     """As in "take me off your list", "get out of my mentions" and "opt me back in"."""
-    if word not in _LISTING:
+    if word not in LISTING:
         return None
     if not w.DENIALS.isdisjoint(before[-3:]) or not w.OTHERS.isdisjoint(before):
         return None

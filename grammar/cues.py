@@ -73,7 +73,10 @@ class ClauseReader:
         return verdict
 
     def claims(self, at: int) -> bool:
-        return [token.text for token in self._tokens[at + 1 : at + 3]] == ["is", "mine"]
+        tokens = self._tokens
+        return (
+            at + 2 < len(tokens) and tokens[at + 1].text == "is" and tokens[at + 2].text == "mine"
+        )
 
     def _after(self, at: int) -> list[Token]:
         after = self._tokens[at + 1 : at + 1 + REACH]

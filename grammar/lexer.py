@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import regex
 
+_FOREIGN_RUN = re.compile(r"[^\0-\x7f]+|`")
 _INVISIBLE = regex.compile(r"[\p{M}\p{Cf}\p{Emoji_Modifier}]+")
 _COUNTRY_FLAG = re.compile("[\U0001f1e6-\U0001f1ff]{2}")
 _PLAIN = str.maketrans(
@@ -64,15 +65,23 @@ class Lexeme(NamedTuple):
 def normalise(text: str) -> str:
     if text.isascii():
         return text
-    text = _INVISIBLE.sub("", _COUNTRY_FLAG.sub(" ", text)).translate(_PLAIN)
-    text = _INVISIBLE.sub("", unicodedata.normalize("NFKD", text))
+    text = _FOREIGN_RUN.sub(lambda run: _plainly(run[0]), text)
     return _TWIN_BEFORE_DIGIT.sub(lambda match: _TWINS[match[0]], text)
 
 
+@lru_cache(maxsize=1024)  # mostly the same few emoji
+def _plainly(run: str) -> str:
+    run = _INVISIBLE.sub("", _COUNTRY_FLAG.sub(" ", run)).translate(_PLAIN)
+    return _INVISIBLE.sub("", unicodedata.normalize("NFKD", run))
+
+
 def lex(text: str) -> list[Lexeme]:
-    """Handles, links, times, key chords and smileys are dropped. A hashtag keeps its `#`."""
+    """Of normalised text. Handles, links, times, key chords and smileys are dropped.
+
+    A hashtag keeps its `#`.
+    """
     lexemes: list[Lexeme] = []
-    for space, _, tag, typed in _LEXEME.findall(normalise(text)):
+    for space, _, tag, typed in _LEXEME.findall(text):
         if typed or tag:
             lexemes += _spelt(typed or tag, not space)
     return lexemes

@@ -68,13 +68,12 @@ class _Context:
                 verdict = UNCLEAR
             elif self._latest and self._latest[0].role not in (Role.MOVE, Role.NOT_A_CELL):
                 verdict = self._carried_over(number, verdict)
-            self._latest = [
-                Mention(token.cell, *verdict, number, reader.claims(at))
-                for token in cells
-                if token.cell
-            ]
+            (role, force), claimed = verdict, reader.claims(at)
+            self._latest = [Mention(t.cell, role, force, number, claimed) for t in cells if t.cell]
             self.mentions += self._latest
             first = first or self._latest
+        if number == len(self._clauses) - 1:  # the rest is only for the clauses to come
+            return
         begins = all(token.kind in SMALL for token in clause.tokens[: min(clause.lists)])
         self._subject = first if begins else []
         still_supposing = self._supposing and clause.opener is Kind.AND

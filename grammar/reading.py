@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from grammar.clauses import Clause, split
-from grammar.commands import Command, Request, may_be_request, request_in
-from grammar.lexer import lex
+from grammar.commands import Command, request_in
+from grammar.lexer import lex, normalise
 from grammar.mentions import assign
 from grammar.roles import FEARED, MARKS, Force, Mention, Role
 from grammar.tokens import tokenise
@@ -49,11 +49,12 @@ class Reading(NamedTuple):
 
 
 def read(text: str, rows: int, cols: int) -> Reading:
-    lexemes = lex(text)
-    command, opts_out, opts_in = request_in(lexemes) if may_be_request(text) else Request()
+    text = normalise(text)
+    command, opts_out, opts_in = request_in(text)
     if command:
         return Reading(command=command, opts_out=opts_out, opts_in=opts_in)
 
+    lexemes = lex(text)
     clauses = split(tokenise(lexemes))
     mentions, unnamed = assign(clauses)
     cancels_any = Role.CANCEL in unnamed

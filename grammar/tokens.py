@@ -41,6 +41,13 @@ _PLAIN_CELLS = {
     for col in range(MAX_COLS)
     if (name := f"{letter}{col + 1}") not in v.SHORTHAND
 }
+# The same for words and stops, unless the next word may join them.
+_PLAIN_WORDS = {
+    text: kind
+    for text, kind in {**_PUNCTUATION, **v.KINDS}.items()
+    if (text.isalpha() or len(text) == 1) and text not in _SPELLS_CELLS and text != "?"
+}
+_JOINS_WORDS = _AXES | {"-"}
 
 
 def _slips(word: str) -> set[str]:
@@ -74,8 +81,16 @@ def tokenise(lexemes: list[Lexeme]) -> list[Token]:
     tokens: list[Token] = []
     at = 0
     while at < len(lexemes):
-        text, glued = texts[at], padded[at].glued
-        if texts[at + 1] == "-" and _starts_compound(texts, padded, at):
+        text, glued, following = texts[at], padded[at].glued, texts[at + 1]
+        if (
+            text in _PLAIN_WORDS
+            and following not in _JOINS_WORDS
+            and (text, following) not in _PHRASES
+        ):
+            tokens.append(Token(_PLAIN_WORDS[text], text, glued))
+            at += 1
+            continue
+        if following == "-" and _starts_compound(texts, padded, at):
             if not (tokens and tokens[-1].kind in _COMMANDING):
                 tokens.append(Token(Kind.WORD, text, glued))
                 at += 3
@@ -85,7 +100,7 @@ def tokenise(lexemes: list[Lexeme]) -> list[Token]:
             at += 1
             continue
         numbered = not text.isalpha() and text not in _PUNCTUATION
-        may_spell = numbered or text in _SPELLS_CELLS or texts[at + 1] in _AXES
+        may_spell = numbered or text in _SPELLS_CELLS or following in _AXES
         if may_spell and (found := _cell_at(padded, at, tokens[-1] if tokens else None)):
             cell, length, shaky = found
             tokens.append(Token(Kind.CELL, str(cell).lower(), glued, cell, shaky))
