@@ -286,11 +286,12 @@ class Database:
         )
 
     def leaders_between(self, start: float, end: float, limit: int = 10) -> list[Row]:
-        """By move points; of equals, whoever got there first."""
+        """By move points; of equals, whoever got there first, and then as in `leaders`."""
         return self._rows(
             """SELECT player AS did, sum(points) AS points FROM scores
             WHERE kind = 'move' AND at >= ? AND at < ?
-            GROUP BY player ORDER BY 2 DESC, max(at), player LIMIT ?""",
+            GROUP BY player ORDER BY 2 DESC, max(at),
+                (SELECT rowid FROM players WHERE did = player) LIMIT ?""",
             *(start, end, limit),
         )
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from enum import StrEnum
-from itertools import chain, groupby
+from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
 from grammar import contact
@@ -46,7 +46,7 @@ _TYPOS = {
 }
 _STRETCHED = re.compile(r"([a-z])\1\1+")
 # Every request has one of these words, or "me" with a word for a list, and few moves do.
-_TELLTALES = {"how", "opt", "away", *w.RULES, *w.SCORES, *contact.WORDS, *_TYPOS}
+_TELLTALES = {"how", "opt", "away", *w.RULES, *w.SCORES, *w.TABLES, *contact.WORDS, *_TYPOS}
 _TELLTALES |= {phrase for phrase in w.COMMANDS if " " not in phrase}
 _LETTERS = re.compile("[a-z]+|@")
 _NO_REQUEST = Request()
@@ -103,6 +103,8 @@ def _clauses(lexemes: list[Lexeme]) -> list[list[str]]:
 def _asked_for(clause: list[str]) -> Command | None:
     if not w.OTHERS.isdisjoint(clause):
         return None
+    if ("am", "i") in pairwise(clause) and not w.TABLES.isdisjoint(clause):
+        return Command.STATS
     for at, word in enumerate(clause):
         before, after = clause[max(at - 6, 0) : at], clause[at + 1 : at + 6]
         denied = not w.DENIALS.isdisjoint(before)
@@ -112,7 +114,7 @@ def _asked_for(clause: list[str]) -> Command | None:
             if counting or (asking and "my" in before[-3:]):
                 return Command.STATS
         elif word == "how" and not w.HOW_TO.isdisjoint(after[1:5]):
-            if after[0] in ("to", "do", "does", "can", "is", "this", "the", "it"):
+            if after[0] in ("to", "2", "do", "does", "can", "is", "this", "the", "it"):
                 if denied or w.TOO_LATE_TO_ASK.isdisjoint(before[-1:]):
                     return Command.HELP
         elif (word in w.RULES and asking) or (word == "help" and before[-1:] == ["need"]):

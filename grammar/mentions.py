@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from grammar import vocabulary as v
 from grammar.clauses import Clause
@@ -66,6 +66,8 @@ class _Context:
                 verdict = self._announced
             elif verdict[1] is Force.BARE and number and _raises_alarm(self._clauses[number - 1]):
                 verdict = UNCLEAR
+            elif number and (placed := _places_a_mine(self._clauses[number - 1], clause)):
+                verdict = placed
             elif self._latest and self._latest[0].role not in (Role.MOVE, Role.NOT_A_CELL):
                 verdict = self._carried_over(number, verdict)
             (role, force), claimed = verdict, reader.claims(at)
@@ -135,6 +137,33 @@ def _announces(clause: Clause) -> Verdict | None:
 def _raises_alarm(clause: Clause) -> bool:
     """As before the cell in "careful, B4"."""
     return not clause.lists and any(token.text in v.ALARMS for token in clause.tokens)
+
+
+def _places_a_mine(earlier: Clause, clause: Clause) -> Verdict | None:
+    """After "found a mine", "it's E8" is a flag, and a bare "E8" may be the mine or the move."""
+    if earlier.lists or clause.opener in (Kind.SO, Kind.BUT) or not _speaks_of_a_mine(earlier):
+        return None
+    *lead, last = clause.tokens
+    if last.kind is not Kind.CELL or clause.alternatives or clause.asked:
+        return None
+    said = [token.text for token in lead if token.kind not in (Kind.AT, Kind.FILLER)]
+    if said in (["its"], ["it", "is"]):
+        return FLAG
+    found = any(token.text in v.FINDERS for token in earlier.tokens)
+    return UNCLEAR if found and not said else None
+
+
+def _speaks_of_a_mine(clause: Clause) -> bool:
+    """Of one that is there now; and not "the next move is mine"."""
+    tokens = clause.tokens
+    unreal = (Kind.NOT, Kind.DOUBT, Kind.MIGHT, Kind.PAST, Kind.AVOID)
+    if clause.asked or any(token.kind in unreal or token.text == "was" for token in tokens):
+        return False
+    return any(
+        token.text in ("mine", "bomb")
+        and (before.kind in (Kind.A, Kind.THE) or before.text in ("one", "1", *v.WHICH_MINE))
+        for before, token in pairwise(tokens)
+    )
 
 
 def _echoes(clause: Clause) -> bool:

@@ -28,7 +28,7 @@ CONTACTED = words(
     "tagged mentioned pinged notified @ed @d messaged contacted replied answered named"
 )
 CONTACTS = words("""tags mentions pings notifications notifs @s messages dms replies answers
-    responses alerts notification""")
+    responses alerts notification shoutouts""")
 CONTACT_NOUNS = words("tag mention ping message reply answer")
 ANYONES = words("replies answers responses messages")  # a thread has these from other people too
 ARTICLES = words("a an the that")
@@ -47,7 +47,7 @@ NO_OBJECT = PLEASANTRIES | words("""me my this these that every each all any eve
 
 # Each of these turns a wish for contact into its opposite, so two of them cancel out.
 ENDERS = words("""stop stopped stopping quit cease refrain disable mute silence cancel unsubscribe
-    end enough cut off knock pack lay""")
+    end enough cut off knock pack lay pause suspend stahp""")
 DENIALS = words("dont not no never without didnt cant wont wouldnt doesnt havent hasnt")
 DISLIKES = words("sick tired fed hate")
 REVERSERS = words("forget mind miss sad")  # "don't forget to tag me"; not "would you mind"
@@ -62,7 +62,7 @@ STILL_WAITING = words("why yet still")
 
 # "Take me off the list", "leave my name out of the results".
 REMOVERS = words("take taking leave leaving keep keeping opt drop get count cut")
-REMOVING = words("remove removing untag unsubscribe unlist exclude")
+REMOVING = words("remove removing untag unsubscribe unsub unlist exclude")
 ADDING = words("resubscribe subscribe unmute")
 MY_NAME = words("name handle username account")
 LISTS = CONTACTS | words("list lists posts results leaderboard standings tag mention this it these")
@@ -78,6 +78,7 @@ RESUMERS = words("start resume restart enable reenable unmute restore")
 HOW_TO = words("play played work works vote join start move flag")  # after "how"
 RULES = words("rules instructions commands tutorial")
 SCORES = words("score points pts stats statistics rank ranking total standing")
+TABLES = words("leaderboard standings rankings place rank ranked")  # with "am I"
 ASKING = words("""what whats where wheres how hows which wtf show tell give gimme send explain list
     see check know need want get""")
 TOO_LATE_TO_ASK = words("know knows learned learnt forgot forgotten")

@@ -232,6 +232,7 @@ PRAISED = words("call pick move guess vote click play")
 APPRAISED = words("job work effort stuff quality teamwork fan fans")  # "A1 job, everyone"
 CELL_NOUNS = words("cell square tile box spot one corner crowd train gang camp bandwagon voters")
 BEFORE_POSSESSIVE = words("of be beats make does than")  # "a friend of mine"
+FINDERS = words("found spotted spot spy see located theres")  # of a mine
 PERSONS = words("i we you u im")
 UNDERNEATH = words("under beneath over")
 COMPARERS = words("than over")

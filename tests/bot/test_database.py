@@ -122,3 +122,11 @@ def test_a_database_of_each_format_opens_whole_and_plays_on(fixture, make_world,
     world.next_post()
     world.play_turn(Crowd())
     assert world.saved.state.turn == state.turn + 2 and not world.bot.trouble
+
+
+def test_equal_scores_stand_in_the_same_order_for_the_week_and_for_all_time(path):
+    with closing(Database(path, 0)) as game:
+        for player in ("otter", "heron", "lynx"):
+            game.award(1, 1, player, "move", 9, at=5)
+        week, all_time = game.leaders_between(0, 10), game.leaders("move")
+    assert [row["did"] for row in week] == [row["did"] for row in all_time]
