@@ -52,7 +52,8 @@ _PROFILE = "app.bsky.actor.profile"
 _STALE_TOKEN = ("ExpiredToken", "InvalidToken")
 # Some hosts allow only ten password logins a day.
 _LOGIN_WAIT, _LONGEST_LOGIN_WAIT = 300, 6 * 3600
-_LONGEST_OUTAGE_WAIT = 1800  # after a login that the server failed, and did not refuse
+# After a login that the server failed, and did not refuse; but not all day long.
+_LONGEST_OUTAGE_WAIT, _MOST_OUTAGE_LOGINS = 1800, 15
 _LONGEST_LIMIT = 24 * 3600
 
 
@@ -398,7 +399,8 @@ class Bluesky(PublicView):
         except MustWait:
             raise
         except NetworkError:
-            saved.login_after = min(saved.login_after, now + _LONGEST_OUTAGE_WAIT)
+            if saved.logins < _MOST_OUTAGE_LOGINS:
+                saved.login_after = min(saved.login_after, now + _LONGEST_OUTAGE_WAIT)
             saved.outage = not self._is_up()
             self._file.save(saved)
             raise

@@ -20,8 +20,11 @@ _REACH = 9  # words looked at before a word for contact, which keeps reading lin
 
 def wish(clauses: Sequence[Words]) -> bool | None:
     """True for contact, False against it, and None for neither. The last wish stands."""
-    wanted, in_mind = None, False
+    wanted, in_mind, curt = None, False, False
     for clause in clauses:
+        if wanted and curt and " ".join(clause).startswith(w.OR_ELSE):
+            wanted = None  # "tag me again and I'll scream"
+        curt = clause[0] in w.CONTACT_VERBS and w.PLEASANTRIES.isdisjoint(clause)
         for at, word in enumerate(clause):
             before, after = clause[max(at - _REACH, 0) : at], clause[at + 1 : at + 6]
             if word in WORDS:
@@ -34,7 +37,14 @@ def wish(clauses: Sequence[Words]) -> bool | None:
             wanted = False
         elif in_mind and said.endswith(w.BRING_BACK) and _asks_for(clause):
             wanted = True
+        elif in_mind and _threatens(clause):
+            wanted = False
     return wanted
+
+
+def _threatens(clause: Words) -> bool:
+    """As in "I'll block you"."""
+    return w.DENIALS.isdisjoint(clause) and any(" ".join(p) in w.THREATS for p in pairwise(clause))
 
 
 def _about_contact(before: Words, word: str, after: Words) -> bool | None:
@@ -43,7 +53,7 @@ def _about_contact(before: Words, word: str, after: Words) -> bool | None:
     switched = [other for other in after[:3] if other not in ("me", "back")][:1]
     if (_reversals(before) + (switched == ["off"])) % 2:
         return False
-    if _reversals(before) or word in w.CONTACTED:
+    if _reversals(before) or word in w.CONTACTED or before[-2:] == ["if", "you"]:
         return None
     if not w.RESUMERS.isdisjoint(before[-3:]):
         return True

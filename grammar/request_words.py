@@ -72,6 +72,10 @@ ENOUGH = phrases("""stop, stop it, stop that, stop them, make it stop, make them
     turn it off, switch them off, no thanks""")
 # And these for its return.
 BRING_BACK = tuple(phrases("them back, them back on, them on, them again, it back on, resume them"))
+# After "tag me again", these make it a warning.
+THREATS = phrases("""block you, blocking you, youre blocked, report you, reporting you, mute you,
+    muting you, youre muted, ill unfollow, im unfollowing""")
+OR_ELSE = ("ill ", "i will ", "i swear", "i dare ", "see what ", "youll ")
 GETTING = words("resume want bring give have get like turn switch receive recieve")
 RESUMERS = words("start resume restart enable reenable unmute restore")
 

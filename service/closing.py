@@ -104,7 +104,7 @@ def _wait_for_appview(bot: Bot) -> NoReturn:
 def _read_again_within(bot: Bot, lacking: str, patience: float) -> float:
     """Raise `ShortRead` until `patience` runs out; then return how long the wait has been."""
     now = bot.now()
-    awaited, since, due = (*bot.db.get("short_read", ("", 0)), 0)[:3]
+    awaited, since, due = bot.db.get("short_read", ("", 0, 0))
     if awaited != lacking or since > now:
         since = now
     elif due and bot.db.get("failures"):  # time without any read is no part of the wait

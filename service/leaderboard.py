@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from contextlib import suppress
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -11,7 +12,7 @@ from db import Database
 from posts.standings import Standings, weekly
 from service import outbox, schedule
 from service.bot import Bot, load_player
-from wire import records
+from wire import records, views
 from wire.network import NetworkError
 
 
@@ -34,6 +35,19 @@ def queue_if_due(bot: Bot) -> None:
             db.set("standings_checked", [now, slot])
             # The key comes from the slot, so even a restored backup cannot post a week twice.
             _queue(bot, standings, end, records.tid(end))
+
+
+def unsent(bot: Bot) -> list[str]:
+    """The keys of standings that were queued this week, and can still go out."""
+    now = bot.now()
+    since = schedule.week_start(now, bot.settings)
+    return [
+        letter["key"]
+        for letter in bot.db.outbox()
+        if letter["kind"] == "standings"
+        and now <= letter["expires_at"]
+        and since <= views.seconds(json.loads(letter["record"])["createdAt"])
+    ]
 
 
 def queue_now(bot: Bot) -> list[str]:

@@ -32,6 +32,8 @@ def handle(bot: Bot, saved: Saved | None, post: Post, anchor: str | None, silenc
         db.set_opted_out(post.author, reading.opts_out)
     if reading.command or not in_play:
         db.use_replies([post.uri])
+    elif anchor:
+        return  # the turn plays the rest of it
 
     if reading.command:
         if not unwanted or (reading.command is Command.START and not silenced):

@@ -78,6 +78,8 @@ def _play_turn(bot: Bot, saved: Saved) -> None:
 
 
 def _start_board(bot: Bot, previous: Saved | None) -> None:
+    if bot.answered:  # after the new post, no other process could tell that they were
+        inbox.read_notifications(bot)
     rules = ladder.rules_for(ladder.NextBoard(*bot.db.get("next_board", ())), bot.settings)
     outcome = open_board(previous.state.number + 1 if previous else 1, rules, bot.secret, bot.now())
     publishing.publish(bot, drafts.opening(bot, outcome, rules, previous))

@@ -32,8 +32,7 @@ def turn(bot: Bot) -> int:
 
 def post_standings(bot: Bot) -> int:
     _check_may_post(bot)
-    unsent = [letter["key"] for letter in bot.db.outbox() if letter["kind"] == "standings"]
-    keys = unsent or leaderboard.queue_now(bot)
+    keys = leaderboard.unsent(bot) or leaderboard.queue_now(bot)
     if not keys:
         print("Nobody has scored this week, so there are no standings to post.")
     else:

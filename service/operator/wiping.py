@@ -66,7 +66,7 @@ def restore(path: Path, backup: Path | None) -> int:
     if owner and account and owner != account:
         raise Failure(
             f"{backup} belongs to {owner['did']} ({owner['mode']}), and {path} to {account['did']}"
-            f" ({account['mode']}). Name another backup, or set another DB_PATH"
+            f" ({account['mode']}). Name another backup, or move {path.name} aside first"
         )
     holds = f"board {saved.state.number}, turn {saved.state.turn}" if saved else "no board"
     draft = shutil.copyfile(backup, f"{path}.restoring")
@@ -86,7 +86,9 @@ def restore(path: Path, backup: Path | None) -> int:
 def _still_readable(path: Path) -> tuple[Json | None, frozenset[str]]:
     """The account and the opt-outs of a database that may be damaged or missing."""
     account, opted_out = None, frozenset[str]()
-    with suppress(DatabaseError, Error), closing(Database(path, 0, read_only=True)) as db:
-        account = db.get("account")
+    damage = (DatabaseError, Error, ValueError, KeyError, TypeError)
+    with suppress(*damage), closing(Database(path, 0, read_only=True)) as db:
+        with suppress(*damage):
+            account = {name: db.get("account")[name] for name in ("did", "mode")}
         opted_out = db.opted_out()
     return account, opted_out

@@ -203,3 +203,8 @@ def test_a_move_under_a_post_that_is_not_a_board_is_pointed_to_the_board(make_wo
     world.next_post()
     assert "newest board" in answers_to(world, first)[0] and not answers_to(world, second)
     assert "No moves came in" in boards_posted(world)[-1]["text"]
+
+
+def test_a_move_beside_a_request_to_be_tagged_gets_one_answer(make_world):
+    told = turn(rig(make_world()), ann="A4, tag me again")["ann"]
+    assert told.startswith("Your A4") and " | " not in told

@@ -7,6 +7,7 @@ import pytest
 import faults
 from bluesky import Bluesky
 from sandbox.world import BOT_HANDLE, BOT_PASSWORD
+from service import leaderboard
 from service import tick as ticking
 from service.operator import Failure, controls
 from service.process import Heartbeat
@@ -351,3 +352,20 @@ def test_new_board_goes_on_past_an_unconfirmed_turn(make_world):
     world.bot.db.set("new_board", True)
     controls.turn(world.bot)
     assert (world.saved.state.number, len(boards_posted(world))) == (2, 3)
+
+
+def test_standings_by_hand_are_not_those_left_unsent_last_week(make_world, capsys):
+    world = rig(make_world())
+    world.say("ann", "A4")
+    world.next_post()
+    assert leaderboard.queue_now(world.bot)
+    world.clock.sleep(5.5 * 86_400)
+    controls.post_standings(world.bot)
+    assert "Nobody has scored this week" in capsys.readouterr().out
+
+
+def test_logins_that_fail_all_day_slow_down(make_world):
+    world = make_world()
+    meddler = Meddler(world, failing(["createSession"], 502))
+    run_for(world, 86_400, step=600)
+    assert 10 < meddler.calls.count("createSession") < 20

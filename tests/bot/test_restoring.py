@@ -140,3 +140,30 @@ def test_erasing_the_game_keeps_what_deleting_its_posts_needs(make_world):
     assert world.bot.db.get("account")["did"] == world.did
     wiping.delete_posts(world.bot)
     assert not world.bot_posts()
+
+
+def test_new_board_in_a_process_of_its_own_leaves_no_command_to_answer_again(make_world):
+    world = rig(make_world())
+    backup = world.bot.db.back_up(world.clock.time + 1)
+    asked = world.say("ann", "help")
+    run_for(world, 120)
+    restore(world, backup)
+    world.bot.db.set("new_board", True)
+    controls.turn(world.bot)
+    world.restart()
+    run_for(world, 240)
+    assert world.saved.state.number == 2 and len(answers_to(world, asked)) == 1
+
+
+@pytest.mark.parametrize(
+    ("sound", "damaged"),
+    [(b'{"did"', b"\0" * 6), (b'{"did"', b'{"Did"'), (b"TABLE boards", b"\xff\xfeBLE boards")],
+)
+def test_a_backup_replaces_a_database_whose_text_is_damaged(make_world, sound, damaged):
+    world = rig(make_world())
+    backup, path = world.bot.db.back_up(world.clock.time + 1), world.bot.db.path
+    world.bot.db.close()
+    assert sound in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(sound, damaged))
+    restore(world, backup)
+    assert world.saved.state.number == 1

@@ -128,6 +128,12 @@ def test_labelled_replies(path):
         ("stop, thank you", "the stop command"),
         ("D4, and you can tag me again", "move D4; tag again"),
         ("you tagged me again", NOTHING),
+        ("tag me again and I'll scream", NOTHING),
+        ("if you tag me again I'll scream", NOTHING),
+        ("mention me again and you're blocked", "stop tagging"),
+        ("stop. tag me again and I'll block you", "stop tagging"),
+        ("sorry for muting you, tag me again", "the start command"),
+        ("you can tag me again, I won't mute you", "the start command"),
     ],
 )
 def test_kinds_of_reply(text, meaning):
