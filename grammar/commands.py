@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from grammar import contact
 from grammar import request_words as w
-from grammar.lexer import Lexeme, lex
+from grammar.lexer import Lexeme, lex, unstretched
 from grammar.tokens import tokenise
 from grammar.vocabulary import Kind
 
@@ -44,7 +44,6 @@ _TYPOS = {
     if len(word) > 6 or word in (*Command, "rules", "score", "again", "tag", "reply")
     for slip in _slips(word) - _KNOWN - w.NOT_TYPOS
 }
-_STRETCHED = re.compile(r"([a-z])\1\1+")
 # Every request has one of these words, or "me" with a word for a list, and few moves do.
 _TELLTALES = {"how", "opt", "away", *w.RULES, *w.SCORES, *w.TABLES, *contact.WORDS, *_TYPOS}
 _TELLTALES |= {phrase for phrase in w.COMMANDS if " " not in phrase}
@@ -55,14 +54,10 @@ _NO_REQUEST = Request()
 def _may_be_request(text: str) -> bool:
     """A quick test that every request passes."""
     plain = text.lower().replace("'", "")
-    words = set(_LETTERS.findall(_unstretched(plain)))
+    words = set(_LETTERS.findall(unstretched(plain)))
     if not _TELLTALES.isdisjoint(words):
         return True
     return not (w.ME.isdisjoint(words) or contact.LISTING.isdisjoint(words))
-
-
-def _unstretched(text: str) -> str:
-    return _STRETCHED.sub(r"\1", text) if _STRETCHED.search(text) else text
 
 
 def request_in(text: str) -> Request:
@@ -91,7 +86,7 @@ def _clauses(lexemes: list[Lexeme]) -> list[list[str]]:
         if glued and clause[-1:] == ["@"] and f"@{text}" in contact.WORDS:
             clause[-1] += text
         elif (text[0].isalnum() or text == "@") and text not in w.CLAUSE_STARTERS:
-            text = _unstretched(text)
+            text = unstretched(text)
             clause.append(_TYPOS.get(text, text))
         elif text not in "'\"-/&*":
             clauses.append([])

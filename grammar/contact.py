@@ -27,9 +27,10 @@ def wish(clauses: Sequence[Words]) -> bool | None:
         curt = clause[0] in w.CONTACT_VERBS and w.PLEASANTRIES.isdisjoint(clause)
         for at, word in enumerate(clause):
             before, after = clause[max(at - _REACH, 0) : at], clause[at + 1 : at + 6]
+            found = None
             if word in WORDS:
                 in_mind |= _is_aimed_at_writer(before, word, after, strictly=True)
-            found = _about_contact(before, word, after) if word in WORDS else None
+                found = _about_contact(before, word, after)
             found = _about_listing(before, word, after) if found is None else found
             wanted = wanted if found is None else found
         said = " ".join([word for word in clause if word not in w.PLEASANTRIES])
@@ -79,11 +80,10 @@ def _is_aimed_at_writer(before: Words, word: str, after: Words, strictly: bool =
     )
     if single and not strictly and w.WISHES.isdisjoint(before):  # "not a single ping"
         return False
-    if (
-        single or word in w.CONTACTS
-    ):  # but not as the object of some other verb: "stop reading the replies"
+    if single or word in w.CONTACTS:
         if strictly or not _reversals(before) or before[-1] == "my":
             return True
+        # But not as the object of some other verb: "stop reading the replies".
         between = list(takewhile(lambda other: not _reversals([other]), reversed(before)))
         return "many" not in between and all(o in w.LINKS or o in WORDS for o in between[1:])
     if strictly or word in w.NEED_ME:

@@ -53,6 +53,7 @@ _LEXEME = re.compile(
     )?""",
     re.VERBOSE,
 )
+_STRETCHED = re.compile(r"([^\W\d_])\1\1+")
 _SPELLINGS = {"->": "→", "-->": "→", "=>": "⇒", "==>": "⇒", "!=": "≠", "フラク": "フラグ"}
 
 
@@ -73,6 +74,11 @@ def normalise(text: str) -> str:
 def _plainly(run: str) -> str:
     run = _INVISIBLE.sub("", _COUNTRY_FLAG.sub(" ", run)).translate(_PLAIN)
     return _INVISIBLE.sub("", unicodedata.normalize("NFKD", run))
+
+
+def unstretched(text: str) -> str:
+    """With "flaaaag" as "flag". The search spares most texts a slower substitution."""
+    return _STRETCHED.sub(r"\1", text) if _STRETCHED.search(text) else text
 
 
 def lex(text: str) -> list[Lexeme]:

@@ -60,13 +60,15 @@ class _Context:
         reader = ClauseReader(clause, self._topic)
         self._supposing &= not clause.concludes
         first: list[Mention] = []
+        alarmed = number and _raises_alarm(self._clauses[number - 1])
+        placed = _places_a_mine(self._clauses[number - 1], clause) if number else None
         for at, cells in clause.lists.items():
             verdict = _in_mood(reader.verdict(at), clause, at, self._supposing)
             if self._announced and verdict[1] is Force.BARE and len(cells) > 1:
                 verdict = self._announced
-            elif verdict[1] is Force.BARE and number and _raises_alarm(self._clauses[number - 1]):
+            elif verdict[1] is Force.BARE and alarmed:
                 verdict = UNCLEAR
-            elif number and (placed := _places_a_mine(self._clauses[number - 1], clause)):
+            elif placed:
                 verdict = placed
             elif self._latest and self._latest[0].role not in (Role.MOVE, Role.NOT_A_CELL):
                 verdict = self._carried_over(number, verdict)

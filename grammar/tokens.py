@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from string import ascii_lowercase
 
 from grammar import vocabulary as v
-from grammar.lexer import Lexeme
+from grammar.lexer import Lexeme, unstretched
 from grammar.vocabulary import Kind
 from position import MAX_COLS, Cell
 
@@ -15,7 +15,6 @@ _LETTER_FIRST = re.compile(r"([a-z])(\d{1,2})", re.ASCII)
 _DIGIT_FIRST = re.compile(r"(\d{1,2})([a-z])", re.ASCII)
 _WORD_THEN_CELL = re.compile(r"([a-z]{3,10})([a-z]\d{1,2})", re.ASCII)
 _ORDINAL = re.compile(r"(\d{1,2})(?:st|nd|rd|th)", re.ASCII)
-_STRETCHED = re.compile(r"(.)\1{2,}")
 _SEPARATORS = v.words("- — . , : / _ · (")
 _NOTHING = Lexeme("", "", glued=False)
 _PUNCTUATION = {
@@ -143,8 +142,8 @@ def _unknown_word(text: str, glued: bool) -> list[Token]:
                 Token(v.KINDS[run_on[1]], run_on[1], glued),
                 Token(Kind.CELL, run_on[2], True, Cell.named(run_on[2])),
             ]
-    elif (unstretched := _STRETCHED.sub(r"\1", text)) in v.KINDS:
-        return [Token(v.KINDS[unstretched], unstretched, glued)]
+    elif (word := unstretched(text)) in v.KINDS:
+        return [Token(v.KINDS[word], word, glued)]
     return [Token(Kind.WORD, text, glued)]
 
 

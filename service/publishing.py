@@ -66,7 +66,7 @@ def check_alone(bot: Bot) -> None:
     for uri, record in _unknown_posts(bot):
         if parent := views.dig(record, "reply", "parent", "uri"):
             bot.answered.add(parent)
-        elif renderer.grid_in(records.alt_of(record)):
+        elif _is_board_post(record):
             boards.append(uri)
         elif milestone := standings.milestone_in(record):
             db.claim_milestone(*milestone)
@@ -85,8 +85,12 @@ def check_alone(bot: Bot) -> None:
 def adopt_unknown_boards(bot: Bot) -> None:
     """Log the board posts that caused a halt, so that they cause no other."""
     for uri, record in _unknown_posts(bot):
-        if "reply" not in record and renderer.grid_in(records.alt_of(record)):
+        if _is_board_post(record):
             bot.db.log_old_post(records.key_of(uri), bot.now())
+
+
+def _is_board_post(record: Json) -> bool:
+    return "reply" not in record and bool(renderer.grid_in(records.alt_of(record)))
 
 
 def _unknown_posts(bot: Bot) -> list[tuple[str, Json]]:

@@ -242,3 +242,8 @@ def test_work_is_linear_in_the_length_of_a_reply(start):
         unit = case["text"] + " "
         short, long = (calls_to_read(start + unit * (150 // len(unit) + 2) * n) for n in (1, 4))
         assert long < 5 * short, unit
+
+
+def test_work_is_linear_when_many_cells_follow_a_long_clause():
+    short, long = (calls_to_read("hmm " * 40 * n + ". " + "A1 xx " * 40 * n) for n in (1, 4))
+    assert long < 5 * short
