@@ -19,6 +19,8 @@ class Command(StrEnum):
     STATS = "stats"
     STOP = "stop"
     START = "start"
+    NO_TAGS = "no tags"
+    TAG_ME = "tag me"
 
 
 class Request(NamedTuple):

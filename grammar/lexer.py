@@ -65,7 +65,7 @@ class Lexeme(NamedTuple):
 
 def normalise(text: str) -> str:
     if text.isascii():
-        return text
+        return text.replace("`", "'")
     text = _FOREIGN_RUN.sub(lambda run: _plainly(run[0]), text)
     return _TWIN_BEFORE_DIGIT.sub(lambda match: _TWINS[match[0]], text)
 

@@ -8,6 +8,7 @@ from grammar.clauses import Clause, split
 from grammar.commands import Command, request_in
 from grammar.lexer import lex, normalise
 from grammar.mentions import assign
+from grammar.plain import read_plainly
 from grammar.roles import FEARED, MARKS, Force, Mention, Role
 from grammar.tokens import tokenise
 from grammar.vocabulary import Kind
@@ -38,6 +39,11 @@ class Reading(NamedTuple):
     # The reply's only cell, taken for history or a clue. Were it hidden, it could be neither.
     cited: Cell | None = None
     roles: tuple[tuple[Cell, Role], ...] = ()
+    sure: bool = True  # false for an unsure reading, and for an unclear one
+    offered: Cell | None = None  # what a "yes" would play, when there is one candidate
+    candidates: tuple[Cell, ...] = ()  # the cells that an unclear move might be
+    agrees: bool | None = None  # a bare yes or no; also false for "no, D5"
+    tags: bool | None = None  # "no tags" or "tag me"
 
     @property
     def marks(self) -> tuple[Cell, ...]:
@@ -50,9 +56,38 @@ class Reading(NamedTuple):
 
 def read(text: str, rows: int, cols: int) -> Reading:
     text = normalise(text)
+    plain = read_plainly(text)
+    if plain and all(cell.row < rows and cell.col < cols for cell, _ in plain.roles):
+        cells: dict[Role, tuple[Cell, ...]] = {}
+        for cell, role in plain.roles:
+            cells[role] = (*cells.get(role, ()), cell)
+        return Reading(
+            vote=cells.get(Role.MOVE, (None,))[0],
+            flags=cells.get(Role.FLAG, ()),
+            unflags=cells.get(Role.UNFLAG, ()),
+            checks=cells.get(Role.CHECK, ()),
+            unchecks=cells.get(Role.UNCHECK, ()),
+            cancels=cells.get(Role.CANCEL, ()),
+            avoided=cells.get(Role.AVOIDED, ()),
+            roles=plain.roles,
+            agrees=plain.agrees,
+        )
+    reading = _read_closely(text, rows, cols)
+    maybe = [cell for cell, role in reading.roles if role in (Role.MOVE, Role.UNCLEAR)]
+    maybe = [cell for cell in maybe if reading.unclear and cell.row < rows and 0 <= cell.col < cols]
+    candidates = tuple(dict.fromkeys(maybe))
+    return reading._replace(
+        sure=bool(plain) or not reading.tries_to_play,
+        candidates=candidates,
+        offered=candidates[0] if len(candidates) == 1 else None,
+    )
+
+
+def _read_closely(text: str, rows: int, cols: int) -> Reading:
     command, opts_out, opts_in = request_in(text)
     if command:
-        return Reading(command=command, opts_out=opts_out, opts_in=opts_in)
+        tags = {Command.NO_TAGS: False, Command.TAG_ME: True}.get(command)
+        return Reading(command=command, opts_out=opts_out, opts_in=opts_in, tags=tags)
 
     lexemes = lex(text)
     clauses = split(tokenise(lexemes))

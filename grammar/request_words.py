@@ -12,6 +12,8 @@ COMMANDS = {
             my total""",
         "stop": """stop, stop it, stop this, make it stop, unsubscribe, unsub, opt out,
             optout, mute, mute me, leave me alone, go away, stop replying, dont reply""",
+        "no tags": "no tags, no tag, notags, notag, no mentions, no tagging",
+        "tag me": "tag me, tagme",
         "start": "start, resubscribe, subscribe, opt in, optin, unmute, unmute me, unstop",
     }.items()
     for phrase in phrases(text)
