@@ -1,3 +1,4 @@
+import json
 import sys
 from pathlib import Path
 
@@ -16,33 +17,13 @@ from wire.views import without_spans
 DATA = Path(__file__).parent.parent / "data"
 FILES = sorted(DATA.glob("replies*.jsonl"))
 NOTHING = "no move or mark"
-# Misread still: sarcasm, quotation, wordplay and other languages take more than this grammar.
-MOST_MISREAD = {
-    "replies": 0,
-    "replies-batch22-hard": 0.09,
-    "replies-batch27": 0.07,
-    "requests-batch4": 0.16,
-}
-WRONG_SWITCHES = {"requests-batch4": 1}  # the idiom in "don't @ me but ..."
-WRONG_OPENS = {
-    "replies-batch21-hard": 1,
-    "replies-batch22-hard": 3,
-    "replies-batch24": 2,
-    "replies-batch27": 1,
-    "replies-batch28-hard": 2,
-    "replies-batch31-26x30": 2,
-    "replies-batch32-26x30-hard": 8,
-}
+MISREAD = json.loads((DATA / "replies-misread.json").read_text(encoding="utf-8"))
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
-def test_labelled_replies(path):
-    cases = load(path)
-    wrong = misreadings(cases, size_for(path))
-    allowed = MOST_MISREAD.get(path.stem, 0.08 if "hard" in path.stem else 0.05)
-    assert len(wrong) <= len(cases) * allowed, wrong
-    opened = [case["text"] for case, got in wrong if got["vote"] not in (None, case["vote"])]
-    assert len(opened) <= WRONG_OPENS.get(path.stem, 0), opened
+def test_only_the_listed_replies_are_misread(path):
+    wrong = misreadings(load(path), size_for(path))
+    assert [case["text"] for case, _ in wrong] == MISREAD[path.name]
 
 
 @pytest.mark.parametrize(
@@ -194,13 +175,9 @@ def test_a_plain_request_not_to_be_tagged(text, opts_out):
     assert parse_reply(text).opts_out is parse_request(text).opts_out is opts_out
 
 
-@pytest.mark.parametrize("path", sorted(DATA.glob("requests*.jsonl")), ids=lambda path: path.stem)
-def test_labelled_requests(path):
-    cases = load(path)
-    wrong = misread_requests(cases)
-    assert len(wrong) <= MOST_MISREAD.get(path.stem, 0.05) * len(cases), wrong
-    switched = [case for case, got in wrong if got in ("stop", "start")]
-    assert len(switched) <= WRONG_SWITCHES.get(path.stem, 0), switched
+def test_only_the_listed_requests_are_misread():
+    wrong = misread_requests(load(DATA / "requests.jsonl"))
+    assert [case["text"] for case, _ in wrong] == MISREAD["requests.jsonl"]
 
 
 def test_facets_blank_a_link_unless_their_range_is_wrong():
@@ -238,7 +215,7 @@ def calls_to_read(text):
 
 @pytest.mark.parametrize("start", ["", "if A1 is safe, ", "why "])
 def test_work_is_linear_in_the_length_of_a_reply(start):
-    for case in (*load(FILES[-1]), *load(DATA / "requests-batch1.jsonl")[::4]):
+    for case in (*load(FILES[-1]), *load(DATA / "requests.jsonl")[:160:4]):
         unit = case["text"] + " "
         short, long = (calls_to_read(start + unit * (150 // len(unit) + 2) * n) for n in (1, 4))
         assert long < 5 * short, unit
