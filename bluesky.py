@@ -96,10 +96,14 @@ class PublicView:
         return [post for view in found if (post := views.read_post(view))]
 
     def profiles(self, dids: Sequence[str]) -> list[Profile]:
-        counts = ("followersCount", "followsCount", "postsCount")
         return [
             Profile(
-                dig(view, "did"), dig(view, "handle"), *(dig(view, c, default=0) for c in counts)
+                did=dig(view, "did"),
+                handle=dig(view, "handle"),
+                followers=dig(view, "followersCount", default=0),
+                follows=dig(view, "followsCount", default=0),
+                posts=dig(view, "postsCount", default=0),
+                silenced=views.is_silenced(view),
             )
             for view in self._in_batches("app.bsky.actor.getProfiles", "actors", dids, "profiles")
         ]
@@ -249,7 +253,8 @@ class Bluesky(PublicView):
 
     def notifications(self, since: float) -> list[Post]:
         # `priority` would limit them to people whom the account follows.
-        params: Json = {"reasons": ["reply", "mention"], "priority": False, "limit": _FIRST_PAGE}
+        reasons = ["reply", "mention", "quote"]
+        params: Json = {"reasons": reasons, "priority": False, "limit": _FIRST_PAGE}
         posts: list[Post] = []
         for _ in range(MOST_REPLIES // 100 + 4):
             method = "app.bsky.notification.listNotifications"

@@ -89,11 +89,13 @@ def _sizes(value: Any) -> tuple[Size, ...]:
         raise ValueError(f"a size that can be played: {error}") from error
 
 
-def _size(value: Any) -> Size:
-    first, *others = (value,) if isinstance(value, Size) else _sizes(value)
-    if others:
-        raise ValueError("one size, such as 16x16:40")
-    return first
+def _size_or_sizes(value: Any) -> Size | tuple[Size, ...]:
+    sizes = (value,) if isinstance(value, Size) else _sizes(value)
+    return sizes[0] if len(sizes) == 1 else sizes
+
+
+def _sizes_as_json(sizes: Size | tuple[Size, ...]) -> str | list[str]:
+    return str(sizes) if isinstance(sizes, Size) else [str(size) for size in sizes]
 
 
 def _rungs(value: Any) -> Any:
@@ -106,9 +108,15 @@ def _rungs(value: Any) -> Any:
 
 
 def _decimal(value: Any) -> Any:
+    """Take a decimal comma for a point."""
+    return re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", value) if isinstance(value, str) else value
+
+
+def _share(value: Any) -> Any:
+    """Take a percentage for a fraction."""
     if isinstance(value, str) and (percent := re.fullmatch(r"(\d+(?:\.\d+)?)\s*%", value)):
         return float(percent[1]) / 100
-    return re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", value) if isinstance(value, str) else value
+    return _decimal(value)
 
 
 def _handle(text: str) -> str:
@@ -154,22 +162,40 @@ def _behavior(text: str) -> str:
     return name
 
 
+def _behaviors(text: str) -> str:
+    """Check each behaviour of a list, and separate them with single spaces."""
+    return " ".join(_behavior(name) for name in _items(text) or [text])
+
+
+def _behaviors_as_json(names: str) -> str | list[str]:
+    return names.split() if " " in names else names
+
+
+def _monitor_url(secret: SecretStr) -> SecretStr:
+    url = urlsplit(text := secret.get_secret_value())
+    if url.scheme not in ("http", "https") or not url.hostname or " " in text or url.port == 0:
+        raise ValueError("a whole address, such as https://hc-ping.com/your-check-id")
+    return secret
+
+
 def _ascending(rungs: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(sorted(set(rungs)))
 
 
 Count = Annotated[int, Field(ge=0)]
 Duration = Annotated[float, BeforeValidator(_decimal), Field(ge=0, le=1e7)]
-Share = Annotated[float, BeforeValidator(_decimal), Field(ge=0, le=1)]
+Share = Annotated[float, BeforeValidator(_share), Field(ge=0, le=1)]
 Tags = Annotated[tuple[str, ...], BeforeValidator(_tags)]
 File = Annotated[Path, AfterValidator(_expandable)]
 Url = Annotated[str, AfterValidator(_url)]
 Rungs = Annotated[
     tuple[Annotated[int, Field(gt=0)], ...], BeforeValidator(_rungs), AfterValidator(_ascending)
 ]
-Sizes = Annotated[
-    tuple[Size, ...], PlainValidator(_sizes), PlainSerializer(lambda sizes: list(map(str, sizes)))
+Sizes = Annotated[tuple[Size, ...], PlainValidator(_sizes), PlainSerializer(_sizes_as_json)]
+_SizeOrSizes = Annotated[
+    Size | tuple[Size, ...], PlainValidator(_size_or_sizes), PlainSerializer(_sizes_as_json)
 ]
+_Behaviors = Annotated[str, AfterValidator(_behaviors), PlainSerializer(_behaviors_as_json)]
 
 
 class Settings(BaseModel):
@@ -199,10 +225,14 @@ class Settings(BaseModel):
     knockout: bool = False
     elimination_turns: Count = 4
     knockout_spares: Count | None = None
-    mine_behavior: Annotated[str, AfterValidator(_behavior)] = "classic"
+    crowd_scaling: bool = True
+    caution: bool = True
+    mine_behavior: _Behaviors = "classic"
     telegraph_fraction: Share = 0.20
-    big_board: Annotated[Size, PlainValidator(_size), PlainSerializer(str)] = Size(16, 16, 40)
-    big_board_spares: Count = 8
+    big_board: _SizeOrSizes = Size(16, 16, 40)
+    big_board_behavior: Annotated[str, AfterValidator(_behavior)] = "telegraphed"
+    big_board_spares: Count | None = None
+    big_board_move_cap: Count = 20
     big_board_day: Annotated[str, AfterValidator(_weekday_or_off)] = "mon"
 
     reply_budget: Count = 30
@@ -211,6 +241,7 @@ class Settings(BaseModel):
     hashtag_count: Count = 5
     hashtag_pool: Tags = ()
     milestones: Rungs = (100, 500, 1000, 2500, 5000, 10000, 25000, 50000)
+    day_milestones: Rungs = (2, 3, 7, 14, 30, 60, 100)
     leaderboard_day: Annotated[str, AfterValidator(_weekday_or_off)] = "sat"
     leaderboard_hour: Annotated[int, Field(ge=0, le=23)] = 17
     leaderboard_tz: Annotated[str, AfterValidator(_zone)] = "America/Los_Angeles"
@@ -220,6 +251,16 @@ class Settings(BaseModel):
     dry_dir: File = Path("dry-run")
     dashboard_port: Annotated[int, Field(ge=1, le=65535)] = 8766
     follower_snapshot_minutes: Duration = 60
+    healthcheck_url: Annotated[SecretStr, AfterValidator(_monitor_url)] = SecretStr("")
+
+    @property
+    def big_boards(self) -> tuple[Size, ...]:
+        """The big board's size in each week of the month."""
+        return (self.big_board,) if isinstance(self.big_board, Size) else self.big_board
+
+    @property
+    def mine_behaviors(self) -> list[str]:
+        return self.mine_behavior.split()
 
     def at_home(self, path: Path | str) -> Path:
         return self.minesweeper_home / Path(path).expanduser()
@@ -245,7 +286,7 @@ class Settings(BaseModel):
         return " and ".join(name for name, value in given.items() if not value)
 
     def by_name(self) -> dict[str, Any]:
-        """JSON values, with the password masked."""
+        """JSON values, with secrets masked."""
         return {name.upper(): value for name, value in self.model_dump(mode="json").items()}
 
 
@@ -276,8 +317,7 @@ def load(environ: Mapping[str, str] = os.environ) -> Settings:
         for name, error in by_name.items():
             given = entries.get(name)
             value, where = given if given and given.value else (error["input"], "by default")
-            shown = APP_PASSWORD.sub("****", str(value))  # it may be pasted on the wrong line
-            faults.append(f"{where}: {name}={shown}: {_expectation(error)}")
+            faults.append(f"{where}: {name}={_masked(name, str(value))}: {_expectation(error)}")
         raise ConfigError("\n".join(faults)) from None
     for name, path in (("DB_PATH", settings.db_path), ("LOG_PATH", settings.log_path)):
         if os.path.isdir(settings.at_home(path)):
@@ -306,6 +346,12 @@ def _from_file(folder: Path) -> tuple[dict[str, Entry], list[str]]:
             f"{stated.where}: MINESWEEPER_HOME locates .env, so set it in the environment"
         )
     return entries, faults
+
+
+def _masked(name: str, value: str) -> str:
+    if name == "HEALTHCHECK_URL":
+        return "****"
+    return APP_PASSWORD.sub("****", value)  # the password may be pasted on the wrong line
 
 
 def _expectation(error: Mapping[str, Any]) -> str:

@@ -1,214 +1,62 @@
-"""The bot's memory, and the only place with SQL. Times are Unix seconds; players are DIDs."""
+"""The bot's memory: every query that it makes. Times are Unix seconds; players are DIDs."""
 
 from __future__ import annotations
 
 import json
-import re
-import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
-from datetime import UTC, datetime
-from operator import itemgetter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, NoReturn
+from typing import Any
 
-Row = sqlite3.Row
-Json = dict[str, Any]
-Error = sqlite3.Error
+from store.backups import BACKUPS_KEPT, backups_of
+from store.connection import (
+    Connection,
+    DatabaseError,
+    Error,
+    ForeignDatabase,
+    Json,
+    Row,
+    is_damage,
+    to_json,
+)
+from store.formats import MIGRATIONS
+from store.meta import Meta
 
-# The single values in the meta table.
-Name = Literal[
-    "account", "installed_at",  # whose database this is, and since when
-    "paused", "new_board", "halted",  # the operator's switches, and why posting stopped
-    "wait", "next_board", "big_board_at", "standings_checked",  # what is due when
-    "polls", "notified_at", "short_read", "commands_answered", "muted",  # reading replies
-    "failures", "retry_at", "backed_up_at", "tutorial",
-]  # fmt: skip
-
-BACKUPS_KEPT = 14
-
-# Each entry is one format version: the oldest version whose code can still use the result, and
-# the statements. Only add tables, indexes and columns with defaults, so that a rolled-back
-# release keeps working. Never edit a released entry.
-MIGRATIONS: list[tuple[int, str]] = [
-    (
-        1,
-        """
-        CREATE TABLE migrations (version INTEGER PRIMARY KEY, readable_by INTEGER NOT NULL,
-            applied_at REAL NOT NULL);
-        CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-        CREATE TABLE boards (number INTEGER PRIMARY KEY, status TEXT NOT NULL, rules TEXT NOT NULL,
-            state TEXT NOT NULL, started_at REAL NOT NULL, deadline REAL NOT NULL);
-        CREATE TABLE turns (board INTEGER, turn INTEGER, at REAL NOT NULL, chooser TEXT NOT NULL,
-            by_crowd INTEGER NOT NULL, voters INTEGER NOT NULL, text TEXT NOT NULL,
-            view TEXT NOT NULL, PRIMARY KEY (board, turn));
-        CREATE TABLE moves (board INTEGER, turn INTEGER, player TEXT, cell TEXT NOT NULL,
-            points INTEGER NOT NULL, PRIMARY KEY (board, turn, player)) WITHOUT ROWID;
-        CREATE TABLE flags (board INTEGER, turn INTEGER, player TEXT, cell TEXT,
-            PRIMARY KEY (board, turn, player, cell)) WITHOUT ROWID;
-        CREATE TABLE scores (board INTEGER, turn INTEGER, player TEXT, kind TEXT,
-            points INTEGER NOT NULL, at REAL NOT NULL,
-            PRIMARY KEY (board, turn, player, kind)) WITHOUT ROWID;
-        CREATE TABLE players (did TEXT PRIMARY KEY, handle TEXT NOT NULL DEFAULT '',
-            opted_out INTEGER NOT NULL DEFAULT 0, move_points INTEGER NOT NULL DEFAULT 0,
-            flag_points INTEGER NOT NULL DEFAULT 0);
-        CREATE TABLE notices (player TEXT, board INTEGER, notice TEXT,
-            PRIMARY KEY (player, board, notice)) WITHOUT ROWID;
-        CREATE TABLE milestones (player TEXT, rung INTEGER, PRIMARY KEY (player, rung));
-        CREATE TABLE posts (key TEXT PRIMARY KEY, uri TEXT NOT NULL, cid TEXT NOT NULL,
-            kind TEXT NOT NULL, board INTEGER, turn INTEGER, player TEXT, anchor TEXT,
-            created_at REAL NOT NULL) WITHOUT ROWID;
-        CREATE INDEX board_posts ON posts (key) WHERE kind = 'board';
-        CREATE TABLE intent (only INTEGER PRIMARY KEY CHECK (only = 1), key TEXT NOT NULL,
-            record TEXT NOT NULL, picture BLOB NOT NULL, changes TEXT NOT NULL);
-        CREATE TABLE outbox (key TEXT PRIMARY KEY, kind TEXT NOT NULL, record TEXT NOT NULL,
-            expires_at REAL NOT NULL, picture BLOB, player TEXT, anchor TEXT, follows TEXT,
-            attempts INTEGER NOT NULL DEFAULT 0, next_try REAL NOT NULL DEFAULT 0);
-        CREATE TABLE replies (uri TEXT PRIMARY KEY, cid TEXT NOT NULL, author TEXT NOT NULL,
-            text TEXT NOT NULL, parent TEXT NOT NULL, root_uri TEXT NOT NULL,
-            root_cid TEXT NOT NULL, anchor TEXT, backdated INTEGER NOT NULL, poll INTEGER NOT NULL,
-            indexed_at REAL NOT NULL, seen_at REAL NOT NULL, used INTEGER NOT NULL);
-        CREATE INDEX unused_replies ON replies (poll, indexed_at, uri) WHERE NOT used;
-        CREATE INDEX replies_by_parent ON replies (parent);
-        CREATE TABLE follower_counts (at REAL PRIMARY KEY, followers INTEGER NOT NULL,
-            follows INTEGER NOT NULL, posts INTEGER NOT NULL)
-        """,
-    ),
+__all__ = [
+    "BACKUPS_KEPT",
+    "MIGRATIONS",
+    "Database",
+    "DatabaseError",
+    "Error",
+    "ForeignDatabase",
+    "Json",
+    "Name",
+    "Row",
+    "backups_of",
+    "is_damage",
 ]
 
+Name = str  # of a single value; `Meta` lists them
 
-class DatabaseError(Exception):
-    """The file cannot be used. The message says what to do; the file is left as it is."""
-
-
-def backups_of(path: Path) -> list[Path]:
-    """Oldest first."""
-    folder = path.parent / "backups"
-    found = folder.iterdir() if folder.is_dir() else ()
-    ours = re.compile(rf"{re.escape(path.stem)}-\d+T\d+Z\.db")  # another database's may be there
-    return sorted(file for file in found if ours.fullmatch(file.name))
-
-
-def _insertion(verb: str, table: str, columns: Collection[str]) -> str:
-    return f"{verb} INTO {table} ({', '.join(columns)}) VALUES (?{', ?' * (len(columns) - 1)})"
+_TOTALS = {"move": "move_points", "flag": "flag_points"}
+_GAME_TABLES = (
+    "boards", "turns", "moves", "flags", "scores", "days", "notices", "milestones",
+    "intent", "outbox",
+)  # fmt: skip
+# Of equal scores, the one reached first: on an earlier turn, or earlier in the same turn.
+_REACHED_FIRST = """(SELECT max(at) FROM scores WHERE player = did AND kind = ?1 AND at < ?2),
+    (SELECT place FROM scores WHERE player = did AND kind = ?1 AND at < ?2
+        ORDER BY at DESC LIMIT 1),
+    players.rowid"""
 
 
-def _dump(value: Any) -> str:
-    return json.dumps(value, separators=(",", ":"))
+class Database(Connection):
+    def __init__(
+        self, path: Path, now: float, *, read_only: bool = False, durable: bool = True
+    ) -> None:
+        super().__init__(path, now, MIGRATIONS, read_only=read_only, durable=durable)
+        self.meta = Meta(self)
 
-
-class Database:
-    def __init__(self, path: Path, now: float, *, read_only: bool = False) -> None:
-        self.path = path
-        if read_only and not path.exists():
-            raise DatabaseError(f"there is no game yet in {path}; the first turn starts one")
-        if path.exists() and not path.stat().st_size and backups_of(path):
-            self.refuse_as_damaged("it is empty")
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            # The demo's threads share one connection, under a lock of their own.
-            self._sql = sqlite3.connect(
-                path, timeout=10, isolation_level=None, check_same_thread=False
-            )
-        except (OSError, Error) as error:
-            raise DatabaseError(f"{path} cannot be opened ({error}). Check DB_PATH") from error
-        self._sql.row_factory = Row
-        try:
-            self._open(now, read_only)
-        except BaseException as error:
-            self.close()
-            if is_damage(error):
-                self.refuse_as_damaged(str(error))
-            raise
-
-    def _open(self, now: float, read_only: bool) -> None:
-        if read_only:
-            self._run("PRAGMA query_only = ON")  # not mode=ro, which Apple's SQLite fails on WAL
-        else:
-            self.verify()
-        version = self._value("PRAGMA user_version")
-        if version > len(MIGRATIONS):
-            oldest = self._value("SELECT readable_by FROM migrations WHERE version = ?", version)
-            if oldest is None or oldest > len(MIGRATIONS):
-                raise DatabaseError(
-                    f"{self.path} is from a newer release (format {version}; this one knows"
-                    f" {len(MIGRATIONS)}). Deploy the newer code again"
-                )
-        if not version and self._value("SELECT count(*) FROM sqlite_master"):
-            raise DatabaseError(f"{self.path} is some other program's database. Check DB_PATH")
-        if read_only:
-            if not version:
-                raise DatabaseError(f"there is no game yet in {self.path}")
-            return
-        self._run("PRAGMA journal_mode = WAL")
-        # An intent must survive a power cut, and on macOS only fullfsync reaches the disk.
-        self._run("PRAGMA synchronous = FULL")
-        self._run("PRAGMA fullfsync = ON")
-        if 0 < version < len(MIGRATIONS):
-            self.back_up(now)
-        for number, (readable_by, script) in enumerate(MIGRATIONS[version:], version + 1):
-            with self.transaction():
-                if self._value("PRAGMA user_version") < number:  # another process may be first
-                    for statement in script.split(";"):
-                        self._run(statement)
-                    self._run("INSERT INTO migrations VALUES (?, ?, ?)", number, readable_by, now)
-                    self._run(f"PRAGMA user_version = {number}")
-
-    def verify(self) -> None:
-        if (finding := self._value("PRAGMA quick_check(1)")) != "ok":
-            self.refuse_as_damaged(" ".join(finding.split())[:80])
-
-    def refuse_as_damaged(self, why: str) -> NoReturn:
-        backups = backups_of(self.path)
-        remedy = "There is no backup; move it aside to start afresh"
-        if backups:
-            remedy = f"The newest backup is {backups[-1]}; `restore` puts it in place"
-        raise DatabaseError(f"{self.path} is damaged ({why}) and was left as it is. {remedy}")
-
-    def close(self) -> None:
-        self._sql.close()
-
-    def _run(self, statement: str, *values: Any) -> sqlite3.Cursor:
-        return self._sql.execute(statement, values)
-
-    def _rows(self, statement: str, *values: Any) -> list[Row]:
-        try:
-            return self._run(statement, *values).fetchall()
-        except Error as error:
-            if is_damage(error):
-                self.refuse_as_damaged(str(error))
-            raise
-
-    def _row(self, statement: str, *values: Any) -> Row | None:
-        return next(iter(self._rows(statement, *values)), None)
-
-    def _value(self, statement: str, *values: Any) -> Any:
-        row = self._row(statement, *values)
-        return None if row is None else row[0]
-
-    def _insert(self, table: str, row: Json, verb: str = "INSERT") -> bool:
-        values = [_dump(value) if isinstance(value, dict) else value for value in row.values()]
-        return self._run(_insertion(verb, table, row), *values).rowcount > 0
-
-    def _insert_all(self, table: str, rows: Sequence[Json], verb: str = "INSERT") -> None:
-        """The rows have the same columns, and plain values."""
-        if rows:
-            values = map(itemgetter(*rows[0]), rows)
-            self._sql.executemany(_insertion(verb, table, rows[0]), values)
-
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        if self._sql.in_transaction:
-            yield
-            return
-        self._run("BEGIN IMMEDIATE")
-        try:
-            yield
-            self._run("COMMIT")
-        finally:
-            self._sql.rollback()
-
-    # Single values
+    # Single values, as JSON. `meta` has them by name and type.
 
     def get(self, name: Name, default: Any = None) -> Any:
         saved = self._value("SELECT value FROM meta WHERE name = ?", name)
@@ -216,7 +64,7 @@ class Database:
 
     def set(self, name: Name, value: Any) -> None:
         if self.get(name) != value:
-            self._run("REPLACE INTO meta VALUES (?, ?)", name, _dump(value))
+            self._run("REPLACE INTO meta VALUES (?, ?)", name, to_json(value))
 
     # Boards
 
@@ -239,8 +87,16 @@ class Database:
             """INSERT INTO boards (number, status, rules, state, started_at, deadline)
             VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
                 status = excluded.status, state = excluded.state, deadline = excluded.deadline""",
-            *(state["number"], state["status"], _dump(rules), _dump(state), now, deadline),
+            state["number"],
+            state["status"],
+            to_json(rules),
+            to_json(state),
+            now,
+            deadline,
         )
+
+    def count_boards(self, status: str) -> int:
+        return int(self._value("SELECT count(*) FROM boards WHERE status = ?", status))
 
     def set_deadline(self, board: int, deadline: float) -> None:
         self._run("UPDATE boards SET deadline = ? WHERE number = ?", deadline, board)
@@ -266,43 +122,103 @@ class Database:
             by_did.items(),
         )
 
-    def set_opted_out(self, did: str, opted_out: bool) -> None:
-        self._insert("players", {"did": did}, "INSERT OR IGNORE")
-        self._run("UPDATE players SET opted_out = ? WHERE did = ?", opted_out, did)
+    def players(self, dids: Collection[str] | None = None) -> list[Row]:
+        """These players, or all of them, in the order first seen."""
+        if dids is None:
+            return self._rows("SELECT * FROM players ORDER BY rowid")
+        query = "SELECT * FROM players WHERE did IN (SELECT value FROM json_each(?)) ORDER BY rowid"
+        return self._rows(query, to_json(list(dids)))
 
-    def award(self, board: int, turn: int, player: str, kind: str, points: int, at: float) -> None:
-        """A total only ever changes here, together with the record of its cause."""
+    def update_player(self, did: str, **columns: Any) -> None:
+        """Set these columns, adding the player if need be. Totals change only in `award`."""
+        self._insert("players", {"did": did}, "INSERT OR IGNORE")
+        assignments = ", ".join(f"{name} = ?" for name in columns)
+        self._run(f"UPDATE players SET {assignments} WHERE did = ?", *columns.values(), did)
+
+    def set_opted_out(self, did: str, opted_out: bool) -> None:
+        self.update_player(did, opted_out=opted_out)
+
+    def conduct(self, dids: Collection[str]) -> dict[str, str]:
+        """The stored record of calls, for those of these players who have one."""
+        query = """SELECT did, conduct FROM players
+            WHERE conduct IS NOT NULL AND did IN (SELECT value FROM json_each(?))"""
+        return {row["did"]: row["conduct"] for row in self._rows(query, to_json(list(dids)))}
+
+    def save_conduct(self, by_did: Mapping[str, str]) -> None:
+        self._sql.executemany(
+            """INSERT INTO players (did, conduct) VALUES (?, ?)
+            ON CONFLICT DO UPDATE SET conduct = excluded.conduct""",
+            by_did.items(),
+        )
+
+    def award(
+        self, board: int, turn: int, player: str, kind: str, points: int, at: float, place: int = 0
+    ) -> None:
+        """Add to a total, with the record of its cause. `place` orders one turn's awards."""
         cause = {"board": board, "turn": turn, "player": player, "kind": kind}
-        self._insert("scores", {**cause, "points": points, "at": at})
+        self._insert("scores", {**cause, "points": points, "at": at, "place": place})
         self._insert("players", {"did": player}, "INSERT OR IGNORE")
-        total = _total(kind)
+        total = _TOTALS[kind]
         self._run(f"UPDATE players SET {total} = {total} + ? WHERE did = ?", points, player)
 
-    def leaders(self, kind: str, limit: int = 10) -> list[Row]:
+    def leaders(self, kind: str, limit: int = 10, *, with_left_out: bool = False) -> list[Row]:
+        """The highest totals of all time."""
         return self._rows(
-            f"""SELECT did, {_total(kind)} AS points FROM players WHERE points > 0
-            ORDER BY points DESC, rowid LIMIT ?""",
+            f"""SELECT did, {_TOTALS[kind]} AS points FROM players
+            WHERE points > 0 AND (?3 OR NOT left_out)
+            ORDER BY points DESC, {_REACHED_FIRST} LIMIT ?4""",
+            kind,
+            float("inf"),
+            with_left_out,
             limit,
         )
 
-    def leaders_between(self, start: float, end: float, limit: int = 10) -> list[Row]:
-        """By move points; of equals, whoever got there first, and then as in `leaders`."""
+    def leaders_between(
+        self, start: float, end: float, limit: int = 10, *, with_left_out: bool = False
+    ) -> list[Row]:
+        """The most move points earned from `start` until `end`."""
         return self._rows(
-            """SELECT player AS did, sum(points) AS points FROM scores
-            WHERE kind = 'move' AND at >= ? AND at < ?
-            GROUP BY player ORDER BY 2 DESC, max(at),
-                (SELECT rowid FROM players WHERE did = player) LIMIT ?""",
-            *(start, end, limit),
+            f"""SELECT did, (SELECT sum(points) FROM scores
+                WHERE player = did AND kind = ?1 AND at >= ?3 AND at < ?2) AS points
+            FROM players WHERE points > 0 AND (?4 OR NOT left_out)
+            ORDER BY points DESC, {_REACHED_FIRST} LIMIT ?5""",
+            "move",
+            end,
+            start,
+            with_left_out,
+            limit,
         )
 
     def place(self, move_points: int) -> tuple[int, int]:
-        """The place that these points hold, and of how many."""
+        """The best place that these points can hold, and of how many."""
         ahead, players = self._rows(
             """SELECT total(move_points > ?), count(*) FROM players
-            WHERE move_points > 0 OR flag_points > 0""",
+            WHERE (move_points > 0 OR flag_points > 0) AND NOT left_out""",
             move_points,
         )[0]
         return int(ahead) + 1, players
+
+    def add_days(self, played: Iterable[tuple[str, str]]) -> None:
+        """Each is a player and an ISO date."""
+        self._sql.executemany("INSERT OR IGNORE INTO days VALUES (?, ?)", played)
+
+    def days(self, dids: Collection[str] | None = None) -> list[Row]:
+        """Each player and ISO date, for these players or for all."""
+        if dids is None:
+            return self._rows("SELECT player, day FROM days")
+        query = "SELECT player, day FROM days WHERE player IN (SELECT value FROM json_each(?))"
+        return self._rows(query, to_json(list(dids)))
+
+    def plays_after(self, board: int, turn: int) -> list[Row]:
+        """Each player with a move or a flag in a later turn, and the time of that turn."""
+        return self._rows(
+            """SELECT player, at FROM turns JOIN moves USING (board, turn)
+                WHERE (board, turn) > (?1, ?2)
+            UNION SELECT player, at FROM turns JOIN flags USING (board, turn)
+                WHERE (board, turn) > (?1, ?2)""",
+            board,
+            turn,
+        )
 
     def claim_milestone(self, player: str, rung: int) -> bool:
         return self._insert("milestones", {"player": player, "rung": rung}, "INSERT OR IGNORE")
@@ -313,7 +229,8 @@ class Database:
         for player, notice in self._rows(
             """SELECT player, notice FROM notices
             WHERE player IN (SELECT value FROM json_each(?)) AND board IN (0, ?)""",
-            *(_dump(players), board),
+            to_json(players),
+            board,
         ):
             given[player].append(notice)
         return given
@@ -384,9 +301,20 @@ class Database:
     def reply(self, uri: str) -> Row | None:
         return self._row("SELECT * FROM replies WHERE uri = ?", uri)
 
+    def reply_answered_by(self, key: str) -> Row | None:
+        """The reply to which this post of the bot's was the immediate answer."""
+        return self._row("SELECT * FROM replies WHERE answer = ?", key)
+
+    def note_answer(self, uri: str, key: str) -> None:
+        self._run("UPDATE replies SET answer = ? WHERE uri = ?", key, uri)
+
+    def note_absences(self, by_uri: Mapping[str, str]) -> None:
+        """Why each reply does not count, or "" if it does."""
+        self._sql.executemany("UPDATE replies SET absence = ?2 WHERE uri = ?1", by_uri.items())
+
     def unfiled(self, uris: list[str]) -> list[str]:
         query = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT uri FROM replies)"
-        return [row[0] for row in self._rows(query, _dump(uris))]
+        return [row[0] for row in self._rows(query, to_json(uris))]
 
     def add_replies(self, replies: Sequence[Json]) -> None:
         self._insert_all("replies", replies, "INSERT OR IGNORE")
@@ -400,7 +328,8 @@ class Database:
         return self._rows(query)
 
     def use_replies(self, uris: Sequence[str]) -> None:
-        self._sql.executemany("UPDATE replies SET used = 1 WHERE uri = ?", zip(uris, strict=True))
+        query = "UPDATE replies SET used = 1 WHERE uri IN (SELECT value FROM json_each(?))"
+        self._run(query, to_json(list(uris)))
 
     def forget_replies(self, seen_before: float) -> None:
         self._run("DELETE FROM replies WHERE seen_at < ?", seen_before)
@@ -413,24 +342,6 @@ class Database:
 
     def follower_counts(self, since: float = 0) -> list[Row]:
         return self._rows("SELECT * FROM follower_counts WHERE at >= ? ORDER BY at", since)
-
-    def back_up(self, now: float) -> Path:
-        stamp = datetime.fromtimestamp(now, UTC).strftime("%Y%m%dT%H%M%S%fZ")
-        target = self.path.parent / "backups" / f"{self.path.stem}-{stamp}.db"
-        target.parent.mkdir(exist_ok=True)
-        draft = target.with_suffix(".partial")
-        try:
-            with closing(sqlite3.connect(draft)) as copy:
-                self._sql.backup(copy)
-                copy.execute("PRAGMA journal_mode = DELETE")  # one whole file, safe to copy
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-        for old in [other for other in backups_of(self.path) if other != target][
-            : 1 - BACKUPS_KEPT
-        ]:
-            old.unlink()
-        return target
 
     def log_old_post(self, key: str, now: float) -> None:
         """One of the bot's that is no part of this game. Only `reset --posts` will want it."""
@@ -445,21 +356,13 @@ class Database:
             self._run("DELETE FROM meta WHERE name NOT IN ('account', 'paused', 'tutorial')")
             if not self.logged_keys():  # nothing ties it to the account any more
                 self._run("DELETE FROM meta WHERE name = 'account'")
-            self.set("installed_at", now)
+            self.meta.installed_at = now
             self._run("UPDATE posts SET kind = 'old', board = NULL, turn = NULL, anchor = NULL")
-            for table in ("boards", "turns", "moves", "flags", "scores", "notices", "milestones"):
-                self._run(f"DELETE FROM {table}")
-            for table in ("intent", "outbox"):
+            for table in _GAME_TABLES:
                 self._run(f"DELETE FROM {table}")
             self._run("UPDATE replies SET used = 1, anchor = NULL")
-            self._run("DELETE FROM players WHERE NOT opted_out")
-            self._run("UPDATE players SET move_points = 0, flag_points = 0")
-
-
-def is_damage(error: BaseException) -> bool:
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-
-
-def _total(kind: str) -> str:
-    return {"move": "move_points", "flag": "flag_points"}[kind]
+            self._run("DELETE FROM players WHERE NOT opted_out AND NOT no_tags")
+            self._run(
+                """UPDATE players
+                SET move_points = 0, flag_points = 0, conduct = NULL, day_rung_due = 0"""
+            )

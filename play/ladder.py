@@ -31,7 +31,7 @@ def next_board(state: State, rules: Rules, tiers: int, big_board_due: bool) -> N
 def rules_for(upcoming: NextBoard, settings: Settings) -> Rules:
     tier = min(upcoming.tier, len(settings.tiers))
     big = upcoming.big and settings.big_board_day != "off"
-    size = settings.big_board if big else settings.tiers[tier - 1]
+    size = settings.big_boards[0] if big else settings.tiers[tier - 1]
     spares = tier if settings.knockout_spares is None else settings.knockout_spares
     return Rules(
         rows=size.rows,
@@ -43,7 +43,7 @@ def rules_for(upcoming: NextBoard, settings: Settings) -> Rules:
         turn_minutes=settings.turn_minutes,
         quorum=settings.quorum,
         knockout=big or settings.knockout,
-        spares=settings.big_board_spares if big else spares * settings.knockout,
+        spares=(settings.big_board_spares or 8) if big else spares * settings.knockout,
         elimination_turns=settings.elimination_turns,
         behavior="telegraphed" if big else settings.mine_behavior,
         telegraph_fraction=settings.telegraph_fraction,

@@ -7,20 +7,20 @@ It keeps the real servers' awkward habits: a repeated key is a plain 500, thread
 from __future__ import annotations
 
 import json
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from hashlib import sha256
 from itertools import count, islice
 from threading import RLock
-from typing import Any
 
 import httpx
 
 from posts.richtext import MAX_BYTES, MAX_GRAPHEMES, graphemes
 from wire import records
 from wire.network import POSTS, Json, Ref
-from wire.views import dig, seconds
+from wire.views import dig, quoted_in, seconds
 
 URL = "http://127.0.0.1:9"  # never dialled: requests are handed over in process
 
@@ -41,7 +41,8 @@ class Account:
     password: str
     repo: defaultdict[str, dict[str, Json]] = field(default_factory=lambda: defaultdict(dict))
     muted: set[str] = field(default_factory=set)
-    notified: list[str] = field(default_factory=list)
+    # In the order listed: by `indexedAt`, then by arrival. The last of each is the post's URI.
+    notified: list[tuple[str, int, str]] = field(default_factory=list)
 
 
 class EmbeddedNetwork(httpx.BaseTransport):
@@ -83,7 +84,7 @@ class EmbeddedNetwork(httpx.BaseTransport):
             self._delete_record(post["did"], {"collection": POSTS, "rkey": records.key_of(uri)})
             self._children.pop(uri, None)
         for account in self.accounts.values():
-            account.notified = [uri for uri in account.notified if uri in self.posts]
+            account.notified = [entry for entry in account.notified if entry[-1] in self.posts]
         self.tokens = {token: held for token, held in self.tokens.items() if held[1] > before}
 
     # XRPC: `a.b.getPosts` is served by `_get_posts`, given the caller and the arguments
@@ -174,8 +175,10 @@ class EmbeddedNetwork(httpx.BaseTransport):
             self._children[parent].append(uri)
         told = {post["did"] for post in islice(self._ancestors(record), _NOTIFY_DEPTH)}
         told |= {dig(f, "did") for facet in record.get("facets", []) for f in facet["features"]}
+        if quoted := self.posts.get(quoted_in(record)):
+            told.add(quoted["did"])
         for other in told & self.accounts.keys() - {did}:
-            self.accounts[other].notified.append(uri)
+            insort(self.accounts[other].notified, (indexed, next(self._serial), uri))
 
     def _ancestors(self, record: Json) -> Iterator[Json]:
         while post := self.posts.get(dig(record, "reply", "parent", "uri")):
@@ -212,12 +215,16 @@ class EmbeddedNetwork(httpx.BaseTransport):
     def _replies_to(self, uri: str) -> list[Json]:
         return [self.posts[child] for child in self._children.get(uri, ()) if child in self.posts]
 
+    def _author(self, viewer: str, account: Account) -> Json:
+        muted = bool(viewer) and account.did in self.accounts[viewer].muted
+        seen_as = {"muted": muted, "blocking": self._blocks(viewer, account.did)}
+        return {"did": account.did, "handle": account.handle, "viewer": seen_as}
+
     def _view(self, viewer: str, post: Json) -> Json:
         author = self.accounts[post["did"]]
-        muted = bool(viewer) and author.did in self.accounts[viewer].muted
         view = {
             **{key: post[key] for key in ("uri", "cid", "indexedAt")},
-            "author": {"did": author.did, "handle": author.handle, "viewer": {"muted": muted}},
+            "author": self._author(viewer, author),
             "record": post["value"],
             "replyCount": len(self._replies_to(post["uri"])),
         }
@@ -253,17 +260,18 @@ class EmbeddedNetwork(httpx.BaseTransport):
         account = self._own(did)
         end = int(args.get("cursor", len(account.notified)))
         start = max(0, end - int(args["limit"]))
-        page = self._visible(did, account.notified[start:end][::-1])
+        page = self._visible(did, [uri for *_, uri in reversed(account.notified[start:end])])
         shown = [self._view(did, post) for post in page if post["did"] not in account.muted]
         return {"notifications": shown, "cursor": str(start) if start else None}
 
-    def _get_profiles(self, _: str, args: Json) -> Json:
-        def profile(account: Account) -> dict[str, Any]:
-            counts = {
+    def _get_profiles(self, did: str, args: Json) -> Json:
+        def profile(account: Account) -> Json:
+            return {
+                **self._author(did, account),
                 "followersCount": len(self.accounts) - 1,
+                "followsCount": 0,
                 "postsCount": len(account.repo[POSTS]),
             }
-            return {"did": account.did, "handle": account.handle, "followsCount": 0, **counts}
 
         return {
             "profiles": [profile(self.accounts[d]) for d in args["actors"] if d in self.accounts]

@@ -66,7 +66,7 @@ class World:
         settings, now = config.load(self.environ), self.clock.now
         session = settings.at_home("session.json")
         client = Bluesky(URL, BOT_HANDLE, BOT_PASSWORD, session, now, self.transport)
-        db = Database(settings.database, now())
+        db = Database(settings.database, now(), durable=False)
         return Bot(settings, db, client, now, self.clock.sleep, self._secret, self._wording)
 
     def restart(self, **changed: str) -> None:

@@ -27,6 +27,14 @@ from wire.records import tid
 log = logging.getLogger("minesweeper")
 
 
+class Halted(Exception):
+    """The bot must not post until the operator acts."""
+
+
+class Paused(Halted):
+    """The operator has paused the bot, so nothing is wrong."""
+
+
 class Saved(NamedTuple):
     """The latest board, as of its last confirmed post."""
 
@@ -91,6 +99,11 @@ class Bot:
                 self.db.set("account", {"did": did, "mode": self.settings.post_mode})
                 self.db.set("installed_at", self.now())
         return did
+
+    def check_not_paused(self) -> None:
+        """Called before each write to the network, so that a pause takes effect in mid-turn."""
+        if self.db.meta.paused:
+            raise Paused("the bot is paused; use resume first")
 
     def is_due(self, job: str, every: float) -> bool:
         """True at first, then once an interval. A clock that has gone back makes it due."""

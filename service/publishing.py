@@ -13,13 +13,10 @@ from play.turn import Award
 from posts import standings
 from service import milestones, outbox
 from service.bot import Bot, log
+from service.bot import Halted as Halted
 from service.drafts import Draft
 from wire import records, views
 from wire.network import Json, NotDone, Ref
-
-
-class Halted(Exception):
-    """The bot must not post until the operator acts."""
 
 
 def publish(bot: Bot, draft: Draft) -> None:

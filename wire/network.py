@@ -66,6 +66,7 @@ class Post(NamedTuple):
     reply_count: int = 0
     silenced: bool = False  # the operator has hidden it, or muted or blocked its author
     typed: str = ""  # the text as written
+    quoted: str = ""  # the post that it embeds
 
 
 @dataclass(slots=True)
@@ -82,6 +83,7 @@ class Profile(NamedTuple):
     followers: int
     follows: int
     posts: int
+    silenced: bool = False  # the operator has muted or blocked the account
 
 
 class Network(Protocol):
@@ -107,9 +109,10 @@ class Network(Protocol):
         """Those that still exist."""
 
     def notifications(self, since: float) -> list[Post]:
-        """Replies and mentions, at least back to `since`."""
+        """Replies, mentions and quotes, at least back to `since`."""
 
-    def profiles(self, dids: Sequence[str]) -> list[Profile]: ...
+    def profiles(self, dids: Sequence[str]) -> list[Profile]:
+        """Those of the accounts that are still there."""
 
     def label_and_pin(self, post: Ref) -> None:
         """Mark the account as a bot and pin the post, keeping the rest of the profile."""

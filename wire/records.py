@@ -45,6 +45,10 @@ def as_reply(record: Json, root: Ref, parent: Ref) -> Json:
     return {**record, "reply": {"root": root._asdict(), "parent": parent._asdict()}}
 
 
+def with_quote(record: Json, quoted: Ref) -> Json:
+    return {**record, "embed": {"$type": "app.bsky.embed.record", "record": quoted._asdict()}}
+
+
 def with_picture(record: Json, width: int, height: int, alt: str) -> Json:
     """The blob is added by `with_blob`, since each attempt to send uploads afresh."""
     image = {"alt": alt, "aspectRatio": {"width": width, "height": height}}

@@ -121,9 +121,21 @@ def _read_post(view: Json) -> Post | None:
         created_at=seconds(_text(record.get("createdAt"))),
         indexed_at=seconds(_text(view["indexedAt"])),
         reply_count=count if type(count) is int else 0,
-        silenced=any(map(_object(author.get("viewer")).get, _SILENCERS)),
+        silenced=is_silenced(author),
         typed=typed,
+        quoted=quoted_in(record) if "embed" in record else "",
     )
+
+
+def is_silenced(profile: Json) -> bool:
+    """Whether the account that asked has muted or blocked this one."""
+    return any(map(_object(profile.get("viewer")).get, _SILENCERS))
+
+
+def quoted_in(record: Json) -> str:
+    """The URI of the post that this record quotes, with or without a picture beside it."""
+    quote = dig(record, "embed", "record", default={})
+    return _text(dig(quote, "uri") or dig(quote, "record", "uri"))
 
 
 def _names_and_links(record: Json) -> list[tuple[int, int]]:

@@ -1,0 +1,66 @@
+"""The formats of the database, each as the migration that makes it from the one before."""
+
+# Each entry is one format version: the oldest version whose code can still use the result, and
+# the statements. Only add tables, indexes and columns with defaults, so that a rolled-back
+# release keeps working. Never edit a released entry.
+MIGRATIONS: list[tuple[int, str]] = [
+    (
+        1,
+        """
+        CREATE TABLE migrations (version INTEGER PRIMARY KEY, readable_by INTEGER NOT NULL,
+            applied_at REAL NOT NULL);
+        CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+        CREATE TABLE boards (number INTEGER PRIMARY KEY, status TEXT NOT NULL, rules TEXT NOT NULL,
+            state TEXT NOT NULL, started_at REAL NOT NULL, deadline REAL NOT NULL);
+        CREATE TABLE turns (board INTEGER, turn INTEGER, at REAL NOT NULL, chooser TEXT NOT NULL,
+            by_crowd INTEGER NOT NULL, voters INTEGER NOT NULL, text TEXT NOT NULL,
+            view TEXT NOT NULL, PRIMARY KEY (board, turn));
+        CREATE TABLE moves (board INTEGER, turn INTEGER, player TEXT, cell TEXT NOT NULL,
+            points INTEGER NOT NULL, PRIMARY KEY (board, turn, player)) WITHOUT ROWID;
+        CREATE TABLE flags (board INTEGER, turn INTEGER, player TEXT, cell TEXT,
+            PRIMARY KEY (board, turn, player, cell)) WITHOUT ROWID;
+        CREATE TABLE scores (board INTEGER, turn INTEGER, player TEXT, kind TEXT,
+            points INTEGER NOT NULL, at REAL NOT NULL,
+            PRIMARY KEY (board, turn, player, kind)) WITHOUT ROWID;
+        CREATE TABLE players (did TEXT PRIMARY KEY, handle TEXT NOT NULL DEFAULT '',
+            opted_out INTEGER NOT NULL DEFAULT 0, move_points INTEGER NOT NULL DEFAULT 0,
+            flag_points INTEGER NOT NULL DEFAULT 0);
+        CREATE TABLE notices (player TEXT, board INTEGER, notice TEXT,
+            PRIMARY KEY (player, board, notice)) WITHOUT ROWID;
+        CREATE TABLE milestones (player TEXT, rung INTEGER, PRIMARY KEY (player, rung));
+        CREATE TABLE posts (key TEXT PRIMARY KEY, uri TEXT NOT NULL, cid TEXT NOT NULL,
+            kind TEXT NOT NULL, board INTEGER, turn INTEGER, player TEXT, anchor TEXT,
+            created_at REAL NOT NULL) WITHOUT ROWID;
+        CREATE INDEX board_posts ON posts (key) WHERE kind = 'board';
+        CREATE TABLE intent (only INTEGER PRIMARY KEY CHECK (only = 1), key TEXT NOT NULL,
+            record TEXT NOT NULL, picture BLOB NOT NULL, changes TEXT NOT NULL);
+        CREATE TABLE outbox (key TEXT PRIMARY KEY, kind TEXT NOT NULL, record TEXT NOT NULL,
+            expires_at REAL NOT NULL, picture BLOB, player TEXT, anchor TEXT, follows TEXT,
+            attempts INTEGER NOT NULL DEFAULT 0, next_try REAL NOT NULL DEFAULT 0);
+        CREATE TABLE replies (uri TEXT PRIMARY KEY, cid TEXT NOT NULL, author TEXT NOT NULL,
+            text TEXT NOT NULL, parent TEXT NOT NULL, root_uri TEXT NOT NULL,
+            root_cid TEXT NOT NULL, anchor TEXT, backdated INTEGER NOT NULL, poll INTEGER NOT NULL,
+            indexed_at REAL NOT NULL, seen_at REAL NOT NULL, used INTEGER NOT NULL);
+        CREATE INDEX unused_replies ON replies (poll, indexed_at, uri) WHERE NOT used;
+        CREATE INDEX replies_by_parent ON replies (parent);
+        CREATE TABLE follower_counts (at REAL PRIMARY KEY, followers INTEGER NOT NULL,
+            follows INTEGER NOT NULL, posts INTEGER NOT NULL)
+        """,
+    ),
+    (
+        1,
+        """
+        ALTER TABLE players ADD COLUMN no_tags INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE players ADD COLUMN left_out INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE players ADD COLUMN conduct TEXT;
+        ALTER TABLE players ADD COLUMN day_rung_due INTEGER NOT NULL DEFAULT 0;
+        CREATE TABLE days (player TEXT, day TEXT, PRIMARY KEY (player, day)) WITHOUT ROWID;
+        ALTER TABLE scores ADD COLUMN place INTEGER NOT NULL DEFAULT 0;
+        CREATE INDEX scores_by_player ON scores (player, kind, at, place);
+        ALTER TABLE replies ADD COLUMN absence TEXT NOT NULL DEFAULT '';
+        ALTER TABLE replies ADD COLUMN answer TEXT;
+        ALTER TABLE replies ADD COLUMN exchanges INTEGER NOT NULL DEFAULT 0;
+        CREATE INDEX replies_by_answer ON replies (answer) WHERE answer IS NOT NULL
+        """,
+    ),
+]
