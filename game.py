@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-import importlib
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from pathlib import Path
 from random import Random
+from typing import ClassVar
 
 import solver
 from position import DIGITS, HIDDEN, MAX_COLS, MAX_ROWS, MINE, Cell, Position, Shape, shape_of
+from userfiles import modules
 
 # Limits on dealing, in deals and not seconds, so that a seed always gives the same board.
 _DEALS = 1_000
 NO_GUESS_DEALS = 300
+
+_RULE_LENGTH = 110  # characters of a post that a behaviour's rule may take
 
 
 class Status(StrEnum):
@@ -66,10 +70,7 @@ class Board:
         return shape_of(self.rows, self.cols)
 
     def copy(self) -> Board:
-        return Board(
-            *(self.rows, self.cols, self.mines, self.symbols, self.status),
-            *(self.spent, self.warnings, self.warned, set(self.pennants), set(self.checks)),
-        )
+        return replace(self, pennants=set(self.pennants), checks=set(self.checks))
 
     def position(self) -> Position:
         return Position(self.rows, self.cols, len(self.mines), self.symbols, self.warned)
@@ -82,6 +83,7 @@ class Board:
         shape = self.shape
         symbols = list(self.symbols)
         uncovered = []
+        fatal = False
         waiting = [shape.index[cell] for cell in cells]
         while waiting:
             index = waiting.pop()
@@ -93,6 +95,7 @@ class Board:
             if cell in self.mines:
                 symbols[index] = MINE
                 self.spent |= {cell}
+                fatal = len(self.spent) > spares
                 continue
             count = len(self.mines.intersection(shape.beside(cell)))
             symbols[index] = DIGITS[count]
@@ -100,19 +103,42 @@ class Board:
             if not count:
                 waiting += shape.neighbours[index]
         self.symbols = "".join(symbols)
-        if len(self.spent) > spares:
+        only_mines_left = self.symbols.count(HIDDEN) + len(self.spent) == len(self.mines)
+        if fatal:
             self.status = Status.LOST
-        elif self.symbols.count(HIDDEN) + len(self.spent) == len(self.mines):
+        elif only_mines_left and self.status is Status.PLAYING:
             self.status = Status.WON
         return uncovered
 
     def warn(self, cells: Iterable[Cell]) -> None:
         """Show a warning on these mines, in place of the warnings showing now."""
-        warnings = frozenset([*cells])  # always a new object: that is how a turn sees it was called
+        warnings = frozenset(cells)
         if not warnings <= self.mines - self.spent:
             raise ValueError("only an unspent mine can be warned")
         self.warnings = warnings
         self.warned |= warnings
+
+    def move_mine(self, source: tuple[int, int], target: tuple[int, int]) -> bool:
+        """Move a hidden mine to a hidden cell that has none, and say whether it moved.
+
+        A mine that has been warned stays put: players and the solver take it for known.
+        The numbers are left as they were, until `recompute_adjacency`.
+        """
+        start, end = Cell(*source), Cell(*target)
+        free_to_go = start in self.mines - self.spent - self.warned - self.warnings
+        has_room = end in self.shape.index and self.is_hidden(end) and end not in self.mines
+        if free_to_go and has_room:
+            self.mines = self.mines - {start} | {end}
+        return free_to_go and has_room
+
+    def recompute_adjacency(self) -> None:
+        """Make every open number count the mines that are beside it now."""
+        shape = self.shape
+        mines = sum(1 << shape.index[cell] for cell in self.mines)
+        self.symbols = "".join(
+            DIGITS[(around & mines).bit_count()] if symbol in DIGITS else symbol
+            for symbol, around in zip(self.symbols, shape.around, strict=True)
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -175,6 +201,15 @@ class MineBehavior:
     Each turn gets a fresh instance with its attributes as the last confirmed turn left them.
     """
 
+    DEFAULT_TELEGRAPH_FRACTION = 0.20
+
+    rule: ClassVar[str] = ""  # one sentence for players, in the opening post and `help`
+    moves_mines: ClassVar[bool] = False  # if so, a reply to an older post does not count
+
+    # The published names for what `game` also holds. Both are set before `__init__` runs.
+    _rng: Random
+    telegraph_fraction: float
+
     def on_post_action(self, board: Board, game: Game, action: Action) -> None:
         """Runs after the opening, and once after each turn that leaves the board in play."""
 
@@ -182,7 +217,7 @@ class MineBehavior:
 class TelegraphedMines(MineBehavior):
     """Each turn a few mines show a warning, for that turn alone."""
 
-    DEFAULT_TELEGRAPH_FRACTION = 0.20
+    rule = "Each turn ⚠️ marks a few mines, for that turn only. Remember them!"
 
     def on_post_action(self, board: Board, game: Game, action: Action) -> None:
         unspent = board.mines - board.spent
@@ -197,23 +232,68 @@ class TelegraphedMines(MineBehavior):
         board.warn(chosen)
 
 
+class DriftingMines(MineBehavior):
+    """After each turn a few mines step into a hidden neighbour, and the numbers follow."""
+
+    DRIFT = 2  # mines that step each turn
+
+    rule = "Mines drift: each turn a few step to a hidden neighbour. Changed numbers are marked."
+    moves_mines = True
+
+    def on_post_action(self, board: Board, game: Game, action: Action) -> None:
+        if game.turn == 0:
+            return
+        # Pennants play no part: a pinned mine would show that its flag is right.
+        mines = sorted(board.mines - board.spent)
+        game.rng.shuffle(mines)
+        stepped = 0
+        for mine in mines:
+            beside = board.shape.beside(mine)
+            room = [cell for cell in beside if board.is_hidden(cell) and cell not in board.mines]
+            if room and board.move_mine(mine, game.rng.choice(room)):
+                stepped += 1
+            if stepped == self.DRIFT:
+                break
+        board.recompute_adjacency()
+
+
 BEHAVIORS: dict[str, type[MineBehavior]] = {
     "classic": MineBehavior,
     "telegraphed": TelegraphedMines,
+    "drifting": DriftingMines,
 }
 
 
+def add_behavior_folder(folder: Path) -> None:
+    """Let `module:Class` name a file in this folder, here and in worker processes."""
+    modules.add_folder(folder)
+
+
 def load_behavior(name: str) -> type[MineBehavior]:
-    """`classic`, `telegraphed` or `module:Class`."""
+    """The class for a name in `BEHAVIORS`, or for `module:Class`."""
     if name in BEHAVIORS:
         return BEHAVIORS[name]
     module, colon, attribute = name.partition(":")
     if not colon:
-        raise ValueError("expected classic, telegraphed or module:Class")
+        raise ValueError(f"expected {', '.join(BEHAVIORS)} or module:Class")
     try:
-        found = getattr(importlib.import_module(module), attribute)
-    except Exception as error:  # somebody's own module can fail in any way
+        found = getattr(modules.load(module), attribute)
+    except (Exception, SystemExit) as error:  # somebody's own module can fail in any way
         raise ValueError(f"{name} cannot be loaded ({type(error).__name__}: {error})") from error
     if not (isinstance(found, type) and issubclass(found, MineBehavior)):
         raise ValueError(f"{name} is not a subclass of game.MineBehavior")
     return found
+
+
+def rule_of(name: str) -> str:
+    """A behaviour's own sentence, on one line and cut to fit a post. Empty if it gives none."""
+    try:
+        rule: object = load_behavior(name).rule
+    except ValueError:
+        return ""
+    if not isinstance(rule, str):
+        return ""
+    line = " ".join(rule.encode(errors="ignore").decode().split())
+    if len(line) <= _RULE_LENGTH:
+        return line
+    return line[:_RULE_LENGTH].rsplit(" ", 1)[0][: _RULE_LENGTH - 1] + "…"

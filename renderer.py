@@ -43,8 +43,14 @@ def view_of(
     turn: int = 0,
     played: Iterable[Cell] = (),
     spares: int | None = None,
+    changed: Iterable[Cell] = (),
 ) -> View:
-    """`spares` is the board's whole allowance, in knockout."""
+    """What may be shown of a board.
+
+    `spares` is the board's whole allowance, in knockout. `changed` holds the open cells whose
+    number has just changed. A finished board's right and wrong flags come from its pennants.
+    """
+    finished = board.status is not Status.PLAYING
     unfound = len(board.mines) - len(board.spent) - len(board.pennants)
     return View(
         grid=tuple(display_grid(board)),
@@ -56,6 +62,8 @@ def view_of(
         spent=board.spent,
         mines=len(board.mines),
         spares=None if spares is None else max(0, spares - len(board.spent)),
+        changed=frozenset(changed),
+        right_flags=board.mines & board.pennants if finished else frozenset(),
     )
 
 
