@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import sys
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
@@ -26,7 +25,7 @@ from pydantic import (
     ValidationInfo,
 )
 
-from game import BEHAVIORS, Size, load_behavior
+from game import BEHAVIORS, Size, add_behavior_folder, load_behavior
 from userfiles.envfile import Entry, read_env
 from userfiles.text import UnreadableFile
 
@@ -308,8 +307,7 @@ def load(environ: Mapping[str, str] = os.environ) -> Settings:
     values: dict[str, Any] = {name.lower(): e.value for name, e in entries.items() if e.value}
     # An operator's own behaviour can live beside `.env`, and a board in play may still use one
     # that the settings no longer name.
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
+    add_behavior_folder(folder)
     try:
         settings = Settings(**{**values, "minesweeper_home": folder})
     except ValidationError as invalid:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 
 import solver
-from play.report import Cause, Play, Receipt, Refusal
+from play.report import Cause, Play, Receipt
 from play.rules import Rules
-from play.state import Assist, State
+from play.state import Assist, Shift, State
+from play.verdicts import Act, Fate, Verdict
 from position import Cell, Position
 from votes import Reading
 
@@ -19,97 +21,118 @@ class Marker:
         self._state, self._board, self._rules = state, state.board, rules
         self._turn = state.turn + 1
         self._flagged: dict[str, int] = {}
-        self._changed: dict[str, int] = {}
+        self._changed: Counter[str] = Counter()
+        self._new_bets: dict[tuple[str, Cell], Verdict] = {}
 
-    def apply(self, player: str, reading: Reading, receipt: Receipt) -> None:
-        board = self._board
+    def apply(self, player: str, reading: Reading, receipt: Receipt) -> list[Verdict]:
+        """Apply a reply's marks, note them on the receipt, and return the verdict on each."""
+        verdicts = []
         for cell in reading.unflags:
-            self._unflag(player, cell, receipt)
+            verdicts.append(Verdict(Act.UNFLAG, cell, self._unflag(player, cell, receipt)))
         for cell in reading.unchecks:
-            if cell in board.checks and self._may_change(player, cell, receipt):
-                board.checks.remove(cell)
+            verdicts.append(Verdict(Act.UNCHECK, cell, self._uncheck(player, cell)))
         for cell in reading.flags:
-            if self._takes_marks(cell, receipt):
-                self._flag(player, cell, receipt)
+            verdict = Verdict(Act.FLAG, cell, self._flag(player, cell, receipt))
+            verdicts.append(verdict)
+            if cell in receipt.flags:
+                self._new_bets.setdefault((player, cell), verdict)
         for cell in reading.checks:
-            if self._takes_marks(cell, receipt):
-                if cell in board.checks or self._may_change(player, cell, receipt):
-                    board.checks.add(cell)
-                    receipt.checks.append(cell)
+            verdicts.append(Verdict(Act.CHECK, cell, self._check(player, cell, receipt)))
+        receipt.refusals += [refusal for verdict in verdicts if (refusal := verdict.refusal)]
+        return verdicts
 
-    def _takes_marks(self, cell: Cell, receipt: Receipt) -> bool:
-        if self._board.is_hidden(cell):
-            return True
-        cause = Cause.SPENT if cell in self._board.spent else Cause.OPEN
-        receipt.refusals.append(Refusal(cause, cell, of_mark=True))
-        return False
-
-    def _may_change(self, player: str, cell: Cell, receipt: Receipt) -> bool:
-        self._changed[player] = self._changed.get(player, 0) + 1
-        if self._changed[player] <= self._rules.mark_cap:
-            return True
-        receipt.refusals.append(Refusal(Cause.TOO_MANY_MARKS, cell))
-        return False
-
-    def _flag(self, player: str, cell: Cell, receipt: Receipt) -> None:
+    def _flag(self, player: str, cell: Cell, receipt: Receipt) -> Fate | Cause:
         board = self._board
+        if not board.is_hidden(cell):
+            return self._why_no_mark(cell)
         if cell in self._state.bets.get(player, ()):
             board.pennants.add(cell)
-            return
+            return Fate.COUNTS
         warned = cell in board.warned
-        if warned and cell in board.pennants:
-            receipt.unbet_flags.append(cell)
-            return
-        if self._flagged.get(player, 0) >= self._rules.flag_cap:
-            receipt.refusals.append(Refusal(Cause.OVER_CAP, cell))
-            return
-        self._flagged[player] = self._flagged.get(player, 0) + 1
-        board.pennants.add(cell)
+        if not (warned and cell in board.pennants):
+            placed = self._flagged.get(player, 0)
+            if placed >= self._rules.flag_cap:
+                return Cause.OVER_CAP
+            self._flagged[player] = placed + 1
+            board.pennants.add(cell)
         if warned:
             receipt.unbet_flags.append(cell)
-        else:
-            self._state.bets.setdefault(player, {})[cell] = self._turn
-            receipt.flags.append(cell)
+            return Fate.NO_BET
+        self._state.bets.setdefault(player, {})[cell] = self._turn
+        receipt.flags.append(cell)
+        return Fate.COUNTS
 
-    def _unflag(self, player: str, cell: Cell, receipt: Receipt) -> None:
+    def _unflag(self, player: str, cell: Cell, receipt: Receipt) -> Fate | Cause:
         placed = self._state.bets.get(player, {}).pop(cell, None)
         if placed is None:
-            if cell in self._board.pennants and self._may_change(player, cell, receipt):
-                self._board.pennants.remove(cell)
-            return
-        self._board.pennants.discard(cell)
-        if placed == self._turn:
+            if cell not in self._board.pennants:
+                return Fate.NO_EFFECT
+            if not self._may_change(player):
+                return Cause.TOO_MANY_MARKS
+        elif placed == self._turn:
             receipt.flags.remove(cell)
+            self._new_bets.pop((player, cell)).fate = Fate.WITHDRAWN
         else:
             _score(self._state, player, -self._rules.withdrawal_penalty)
+        self._board.pennants.discard(cell)
+        return Fate.COUNTS
+
+    def _check(self, player: str, cell: Cell, receipt: Receipt) -> Fate | Cause:
+        if not self._board.is_hidden(cell):
+            return self._why_no_mark(cell)
+        if cell not in self._board.checks and not self._may_change(player):
+            return Cause.TOO_MANY_MARKS
+        self._board.checks.add(cell)
+        receipt.checks.append(cell)
+        return Fate.COUNTS
+
+    def _uncheck(self, player: str, cell: Cell) -> Fate | Cause:
+        if cell not in self._board.checks:
+            return Fate.NO_EFFECT
+        if not self._may_change(player):
+            return Cause.TOO_MANY_MARKS
+        self._board.checks.remove(cell)
+        return Fate.COUNTS
+
+    def _why_no_mark(self, cell: Cell) -> Cause:
+        return Cause.SPENT if cell in self._board.spent else Cause.OPEN
+
+    def _may_change(self, player: str) -> bool:
+        """Count one more change to a check or to somebody else's pennant."""
+        self._changed[player] += 1
+        return self._changed[player] <= self._rules.mark_cap
 
 
 def credit_assists(state: State, before: Position, plays: Iterable[Play]) -> None:
     """Call it before this turn's bets are settled, with `state.turn` the turn being played."""
     earlier = {
-        player: {cell for cell, placed in bets.items() if placed < state.turn}
+        player: older
         for player, bets in state.bets.items()
+        if (older := {cell for cell, placed in bets.items() if placed < state.turn})
     }
     for play in plays:
-        if play.players and play.uncovered:
+        if earlier and play.players and play.uncovered:
             for flagger, support in solver.flag_assists(before, earlier, play.cell).items():
                 state.assists.append(Assist(flagger, play.cell, support))
 
 
+def note_shift(state: State, laid: frozenset[Cell], rules: Rules) -> None:
+    """Mines have moved from `laid`. Keep what is needed to judge each flag where it was placed."""
+    _settle_assists(state, laid, rules)
+    state.shifts = (*state.shifts, Shift(state.turn, laid ^ state.board.mines))
+
+
 def settle(state: State, rules: Rules) -> None:
     """Settle the bets on cells now open; once the board has ended, all bets and the assists."""
-    board = state.board
+    board, playing = state.board, state.playing
     for player, bets in list(state.bets.items()):
-        for cell in [cell for cell in bets if not (state.playing and board.is_hidden(cell))]:
-            del bets[cell]
-            _score(state, player, rules.flag_reward if cell in board.mines else -rules.flag_penalty)
+        for cell in [cell for cell in bets if not (playing and board.is_hidden(cell))]:
+            right = state.was_mine(cell, turn=bets.pop(cell))
+            _score(state, player, rules.flag_reward if right else -rules.flag_penalty)
         if not bets:
             del state.bets[player]
-    if not state.playing:
-        for assist in state.assists:
-            if assist.support <= board.mines:
-                _score(state, assist.flagger, rules.assist_points)
-        state.assists = []
+    if not playing:
+        _settle_assists(state, board.mines, rules)
 
 
 def board_scores(state: State) -> dict[str, int]:
@@ -117,5 +140,12 @@ def board_scores(state: State) -> dict[str, int]:
     return {player: score for player, score in state.flag_scores.items() if score > 0}
 
 
+def _settle_assists(state: State, mines: frozenset[Cell], rules: Rules) -> None:
+    for assist in state.assists:
+        if assist.support <= mines:
+            _score(state, assist.flagger, rules.assist_points)
+    state.assists = []
+
+
 def _score(state: State, player: str, points: int) -> None:
-    state.flag_scores[player] = state.flag_scores.get(player, 0) + points
+    state.flag_scores[player] = state.flag_scores.pop(player, 0) + points

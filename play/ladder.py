@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from game import Status
+from play import crowds
 from play.rules import Rules
 from play.state import State
 
@@ -28,27 +30,56 @@ def next_board(state: State, rules: Rules, tiers: int, big_board_due: bool) -> N
     return NextBoard(min(max(tier, 1), tiers), big_board_due and not quiet)
 
 
-def rules_for(upcoming: NextBoard, settings: Settings) -> Rules:
+def rules_for(
+    upcoming: NextBoard, settings: Settings, *, number: int = 1, crowd: int = 0, week: int = 1
+) -> Rules:
+    """The rules for board `number`.
+
+    `crowd` is the busiest turn of the board before it, and `week` the week of the month in which
+    the big board fell due.
+    """
     tier = min(upcoming.tier, len(settings.tiers))
-    big = upcoming.big and settings.big_board_day != "off"
-    size = settings.big_boards[0] if big else settings.tiers[tier - 1]
-    spares = tier if settings.knockout_spares is None else settings.knockout_spares
-    return Rules(
-        rows=size.rows,
-        cols=size.cols,
-        mines=size.mines,
+    behaviors = settings.mine_behaviors
+    rules = Rules(
         tier=tier,
-        big=big,
         no_guess=settings.no_guess,
         turn_minutes=settings.turn_minutes,
         quorum=settings.quorum,
-        knockout=big or settings.knockout,
-        spares=(settings.big_board_spares or 8) if big else spares * settings.knockout,
         elimination_turns=settings.elimination_turns,
-        behavior="telegraphed" if big else settings.mine_behavior,
+        behavior=behaviors[(number - 1) % len(behaviors)],
         telegraph_fraction=settings.telegraph_fraction,
-        cell_points=1 if big else tier,
+        cell_points=tier,
         flag_cap=settings.flag_cap,
         grow_participation=settings.grow_participation,
         shrink_participation=settings.shrink_participation,
+        caution=settings.caution,
     )
+    if upcoming.big and settings.big_board_day != "off":
+        return _big_board(rules, settings, week)
+    size = settings.tiers[tier - 1]
+    if settings.knockout:
+        rules = _knockout(rules, settings, settings.knockout_spares, usual_spares=tier)
+        if settings.crowd_scaling and len(settings.tiers) > 1:
+            size = crowds.size_for(size, crowd)
+    return replace(rules, **asdict(size))
+
+
+def _big_board(rules: Rules, settings: Settings, week: int) -> Rules:
+    size = settings.big_boards[min(week, len(settings.big_boards)) - 1]
+    return replace(
+        _knockout(rules, settings, settings.big_board_spares, crowds.big_board_spares(size)),
+        **asdict(size),
+        big=True,
+        behavior=settings.big_board_behavior,
+        cell_points=1,
+        move_cap=settings.big_board_move_cap,
+    )
+
+
+def _knockout(
+    rules: Rules, settings: Settings, fixed_spares: int | None, usual_spares: int
+) -> Rules:
+    if fixed_spares is not None:
+        return replace(rules, knockout=True, spares=fixed_spares)
+    growing_from = usual_spares if settings.crowd_scaling else None
+    return replace(rules, knockout=True, spares=usual_spares, small_crowd_spares=growing_from)

@@ -15,12 +15,15 @@ from position import Cell, Position
 
 
 class Reply(NamedTuple):
-    """A reply that counts, as the planner needs it."""
+    """A reply, as the planner needs it."""
 
     uri: str
     player: str
     text: str
     turn: int | None  # of the post that it answers; None if that was another board's
+    deleted: bool = False  # it does not count, but a move that it had replaced loses its place
+    answer: str = ""  # the key of the bot's immediate answer to it
+    under: str = ""  # the key of the bot's answer that it replies to
 
 
 class Cause(StrEnum):
@@ -37,6 +40,8 @@ class Cause(StrEnum):
     TOO_MANY_MARKS = "too many marks"
     TOO_LATE = "too late"
     FINISHED = "board finished"
+    MISREAD = "unsure, on a proven mine"  # which is almost always a misread warning
+    HELD_BACK = "held back"  # a cautioned player's needless gamble
 
 
 class Refusal(NamedTuple):
@@ -94,9 +99,12 @@ class Report:
     no_guess: bool = False
     warnings: frozenset[Cell] = frozenset()
     receipts: dict[str, Receipt] = field(default_factory=dict)
-    # Filled in when the board ends.
-    move_scores: dict[str, int] = field(default_factory=dict)
-    flag_scores: dict[str, int] = field(default_factory=dict)
+    move_scores: dict[str, int] = field(default_factory=dict)  # on this board; of equals, the first
+    flag_scores: dict[str, int] = field(default_factory=dict)  # empty until the board ends
+    spares: int = 0  # the board's whole allowance
+    spares_gained: int = 0  # this turn, from a larger crowd
+    changed: frozenset[Cell] = frozenset()  # open cells whose number a mine behaviour changed
+    fault: str = ""  # how the mine behaviour failed, for the operator
 
     @property
     def playing(self) -> bool:

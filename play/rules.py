@@ -32,6 +32,10 @@ class Rules:
     assist_points: int = 1
     grow_participation: float = 0.75
     shrink_participation: float = 0.50
+    caution: bool = False
+    move_cap: int = 0  # the most points for one move; 0 is no cap
+    # Where the spares start, if a large crowd adds to them. `spares` is then the least.
+    small_crowd_spares: int | None = None
 
     @property
     def size(self) -> Size:

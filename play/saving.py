@@ -6,19 +6,25 @@ Readers skip keys that they don't know, so the previous release can take over af
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import asdict, fields
-from typing import Any
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    PlainSerializer,
+    PlainValidator,
+    TypeAdapter,
+)
 
 from game import Board, Status
+from play.memory import dump_memory, load_memory
 from play.rules import Rules
-from play.state import Assist, Posted, State
+from play.state import Assist, Posted, Shift, State
 from position import Cell, Position
 
 Json = dict[str, Any]
-
-_CELL_SETS = ("mines", "spent", "warnings", "warned")
-_PLAIN = ("number", "turn", "crowd_turns", "no_guess", "flag_scores", "move_scores", "benched")
-_CONTAINERS: dict[str, Any] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
 
 
 def names(cells: Iterable[Cell]) -> list[str]:
@@ -29,88 +35,93 @@ def cells(named: Iterable[str]) -> frozenset[Cell]:
     return frozenset(map(Cell.named, named))
 
 
+def _cell(value: Cell | str) -> Cell:
+    return value if isinstance(value, Cell) else Cell.named(value)
+
+
+_Cell = Annotated[Cell, PlainValidator(_cell), PlainSerializer(str)]
+_Cells = Annotated[frozenset[_Cell], PlainSerializer(names)]
+_Marks = Annotated[set[_Cell], PlainSerializer(names)]
+_RULES = TypeAdapter(Rules)
+
+
+class _Stored(BaseModel):
+    """Some of an object's attributes, under their own names."""
+
+    model_config = ConfigDict(from_attributes=True)
+
+    @classmethod
+    def dump(cls, thing: object) -> Json:
+        return cls.model_validate(thing).model_dump(mode="json")
+
+    @classmethod
+    def load(cls, saved: Json) -> dict[str, Any]:
+        return dict(cls.model_validate(saved))
+
+
+class _StoredBoard(_Stored):
+    status: Status
+    mines: _Cells
+    spent: _Cells
+    warnings: _Cells
+    warned: _Cells
+    pennants: _Marks
+    checks: _Marks
+
+
+class _StoredState(_Stored):
+    number: int
+    turn: int
+    crowd_turns: int
+    no_guess: bool
+    bets: dict[str, dict[_Cell, int]]
+    assists: list[Annotated[tuple[str, _Cell, _Cells], AfterValidator(Assist._make)]]
+    flag_scores: dict[str, int]
+    move_scores: dict[str, int]
+    benched: dict[str, int | None]
+    busiest: int = 0
+    shifts: tuple[Annotated[tuple[int, _Cells], AfterValidator(Shift._make)], ...] = ()
+
+
 def dump_rules(rules: Rules) -> Json:
     return asdict(rules)
 
 
 def load_rules(saved: Json) -> Rules:
-    return Rules(**{f.name: saved[f.name] for f in fields(Rules) if f.name in saved})
+    return _RULES.validate_python(saved)
 
 
 def dump_state(state: State) -> Json:
-    board = state.board
     return {
-        **{name: getattr(state, name) for name in _PLAIN},
-        **{name: names(getattr(board, name)) for name in (*_CELL_SETS, "pennants", "checks")},
-        "grid": board.position().grid,
-        "status": board.status.value,
-        "bets": {
-            player: {str(cell): turn for cell, turn in bets.items()}
-            for player, bets in state.bets.items()
-        },
-        "assists": [[who, str(opened), names(support)] for who, opened, support in state.assists],
-        "earlier": [
-            {
-                "turn": posted.turn,
-                "grid": posted.position.grid,
-                "warned": names(posted.position.warned),
-                "warnings": names(posted.warnings),
-                "benched": sorted(posted.benched),
-            }
-            for posted in state.earlier
-        ],
-        "memory": {name: _dump_value(value) for name, value in state.memory.items()},
+        **_StoredState.dump(state),
+        **_StoredBoard.dump(state.board),
+        "grid": state.board.position().grid,
+        "earlier": [_dump_posted(posted) for posted in state.earlier],
+        "memory": dump_memory(state.memory),
     }
 
 
 def load_state(saved: Json) -> State:
     grid = saved["grid"]
-    mines, spent, warnings, warned = (cells(saved[name]) for name in _CELL_SETS)
-    board = Board(
-        *(len(grid), len(grid[0]), mines, "".join(grid), Status(saved["status"])),
-        *(spent, warnings, warned, set(cells(saved["pennants"])), set(cells(saved["checks"]))),
-    )
+    board = Board(len(grid), len(grid[0]), symbols="".join(grid), **_StoredBoard.load(saved))
     return State(
         board,
-        **{name: saved[name] for name in _PLAIN},
-        bets={
-            player: {Cell.named(cell): turn for cell, turn in bets.items()}
-            for player, bets in saved["bets"].items()
-        },
-        assists=[Assist(who, Cell.named(at), cells(by)) for who, at, by in saved["assists"]],
-        earlier=tuple(
-            Posted(
-                posted["turn"],
-                Position.from_grid(posted["grid"], len(mines), posted["warned"]),
-                cells(posted["warnings"]),
-                frozenset(posted["benched"]),
-            )
-            for posted in saved["earlier"]
-        ),
-        memory={name: _load_value(value) for name, value in saved["memory"].items()},
+        earlier=tuple(_load_posted(posted, len(board.mines)) for posted in saved["earlier"]),
+        memory=load_memory(saved["memory"]),
+        **_StoredState.load(saved),
     )
 
 
-def _dump_value(value: object) -> Any:
-    """A behaviour's attribute. Containers are tagged, so that a set comes back as a set."""
-    if value is None or isinstance(value, bool | int | float | str):
-        return value
-    if isinstance(value, Cell):
-        return ["cell", str(value)]
-    if isinstance(value, dict):
-        return ["dict", [_dump_value(pair) for pair in value.items()]]
-    if isinstance(value, list | tuple | set | frozenset) and type(value).__name__ in _CONTAINERS:
-        return [type(value).__name__, [_dump_value(item) for item in value]]
-    raise TypeError(
-        f"a mine behaviour cannot keep a {type(value).__name__} between turns:"
-        " use numbers, strings, cells, lists, tuples, sets and dicts"
-    )
+def _dump_posted(posted: Posted) -> Json:
+    return {
+        "turn": posted.turn,
+        "grid": posted.position.grid,
+        "warned": names(posted.position.warned),
+        "warnings": names(posted.warnings),
+        "benched": sorted(posted.benched),
+    }
 
 
-def _load_value(saved: Any) -> Any:
-    if not isinstance(saved, list):
-        return saved
-    tag, content = saved
-    if tag == "cell":
-        return Cell.named(content)
-    return _CONTAINERS.get(tag, dict)(map(_load_value, content))
+def _load_posted(saved: Json, mines: int) -> Posted:
+    position = Position.from_grid(saved["grid"], mines, saved["warned"])
+    return Posted(saved["turn"], position, cells(saved["warnings"]), frozenset(saved["benched"]))

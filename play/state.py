@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from game import Board, Status
@@ -13,6 +13,13 @@ class Assist(NamedTuple):
     flagger: str
     opened: Cell
     support: frozenset[Cell]
+
+
+class Shift(NamedTuple):
+    """The cells that gained or lost a mine when a behaviour moved them, at the end of a turn."""
+
+    turn: int
+    cells: frozenset[Cell]
 
 
 class Posted(NamedTuple):
@@ -33,11 +40,14 @@ class State:
     no_guess: bool = False
     bets: dict[str, dict[Cell, int]] = field(default_factory=dict)  # standing, with the turn placed
     assists: list[Assist] = field(default_factory=list)  # paid when the board ends
+    # A score moves to the end when it changes, so of equals the first was reached first.
     flag_scores: dict[str, int] = field(default_factory=dict)  # settled so far, not yet floored
     move_scores: dict[str, int] = field(default_factory=dict)
     benched: dict[str, int | None] = field(default_factory=dict)  # last turn out; None is for good
     earlier: tuple[Posted, ...] = ()  # the two posts before the live one, for late replies
     memory: dict[str, Any] = field(default_factory=dict)  # the mine behaviour's attributes
+    busiest: int = 0  # the most players to have moved in one turn
+    shifts: tuple[Shift, ...] = ()  # as secret as the layout
 
     @property
     def playing(self) -> bool:
@@ -51,18 +61,20 @@ class State:
         board = self.board
         return Posted(self.turn, board.position(), board.warnings, frozenset(self.benched))
 
+    def was_mine(self, cell: Cell, turn: int) -> bool:
+        """Whether the cell held a mine while replies for this turn were coming in."""
+        changes = sum(cell in shift.cells for shift in self.shifts if shift.turn >= turn)
+        is_mine = cell in self.board.mines
+        return not is_mine if changes % 2 else is_mine
+
     def copy(self) -> State:
-        return State(
-            self.board.copy(),
-            self.number,
-            self.turn,
-            self.crowd_turns,
-            self.no_guess,
-            {player: dict(cells) for player, cells in self.bets.items()},
-            list(self.assists),
-            dict(self.flag_scores),
-            dict(self.move_scores),
-            dict(self.benched),
-            self.earlier,
-            self.memory,  # replaced each turn, never changed in place
+        """A copy that can be changed freely. `memory` is shared: it is only ever replaced."""
+        return replace(
+            self,
+            board=self.board.copy(),
+            bets={player: dict(cells) for player, cells in self.bets.items()},
+            assists=list(self.assists),
+            flag_scores=dict(self.flag_scores),
+            move_scores=dict(self.move_scores),
+            benched=dict(self.benched),
         )

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from copy import deepcopy
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
 import solver
-from game import Action, Game, Status, deal, load_behavior
-from play import flags, voting
-from play.ballots import Ballots
+from game import Action, Status, deal, load_behavior
+from play import flags
+from play.behaving import Behaved, let_mines_behave
+from play.caution import Conduct
+from play.count import count_turn
+from play.modes import mode_of
 from play.report import Chooser, Play, Reply, Report
 from play.rules import Rules
 from play.state import State
 from position import HIDDEN, Cell, Position
-from votes import Call, tally
+from votes import Call
 
 LATE_POSTS = 2  # a reply on this many posts before the live one can still count
 
@@ -31,58 +33,65 @@ class Award(NamedTuple):
 class Outcome:
     state: State  # holds the layout: for the store and the renderer only
     report: Report
-    awards: list[Award]
+    awards: list[Award]  # in the order earned
     at: float
+    conduct: dict[str, Conduct] = field(default_factory=dict)  # the records that changed
 
 
 def open_board(number: int, rules: Rules, rng: Random, now: float) -> Outcome:
     dealt = deal(rules.size, rng, rules.no_guess)
     state = State(dealt.board, number, no_guess=dealt.no_guess)
     uncovered = [cell for cell in dealt.board.shape.cells if not dealt.board.is_hidden(cell)]
-    _let_mines_behave(state, rules, rng, Action((dealt.opening,), tuple(uncovered)))
+    behaved = let_mines_behave(state, rules, rng, Action((dealt.opening,), tuple(uncovered)))
+    if _moves_mines(rules, behaved):  # the proof was of the layout as it was dealt
+        state.no_guess = False
     blank = Position(rules.rows, rules.cols, rules.mines, HIDDEN * (rules.rows * rules.cols))
     opening = Play(dealt.opening, (), 0.0, len(uncovered))
-    return Outcome(state, _report(state, blank, Chooser.OPENING, [opening]), [], now)
+    report = _report(state, rules, blank, Chooser.OPENING, [opening])
+    report.fault = behaved.fault
+    return Outcome(state, report, [], now)
 
 
 def plan_turn(
-    state: State, replies: Iterable[Reply], rules: Rules, rng: Random, now: float
+    state: State,
+    replies: Iterable[Reply],
+    rules: Rules,
+    rng: Random,
+    now: float,
+    conduct: Mapping[str, Conduct] | None = None,
 ) -> Outcome:
     """Play one turn from replies given in order. `state` itself is left as it was."""
     if not state.playing:
         raise ValueError(f"board {state.number} is {state.board.status}; open another")
-    posted = state.posted()
-    before = posted.position
-    state = state.copy()
-    ballots = Ballots(state, rules, replies)
-    votes = tally(ballots.moves)
-    chooser, calls = voting.choose(before, votes, rules)
+    mode, posted = mode_of(rules), state.posted()
+    spares_before = mode.spares(state)
+    count = count_turn(state, replies, rules, now, conduct or {})
 
+    state = count.marked
     state.turn += 1
     state.earlier = (*state.earlier, posted)[-LATE_POSTS:]
-    analysis = solver.analyse(before)
-    plays, uncovered = _open_cells(state, calls, analysis, rules)
-    awards = _pay_movers(state, plays, rules)
-    if rules.knockout:
-        _update_bench(state, plays, rules)
-    if state.bets or state.assists:
-        flags.credit_assists(state, before, plays)
-        flags.settle(state, rules)
-    if state.playing:
-        played = tuple([play.cell for play in plays])
-        _let_mines_behave(state, rules, rng, Action(played, tuple(uncovered)))
-    else:
-        state.board.warn(())
+    state.busiest = max(state.busiest, count.tally.voters)
+    analysis = solver.analyse(posted.position)
+    plays, uncovered = _open_cells(state, count.calls, analysis, mode.spares(state))
+    awards = _pay_movers(state, count.calls, plays, rules)
+    unlucky = [player for play in plays if play.mine for player in play.players]
+    mode.bench(state, unlucky + count.held_back)
+    flags.credit_assists(state, posted.position, plays)
+    behaved = _after_the_moves(state, rules, rng, plays, uncovered)
+    flags.settle(state, rules)
 
-    report = _report(state, before, chooser, plays)
-    report.exact, report.voters, report.receipts = analysis.exact, votes.voters, ballots.receipts
+    report = _report(state, rules, posted.position, count.chooser, plays)
+    report.exact, report.voters = analysis.exact, count.tally.voters
+    report.receipts = count.receipts
+    report.spares_gained = report.spares - spares_before
+    report.changed, report.fault = behaved.changed, behaved.fault
     state.crowd_turns += report.by_crowd
     for award in awards:
         report.receipts[award.player].points = award.points
     if not state.playing:
-        report.move_scores, report.flag_scores = dict(state.move_scores), flags.board_scores(state)
+        report.flag_scores = flags.board_scores(state)
         awards += _flag_awards(state)
-    return Outcome(state, report, awards, now)
+    return Outcome(state, report, awards, now, count.conduct)
 
 
 def abandon(state: State) -> tuple[State, list[Award]]:
@@ -95,8 +104,9 @@ def abandon(state: State) -> tuple[State, list[Award]]:
 
 
 def _open_cells(
-    state: State, calls: list[Call], analysis: solver.Analysis, rules: Rules
+    state: State, calls: list[Call], analysis: solver.Analysis, spares: int
 ) -> tuple[list[Play], list[Cell]]:
+    """Play the calls until the board ends. Returns the plays and the safe cells uncovered."""
     board = state.board
     plays, uncovered = [], []
     for call in calls:
@@ -104,53 +114,69 @@ def _open_cells(
         if not board.is_hidden(call.cell):  # an earlier move's flood reached it
             plays.append(Play(call.cell, call.backers, risk, 0))
         elif state.playing:
-            opened = board.open(call.cell, spares=rules.spares)
+            opened = board.open(call.cell, spares=spares)
             plays.append(Play(call.cell, call.backers, risk, len(opened), mine=not opened))
             uncovered += opened
     return plays, uncovered
 
 
-def _pay_movers(state: State, plays: list[Play], rules: Rules) -> list[Award]:
+def _pay_movers(state: State, calls: list[Call], plays: list[Play], rules: Rules) -> list[Award]:
+    """Pay every safe call. One that a lost board left unplayed earns a backer's points."""
+    uncovered = {play.cell: play.uncovered for play in plays}
     awards = []
-    for play in plays:
-        for player in () if play.mine else play.players:
-            cells = max(play.uncovered, 1) if player == play.caller else 1
+    for call in calls:
+        cell, backers = call.cell, call.backers
+        if cell in state.board.mines:
+            continue
+        for player in backers:
+            cells = max(uncovered.get(cell, 0), 1) if player == backers[0] else 1
             points = cells * rules.cell_points
-            state.move_scores[player] = state.move_scores.get(player, 0) + points
+            if rules.move_cap:
+                points = min(points, rules.move_cap)
+            state.move_scores[player] = state.move_scores.pop(player, 0) + points
             awards.append(Award(player, "move", points))
     return awards
 
 
-def _update_bench(state: State, plays: list[Play], rules: Rules) -> None:
-    state.benched = {
-        player: last for player, last in state.benched.items() if last is None or last > state.turn
-    }
-    last = state.turn + rules.elimination_turns if rules.elimination_turns else None
-    for play in plays:
-        if play.mine:
-            state.benched.update(dict.fromkeys(play.players, last))
-
-
-def _let_mines_behave(state: State, rules: Rules, rng: Random, action: Action) -> None:
-    behavior = load_behavior(rules.behavior)()
-    if state.memory:
-        vars(behavior).update(deepcopy(state.memory))
-    game = Game(state.turn, rng, rules.knockout, rules.telegraph_fraction)
-    showing = state.board.warnings
-    behavior.on_post_action(state.board, game, action)
-    if state.board.warnings is showing:  # the hook sees last turn's warnings, which then lapse
+def _after_the_moves(
+    state: State, rules: Rules, rng: Random, plays: list[Play], uncovered: list[Cell]
+) -> Behaved:
+    """Give the mine behaviour its turn, and follow up on any mines that it moved."""
+    behaved, laid = Behaved(), state.board.mines
+    if state.playing:
+        action = Action(tuple(play.cell for play in plays), tuple(uncovered))
+        behaved = let_mines_behave(state, rules, rng, action)
+    if not state.playing:
         state.board.warn(())
-    state.memory = vars(behavior)
+    if state.board.mines != laid:
+        flags.note_shift(state, laid, rules)
+    if _moves_mines(rules, behaved):  # what an older post shows may no longer be true
+        state.earlier = ()
+    return behaved
+
+
+def _moves_mines(rules: Rules, behaved: Behaved) -> bool:
+    """Whether followers can tell that mines move. It must not depend on a move that none saw."""
+    return bool(behaved.changed) or load_behavior(rules.behavior).moves_mines
 
 
 def _flag_awards(state: State) -> list[Award]:
     return [Award(player, "flag", score) for player, score in flags.board_scores(state).items()]
 
 
-def _report(state: State, before: Position, chooser: Chooser, plays: list[Play]) -> Report:
-    board = state.board
+def _report(
+    state: State, rules: Rules, before: Position, chooser: Chooser, plays: list[Play]
+) -> Report:
     return Report(
-        *(state.number, state.turn, board.status, before, board.position(), chooser, plays),
+        board=state.number,
+        turn=state.turn,
+        status=state.board.status,
+        before=before,
+        after=state.board.position(),
+        chooser=chooser,
+        plays=plays,
         no_guess=state.no_guess,
-        warnings=board.warnings,
+        warnings=state.board.warnings,
+        move_scores=dict(state.move_scores),
+        spares=mode_of(rules).spares(state),
     )

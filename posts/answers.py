@@ -163,4 +163,6 @@ def _why_not(refusal: Refusal, rules: Rules) -> str:
         Cause.TOO_MANY_MARKS: f"You can change {rules.mark_cap} marks a turn, so I left {cell}.",
         Cause.TOO_LATE: "That post was too old to count. Reply to the newest one.",
         Cause.FINISHED: _FINISHED,
+        Cause.MISREAD: f"I wasn't sure you meant {cell}, so I left it: it's provably a mine.",
+        Cause.HELD_BACK: f"I held back {cell}: too many needless risks lately.",
     }[refusal.cause]

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 from play.rules import Rules
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+from play.words import counted as counted
 
 
 def duration(seconds: float) -> str:

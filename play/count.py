@@ -1,0 +1,57 @@
+"""Count a turn's replies: the verdict on each, and what would be played. No cell is opened."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from play import caution, voting
+from play.ballots import Ballots
+from play.caution import Conduct
+from play.report import Chooser, Receipt, Reply
+from play.rules import Rules
+from play.state import State
+from play.verdicts import Heard
+from votes import Call, Tally, tally
+
+_NO_CALLS_YET = Conduct()
+
+
+class Count(NamedTuple):
+    marked: State  # a copy with this turn's flags and checks on it; it holds the layout
+    heard: list[Heard]
+    receipts: dict[str, Receipt]
+    held_back: list[str]
+    conduct: dict[str, Conduct]  # of each player who has a standing call, with that call scored
+    tally: Tally
+    chooser: Chooser
+    calls: list[Call]  # to be played in this order, until the board ends
+
+
+def count_turn(
+    state: State,
+    replies: Iterable[Reply],
+    rules: Rules,
+    now: float,
+    conduct: Mapping[str, Conduct],
+) -> Count:
+    """Count replies given in order. `conduct` has the record of each player who has one."""
+    marked = state.copy()
+    ballots = Ballots(marked, rules, replies)
+    risks: dict[int, caution.Risks] = {}  # by the turn of the post answered
+    records, held_back = {}, []
+    for player, cell in ballots.moves.items():
+        posted = ballots.answered[player]
+        if posted.turn not in risks:
+            risks[posted.turn] = caution.Risks(posted.position)
+        needless = risks[posted.turn].needless(cell)
+        record = records[player] = caution.scored(
+            conduct.get(player, _NO_CALLS_YET), needless, now, cautioning=rules.caution
+        )
+        if rules.caution and record.cautioned and not caution.is_sound(needless):
+            held_back.append(player)
+    for player in held_back:
+        ballots.hold_back(player)
+    votes = tally(ballots.moves)
+    chooser, calls = voting.choose(state.board.position(), votes, rules)
+    return Count(marked, ballots.heard, ballots.receipts, held_back, records, votes, chooser, calls)

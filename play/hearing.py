@@ -1,0 +1,79 @@
+"""Read a turn's replies, and let each yes or no settle the reading that it speaks of."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from play.report import Reply
+from play.verdicts import Act, Fate, Heard, Verdict, parts_of
+from position import HIDDEN, Cell, Position
+from votes import Reading, parse_reply
+
+
+def hear(replies: Iterable[Reply], position: Position) -> list[Heard]:
+    """Each reply with the reading that the turn goes by."""
+    heard: list[Heard] = []
+    doubts: dict[str, list[Heard]] = {}  # each player's unsure and unclear replies
+    movers: set[str] = set()
+    for reply in replies:
+        reading = parse_reply(reply.text, position.rows, position.cols)
+        if reading.vote:
+            movers.add(reply.player)
+        elif reading.cited and position[reading.cited] == HIDDEN and reply.player not in movers:
+            reading = _as_unclear(reading, reading.cited)
+        one = Heard(reply, reading)
+        heard.append(one)
+        if reply.deleted:
+            one.reading, one.withdrawn = Reading(), reading
+            continue
+        if reading.agrees is not None:
+            doubt = _spoken_of(reply, doubts.get(reply.player, []))
+            if doubt and reading.agrees:
+                _confirm(doubt, one)
+            elif doubt:
+                _withdraw(doubt, one)
+        if not one.reading.sure:
+            doubts.setdefault(reply.player, []).append(one)
+    return heard
+
+
+def _as_unclear(reading: Reading, cell: Cell) -> Reading:
+    """As in "we picked E8": worded like history, but E8 is still there to open."""
+    return reading._replace(unclear=True, sure=False, offered=cell, candidates=(cell,))
+
+
+def _spoken_of(reply: Reply, doubts: list[Heard]) -> Heard | None:
+    """Under the bot's answer, the reply that it answered. Elsewhere, the writer's latest doubt."""
+    if reply.under:
+        return next((doubt for doubt in doubts if doubt.reply.answer == reply.under), None)
+    return doubts[-1] if doubts else None
+
+
+def _confirm(doubt: Heard, yes: Heard) -> None:
+    asked = doubt.reading
+    if asked.sure or not doubt.reply.answer:  # nothing was put to the player, to say yes to
+        return
+    doubt.reading = asked._replace(sure=True, unclear=False)
+    if not asked.unclear:
+        yes.verdicts.append(Verdict(Act.YES, asked.vote, Fate.COUNTS))
+        return
+    doubt.verdicts.append(Verdict(Act.MOVE, asked.offered, Fate.CLEARED_UP))
+    if yes.reading.vote:
+        return
+    if asked.offered:
+        yes.reading = yes.reading._replace(vote=asked.offered)
+    else:  # a yes to "D4 or D5?"
+        yes.reading = yes.reading._replace(unclear=True, sure=False, candidates=asked.candidates)
+
+
+def _withdraw(doubt: Heard, no: Heard) -> None:
+    """A bare no withdraws the whole reply. With a cell, it leaves the marks standing."""
+    asked = doubt.reading
+    if no.reading.vote:
+        doubt.withdrawn = Reading(vote=asked.vote, unclear=asked.unclear, offered=asked.offered)
+        doubt.reading = asked._replace(vote=None, unclear=False)
+    else:
+        doubt.withdrawn, doubt.reading = asked, Reading()
+    if taken_back := parts_of(doubt.withdrawn, Fate.WITHDRAWN):
+        doubt.verdicts += taken_back
+        no.verdicts.append(Verdict(Act.NO, asked.vote, Fate.COUNTS))

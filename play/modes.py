@@ -1,0 +1,176 @@
+"""The ways in which a crowd plays a board. Each mode has its rules, and its words for them."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import ClassVar
+
+import solver
+from play import crowds
+from play.report import Chooser, Play, Report
+from play.rules import Rules
+from play.state import State
+from play.words import counted
+from position import MINE, Cell, Position
+from votes import Call, Tally
+
+
+class Mode(ABC):
+    """What the modes share. A method that gives several wordings gives the fullest first."""
+
+    purpose: ClassVar[str]  # completes "Reply with a hidden cell to ..."
+    shows_spares: ClassVar[bool] = False
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+
+    def choose(self, position: Position, tally: Tally) -> tuple[Chooser, list[Call]]:
+        """The cells to play, in order, and who chose them."""
+        if not tally.calls:
+            return Chooser.SILENCE, [_own_call(position)]
+        return self._choose_among(position, tally)
+
+    def spares(self, state: State) -> int:
+        """The mines that the board survives in all."""
+        return self.rules.spares
+
+    @abstractmethod
+    def _choose_among(self, position: Position, tally: Tally) -> tuple[Chooser, list[Call]]: ...
+
+    @abstractmethod
+    def bench(self, state: State, players: Iterable[str]) -> None:
+        """End a turn in which these players hit a mine or were held back."""
+
+    @abstractmethod
+    def owes_result(self, player: str, play: Play | None) -> bool:
+        """Whether a player with a standing move is always told how it went."""
+
+    @abstractmethod
+    def explain(self) -> list[str]:
+        """The mode's rule, for the opening post."""
+
+    @abstractmethod
+    def backing(self, play: Play, voters: int) -> str:
+        """How many were behind a cell, to follow its name."""
+
+    @abstractmethod
+    def stakes(self, report: Report) -> list[str]:
+        """What the board can still survive."""
+
+    @abstractmethod
+    def unplayed(self, move: Cell, report: Report) -> str:
+        """Why a standing move was not played."""
+
+    @abstractmethod
+    def penalty(self) -> str:
+        """What a mine, or a call that is held back, costs its caller."""
+
+
+class Voting(Mode):
+    """The cell with the most votes is opened, and one mine ends the board."""
+
+    purpose = "vote"
+
+    def _choose_among(self, position: Position, tally: Tally) -> tuple[Chooser, list[Call]]:
+        leader, quorum = tally.leader, self.rules.quorum
+        if leader and (tally.voters <= quorum or len(leader.backers) >= quorum):
+            return Chooser.CROWD, [leader]
+        own = _own_call(position)
+        analysis = solver.analyse(position)
+        for call in tally.calls:
+            if analysis.risk(call.cell) <= analysis.risk(own.cell):
+                return Chooser.RESCUED, [call]
+        return Chooser.NO_QUORUM, [own]
+
+    def bench(self, state: State, players: Iterable[str]) -> None:
+        """Nobody ever sits out."""
+
+    def owes_result(self, player: str, play: Play | None) -> bool:
+        return play is not None and play.caller == player
+
+    def explain(self) -> list[str]:
+        return ["The most-voted cell is opened; one mine ends it.", "Most votes wins."]
+
+    def backing(self, play: Play, voters: int) -> str:
+        votes = counted(voters, "vote")
+        return f" ({len(play.players)} of {votes})" if voters > 1 else f" ({votes})"
+
+    def stakes(self, report: Report) -> list[str]:
+        return []
+
+    def unplayed(self, move: Cell, report: Report) -> str:
+        return f"I counted your vote for {move}; {report.plays[0].cell} was played."
+
+    def penalty(self) -> str:
+        return ""
+
+
+class Knockout(Mode):
+    """Every move is played. A mine benches its callers and uses up a spare."""
+
+    purpose = "open it"
+    shows_spares = True
+
+    def _choose_among(self, position: Position, tally: Tally) -> tuple[Chooser, list[Call]]:
+        return Chooser.CROWD, tally.calls
+
+    def spares(self, state: State) -> int:
+        rules = self.rules
+        if rules.small_crowd_spares is None:
+            return rules.spares
+        return max(rules.spares, rules.small_crowd_spares + crowds.extra_spares(state.busiest))
+
+    def bench(self, state: State, players: Iterable[str]) -> None:
+        state.benched = {
+            player: last
+            for player, last in state.benched.items()
+            if last is None or last > state.turn
+        }
+        turns = self.rules.elimination_turns
+        state.benched.update(dict.fromkeys(players, state.turn + turns if turns else None))
+
+    def owes_result(self, player: str, play: Play | None) -> bool:
+        return True
+
+    def explain(self) -> list[str]:
+        rule = f"Knockout: all moves are played; a mine benches you for {self._bench_length()}."
+        spares = counted(self.rules.spares, "spare")
+        briefly = [f"{rule} {spares}.", f"Knockout: all moves are played. {spares}."]
+        if not self.rules.spares:
+            return briefly
+        return [f"{rule} We can survive {counted(self.rules.spares, 'hit')} ({spares}).", *briefly]
+
+    def backing(self, play: Play, voters: int) -> str:
+        return f" ({len(play.players)} called it)" if len(play.players) > 1 else ""
+
+    def stakes(self, report: Report) -> list[str]:
+        left = report.spares - report.after.symbols.count(MINE)
+        spares = f"{counted(left, 'spare')} left" if left else "no spares left"
+        if report.spares_gained:
+            gained = counted(report.spares_gained, "more spare")
+            return [
+                f"A crowd this big earns {gained}: {spares}.",
+                f"Big crowd, {gained}: {spares}.",
+            ]
+        return [f"{spares.capitalize()}."]
+
+    def unplayed(self, move: Cell, report: Report) -> str:
+        return f"The board ended before {move} was played."
+
+    def penalty(self) -> str:
+        return f"You sit out {self._bench_length()}, but can still flag."
+
+    def _bench_length(self) -> str:
+        turns = self.rules.elimination_turns
+        return counted(turns, "turn") if turns else "the rest of the board"
+
+
+def mode_of(rules: Rules) -> Mode:
+    return Knockout(rules) if rules.knockout else Voting(rules)
+
+
+def _own_call(position: Position) -> Call:
+    cell = solver.safest_cell(position)
+    assert cell is not None, "a board in play has a safe cell left"
+    return Call(cell, ())

@@ -1,0 +1,6 @@
+"""The one turn of phrase that the modes share with the posts."""
+
+
+def counted(number: int, noun: str) -> str:
+    """As in "1 mine" and "1,200 mines"."""
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
