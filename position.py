@@ -18,6 +18,7 @@ CHECK = "C"
 WARNING = "!"
 MINE = "*"
 DIGITS = "012345678"
+BLANK = "0"
 
 _MARKS_AS_HIDDEN = str.maketrans(dict.fromkeys(PENNANT + CHECK + WARNING, HIDDEN))
 _STRAY_SYMBOL = re.compile(r"[^0-8?FC!*]")

@@ -142,18 +142,28 @@ def _prove(knowledge: Knowledge) -> Level | None:
 
 def _count(knowledge: Knowledge) -> tuple[Count, bool]:
     """The odds of the undecided cells, and whether they are exact."""
+    _check_total(knowledge)
     clues, undecided, mines = knowledge.clues(), knowledge.undecided, knowledge.mines_left
-    if 0 <= mines <= undecided.bit_count():
-        try:
-            counted = count(clues, undecided, mines, Budget(WORK_BUDGET), {})
-        except OverBudget:
-            knowledge.apply_subset_rule()
-            odds = estimate(knowledge.clues(), knowledge.undecided, knowledge.mines_left)
-            return Count(0, odds), False
-        if counted.layouts:
-            return counted, True
-    raise PositionError(
-        f"impossible position: no layout of {knowledge.position.mines} mines fits the numbers"
+    try:
+        counted = count(clues, undecided, mines, Budget(WORK_BUDGET), {})
+    except OverBudget:
+        knowledge.apply_subset_rule()
+        _check_total(knowledge)
+        odds = estimate(knowledge.clues(), knowledge.undecided, knowledge.mines_left)
+        return Count(0, odds), False
+    if not counted.layouts:
+        raise _no_layout(knowledge.position)
+    return counted, True
+
+
+def _check_total(knowledge: Knowledge) -> None:
+    if not 0 <= knowledge.mines_left <= knowledge.undecided.bit_count():
+        raise _no_layout(knowledge.position)
+
+
+def _no_layout(position: Position) -> PositionError:
+    return PositionError(
+        f"impossible position: no layout of {position.mines} mines fits the numbers"
     )
 
 

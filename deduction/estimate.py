@@ -20,6 +20,8 @@ def estimate(clues: Clues, undecided: int, mines: int) -> Odds:
     `prior` stands in for the mine total: it is the odds of an untouched cell, and is adjusted each
     round so that the chances add up to `mines`.
     """
+    if not undecided:
+        return []
     numbers = [(indices(cells), need) for cells, need in clues.items()]
     opinions = [[1.0] * len(cells) for cells, _ in numbers]
     evidence = dict.fromkeys(indices(undecided), 1.0)

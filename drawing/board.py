@@ -1,63 +1,89 @@
-"""Draw a board. Marks differ in shape and in lightness, so none depends on telling hues apart."""
+"""Draw a board: a header, the cells inside their labels, and a footer with a key."""
 
 from __future__ import annotations
 
 from functools import cache, lru_cache
-from math import cos, pi, sin
 from typing import NamedTuple
 
 from PIL import Image, ImageDraw
 
 from drawing import ink
-from drawing.ink import Colour, font
+from drawing.ink import font
+from drawing.tiles import RIGHT_FLAG, WRONG_FLAG, Tile, draw_mine, draw_tile
 from drawing.view import View
-from position import CHECK, DIGITS, HIDDEN, MINE, PENNANT, WARNING, Cell, row_letter
+from position import Cell, row_letter, shape_of
 
-_WIDTH = 1000
+# In pixels.
+_USUAL_WIDTH = 1000
+_LEAST_WIDTH = 860  # holds the header, and keeps a tall board within the 1:2 that the app shows
+_LEAST_TILE = 40
+_MARGINS = (36, 56)  # least and most
 _HEADER = 92
-_SMOOTH = 3  # tiles are drawn this much too large, then reduced
-_SPENT = "spent"
+_KEY_TILE = 48
+
+_FEWEST_ACROSS = 5  # a smaller board gets no larger tiles
+_FOOTER_SHARE = 24 / 350  # of the width: the app's ALT badge lies over the footer, on a phone
+_BLEND_STEPS = 8
 
 
 class Layout(NamedTuple):
+    """Where things are in a board's picture, in pixels."""
+
     tile: int
-    margin: int
+    margin: int  # around the cells, for the labels
+    left: int  # of the first column
+    width: int
+    height: int
+    footer: int
 
     @classmethod
     def of(cls, view: View) -> Layout:
-        tile = max(40, _WIDTH // (max(len(view.grid), len(view.grid[0]), 5) + 1))
-        return cls(tile, max(36, min(56, tile * 3 // 4)))
+        tile = max(_LEAST_TILE, _USUAL_WIDTH // (max(view.rows, view.cols, _FEWEST_ACROSS) + 1))
+        least, most = _MARGINS
+        margin = max(least, min(most, tile * 3 // 4))
+        width = max(_LEAST_WIDTH, view.cols * tile + 2 * margin)
+        footer = round(width * _FOOTER_SHARE)
+        height = _HEADER + view.rows * tile + 2 * margin + footer
+        return cls(tile, margin, (width - view.cols * tile) // 2, width, height, footer)
 
     def corner(self, cell: Cell) -> tuple[int, int]:
-        return self.margin + cell.col * self.tile, _HEADER + self.margin + cell.row * self.tile
+        return self.left + cell.col * self.tile, _HEADER + self.margin + cell.row * self.tile
 
 
 def draw_board(view: View) -> Image.Image:
     layout = Layout.of(view)
-    image = _frame(layout, len(view.grid), len(view.grid[0])).copy()
-    image.paste(_indexed(_header(view, image.width)))
-    for row, symbols in enumerate(view.grid):
-        for col, symbol in enumerate(symbols):
-            cell = Cell(row, col)
-            label = str(cell) if symbol == HIDDEN else ""
-            face = _SPENT if cell in view.spent else symbol
-            image.paste(_tile(face, label, cell in view.played, layout.tile), layout.corner(cell))
+    image = _frame(layout, view.rows, view.cols).copy()
+    image.paste(_indexed(_header(view, layout.width)))
+    tiles = {cell: Tile.at(view, cell) for cell in shape_of(view.rows, view.cols).cells}
+    for cell, tile in tiles.items():
+        image.paste(_tile(tile, layout.tile), layout.corner(cell))
+    if key := _key(list(tiles.values())):
+        image.paste(_indexed(_footer(key, layout)), (0, layout.height - layout.footer))
     return image
+
+
+@lru_cache(maxsize=1024)
+def _tile(tile: Tile, size: int) -> Image.Image:
+    return _indexed(draw_tile(tile, size))
 
 
 @cache
 def _palette() -> Image.Image:
     """Every blend that smoothing produces. An indexed PNG is far smaller and quicker to encode."""
-    pairs = [(ink.PAPER, colour) for colour in (*ink.NUMBERS.values(), ink.RING, ink.RULE)]
-    on_cover = (ink.COVER_LABEL, ink.COVER_LIGHT, ink.COVER_SHADE, ink.RED, ink.BLACK, ink.RING)
-    pairs += [(ink.COVER, colour) for colour in on_cover]
-    pairs += [(ink.FRAME, colour) for colour in (ink.WHITE, ink.MUTED, ink.AMBER, ink.RED)]
-    pairs += [(ink.BLACK, colour) for colour in (ink.AMBER, ink.RED, ink.WHITE)]
-    pairs += [(ink.RED, ink.WHITE), (ink.RED, ink.RING)]
+    drawn_on = {
+        ink.PAPER: (*ink.NUMBERS.values(), ink.RING, ink.RULE, ink.RED),
+        ink.COVER: (ink.COVER_LABEL, ink.COVER_LIGHT, ink.COVER_SHADE, ink.RED, ink.BLACK),
+        ink.FRAME: (ink.WHITE, ink.MUTED, ink.AMBER),
+        ink.BLACK: (ink.AMBER, ink.RED, ink.WHITE),
+        ink.RED: (ink.WHITE, ink.AMBER),
+        ink.VIOLET: (ink.WHITE, ink.AMBER),
+        ink.MINT: (ink.BLACK, ink.RED),
+    }
     blends = dict.fromkeys(
-        tuple(a + (b - a) * step // 9 for a, b in zip(start, end, strict=True))
-        for start, end in pairs
-        for step in range(10)
+        tuple(a + (b - a) * step // _BLEND_STEPS for a, b in zip(ground, colour, strict=True))
+        for ground, colours in drawn_on.items()
+        for colour in colours
+        for step in range(_BLEND_STEPS + 1)
     )
     palette = Image.new("P", (1, 1))
     palette.putpalette([channel for colour in blends for channel in colour])
@@ -70,90 +96,73 @@ def _indexed(image: Image.Image) -> Image.Image:
 
 @lru_cache(maxsize=6)
 def _frame(layout: Layout, rows: int, cols: int) -> Image.Image:
-    right, bottom = layout.corner(Cell(rows, cols))
-    image = Image.new("RGB", (right + layout.margin, bottom + layout.margin), ink.FRAME)
+    """The empty picture, with letters down both sides and numbers along the top and bottom."""
+    image = Image.new("RGB", (layout.width, layout.height), ink.FRAME)
     pen = ImageDraw.Draw(image)
+    left, top = layout.corner(Cell(0, 0))
+    right, bottom = layout.corner(Cell(rows, cols))
     face = font(layout.margin * 3 // 4)
-    half, middle = layout.margin // 2, layout.tile // 2
+    outside, middle = layout.margin // 2, layout.tile // 2
+    crowded = pen.textlength("000", face) > layout.tile  # two-digit labels would run together
+
     for row in range(rows):
-        for x in (half, right + half):
-            y = layout.corner(Cell(row, 0))[1] + middle
+        y = top + row * layout.tile + middle
+        for x in (left - outside, right + outside):
             pen.text((x, y), row_letter(row), ink.WHITE, face, "mm")
     for col in range(cols):
-        for y in (_HEADER + half, bottom + half):
-            x = layout.corner(Cell(0, col))[0] + middle
-            pen.text((x, y), str(col + 1), ink.WHITE, face, "mm")
+        x = left + col * layout.tile + middle
+        colour = ink.AMBER if crowded and col % 2 else ink.WHITE
+        for y in (top - outside, bottom + outside):
+            pen.text((x, y), str(col + 1), colour, face, "mm")
     return _indexed(image)
 
 
 def _header(view: View, width: int) -> Image.Image:
+    """The mine counter on the left; on the right the verdict, and the title if there is room."""
     image = Image.new("RGB", (width, _HEADER), ink.FRAME)
     pen = ImageDraw.Draw(image)
-    middle = _HEADER // 2 + 6
-    pen.rounded_rectangle((20, 16, 204, _HEADER - 4), 12, ink.BLACK)
-    _mine(pen, 58, middle, 26, ink.WHITE, ink.BLACK)
-    pen.text((190, middle), f"{view.counter:02}", ink.AMBER, font(54), "rm")
+    middle, counter_end, gap = _HEADER // 2 + 6, 204, 22
+    pen.rounded_rectangle((20, 16, counter_end, _HEADER - 4), radius=12, fill=ink.BLACK)
+    draw_mine(pen, x=58, y=middle, reach=26, body=ink.WHITE, glint=ink.BLACK)
+    pen.text((counter_end - 14, middle), f"{view.counter:02}", ink.AMBER, font(54), "rm")
 
-    verdict = {"won": "CLEARED!", "lost": "BOOM!"}.get(view.status)
-    if verdict is None and view.spares is not None:
-        verdict = f"{view.spares} spare{'s' * (view.spares != 1)}"
-    title = f"Board {view.board} · " + (f"turn {view.turn}" if view.turn else "new")
-    right = width - 22.0
-    if verdict:
+    right = float(width - gap)
+    if verdict := _verdict(view):
         pen.text((right, middle), verdict, ink.AMBER, font(40), "rm")
-        right -= pen.textlength(verdict, font(40)) + 28
-    if pen.textlength(title, font(34)) < right - 220:
+        right -= pen.textlength(verdict, font(40)) + gap
+    title = f"Board {view.board} · " + (f"turn {view.turn}" if view.turn else "new")
+    if pen.textlength(title, font(34)) < right - counter_end - gap:
         pen.text((right, middle), title, ink.MUTED, font(34), "rm")
     return image
 
 
-@lru_cache(maxsize=1024)
-def _tile(face: str, label: str, ringed: bool, size: int) -> Image.Image:
-    side = size * _SMOOTH
-    image = Image.new("RGB", (side, side), ink.RED if face == _SPENT else ink.PAPER)
+def _verdict(view: View) -> str:
+    if ending := {"won": "CLEARED!", "lost": "BOOM!"}.get(view.status):
+        return ending
+    if view.spares is None:
+        return ""
+    return "1 spare" if view.spares == 1 else f"{view.spares} spares"
+
+
+def _key(tiles: list[Tile]) -> dict[str, Tile]:
+    """A sample of each unfamiliar face on the board, by its caption."""
+    key = {}
+    for tile in tiles:
+        if tile.changed:
+            key["changed"] = Tile(tile.face, changed=True)
+        elif tile.face in (RIGHT_FLAG, WRONG_FLAG):
+            key[tile.face] = Tile(tile.face)
+    return dict(sorted(key.items()))
+
+
+def _footer(key: dict[str, Tile], layout: Layout) -> Image.Image:
+    image = Image.new("RGB", (layout.width, layout.footer), ink.FRAME)
     pen = ImageDraw.Draw(image)
-    unit = side / 100
-    centre = (side / 2, side / 2)
-
-    def points(*xy: float) -> list[float]:
-        return [value * unit for value in xy]
-
-    if face in (HIDDEN, PENNANT, CHECK, WARNING):
-        pen.polygon(points(0, 0, 100, 0, 0, 100), ink.COVER_LIGHT)
-        pen.polygon(points(100, 0, 100, 100, 0, 100), ink.COVER_SHADE)
-        pen.rectangle(points(6, 6, 94, 94), ink.AMBER if face == WARNING else ink.COVER)
-    else:
-        pen.rectangle((0, 0, side - 1, side - 1), outline=ink.RULE, width=_SMOOTH)
-
-    if face == HIDDEN:
-        pen.text(centre, label, ink.COVER_LABEL, font(int(unit * (36 if size > 70 else 42))), "mm")
-    elif face == PENNANT:
-        pen.polygon(points(62, 12, 62, 60, 14, 36), ink.RED, ink.WHITE, int(2 * unit))
-        pen.rectangle(points(60, 12, 68, 78), ink.BLACK)
-        pen.polygon(points(44, 74, 78, 74, 86, 87, 30, 87), ink.BLACK)
-    elif face == CHECK:
-        pen.text(centre, "?", ink.BLACK, font(int(88 * unit)), "mm")
-    elif face == WARNING:
-        pen.polygon(points(50, 10, 91, 87, 9, 87), ink.BLACK)
-        pen.polygon(points(44, 36, 56, 36, 54, 65, 46, 65), ink.AMBER)
-        pen.ellipse(points(44, 70, 56, 82), ink.AMBER)
-    elif face == MINE:
-        _mine(pen, *centre, 38 * unit, ink.BLACK, ink.WHITE)
-    elif face == _SPENT:
-        _mine(pen, *centre, 38 * unit, ink.WHITE, ink.RED)
-    elif face in DIGITS[1:]:
-        pen.text(centre, face, ink.NUMBERS[face], font(int((70 if ringed else 80) * unit)), "mm")
-    if ringed:
-        colour = ink.AMBER if face == _SPENT else ink.RING
-        pen.ellipse(points(2, 2, 98, 98), outline=colour, width=int(8 * unit))
-    return _indexed(image.reduce(_SMOOTH))
-
-
-def _mine(
-    pen: ImageDraw.ImageDraw, x: float, y: float, reach: float, body: Colour, glint: Colour
-) -> None:
-    for spike in range(4):
-        dx, dy = reach * cos(spike * pi / 4), reach * sin(spike * pi / 4)
-        pen.line((x - dx, y - dy, x + dx, y + dy), body, max(2, int(reach / 5)))
-    pen.circle((x, y), reach * 0.68, body)
-    pen.circle((x - reach * 0.22, y - reach * 0.22), reach * 0.16, glint)
+    face, gap = font(30), 12
+    x = layout.margin
+    for caption, tile in key.items():
+        image.paste(draw_tile(tile, _KEY_TILE), (x, 0))
+        x += _KEY_TILE + gap
+        pen.text((x, _KEY_TILE // 2), caption, ink.WHITE, face, "lm")
+        x += int(pen.textlength(caption, face)) + 2 * gap
+    return image

@@ -23,6 +23,8 @@ WHITE = (255, 255, 255)
 RED = (208, 28, 28)
 AMBER = (255, 204, 20)
 RING = (226, 96, 0)
+VIOLET = (84, 24, 148)
+MINT = (150, 232, 176)
 MUTED = (168, 180, 202)
 # The classic hues, all dark enough to read on PAPER. Colour is never the only cue.
 NUMBERS = {

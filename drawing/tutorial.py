@@ -25,22 +25,26 @@ _NOTES = (
     ("C5", "A warning", "A mine, shown for one turn only"),
     ("D1", "A spent mine", "Somebody hit it, in knockout"),
 )
+# In pixels.
 _LINE = 128
+_SAMPLE = 104
+_INDENT = 130
 
 
 def tutorial_picture() -> Picture:
     board = draw_board(_EXAMPLE).convert("RGB")
     layout = Layout.of(_EXAMPLE)
-    image = Image.new("RGB", (board.width, board.height + _LINE * len(_NOTES) + 30), ink.FRAME)
+    image = Image.new("RGB", (board.width, board.height + _LINE * len(_NOTES)), ink.FRAME)
     image.paste(board)
     pen = ImageDraw.Draw(image)
-    for at, (name, what, how) in enumerate(_NOTES):
+    top = board.height - layout.footer + 14  # the footer moves below the notes
+    for name, what, how in _NOTES:
         x, y = layout.corner(Cell.named(name))
-        tile = board.crop((x, y, x + layout.tile, y + layout.tile)).resize((104, 104))
-        top = board.height + 14 + at * _LINE
-        image.paste(tile, (layout.margin, top))
-        pen.text((layout.margin + 130, top + 28), what, ink.AMBER, font(38), "lm")
-        pen.text((layout.margin + 130, top + 78), how, ink.WHITE, font(36), "lm")
+        sample = board.crop((x, y, x + layout.tile, y + layout.tile)).resize((_SAMPLE, _SAMPLE))
+        image.paste(sample, (layout.margin, top))
+        pen.text((layout.margin + _INDENT, top + 28), what, ink.AMBER, font(38), "lm")
+        pen.text((layout.margin + _INDENT, top + 78), how, ink.WHITE, font(36), "lm")
+        top += _LINE
     notes = " ".join(f"{what}, at {name}. {how}." for name, what, how in _NOTES)
     intro = "How to read a board. Rows are letters from the top, columns numbers from the left."
     return finish(image, f"{intro} {notes}")

@@ -25,6 +25,14 @@ class View:
     right_flags: frozenset[Cell] = frozenset()
 
     @property
+    def rows(self) -> int:
+        return len(self.grid)
+
+    @property
+    def cols(self) -> int:
+        return len(self.grid[0])
+
+    @property
     def finished(self) -> bool:
         return self.status != "playing"
 

@@ -19,10 +19,9 @@ from play.lending import LentBoard
 from play.memory import Unstorable, dump_memory, load_memory
 from play.rules import Rules
 from play.state import State
-from position import DIGITS, HIDDEN, MINE, Cell
+from position import BLANK, DIGITS, HIDDEN, MINE, Cell
 
 _HELD = "_held_warnings"  # where `LentBoard.held` is kept, among the behaviour's attributes
-_BLANK = DIGITS[0]
 
 
 class Behaved(NamedTuple):
@@ -137,7 +136,7 @@ def _follow_grid(after: Board, lent: LentBoard) -> None:
 
     after.recompute_adjacency()
     # A number that has dropped to a blank floods, as any blank does.
-    blanks = [cell for cell in opened if shown[cell] == _BLANK]
+    blanks = [cell for cell in opened if shown[cell] == BLANK]
     flooded = [cell for blank in blanks for cell in after.shape.beside(blank)]
     # Whether a mine that it opened loses the board is for `lent.status` to say.
     after.open(*opened, *flooded, spares=len(after.mines))
