@@ -56,7 +56,8 @@ def let_mines_behave(state: State, rules: Rules, rng: Random, action: Action) ->
     except BaseException as error:  # even sys.exit() in somebody's hook must not stop the game
         board.warnings = frozenset()
         return Behaved(fault=f"the mine behaviour {rules.behavior} failed: {_cause(error)}")
-    behaved = _differences(board, after)
+    # Nobody has yet seen the numbers that this turn's moves uncovered, so those have not changed.
+    behaved = _differences(board, after, unseen=action.uncovered if state.turn else ())
     _take(board, after)
     state.memory = memory
     return behaved
@@ -179,7 +180,7 @@ def _as_stored(attributes: dict[str, Any]) -> dict[str, Any]:
         raise _Refused(f"its state cannot be stored (it may hold {causes})") from None
 
 
-def _differences(before: Board, after: Board) -> Behaved:
+def _differences(before: Board, after: Board, unseen: Iterable[Cell]) -> Behaved:
     if before.symbols == after.symbols:
         return Behaved()
     changed, uncovered = [], []
@@ -188,7 +189,7 @@ def _differences(before: Board, after: Board) -> Behaved:
             changed.append(cell)
         elif old == HIDDEN and new in DIGITS:
             uncovered.append(cell)
-    return Behaved(changed=frozenset(changed), uncovered=tuple(uncovered))
+    return Behaved(changed=frozenset(changed).difference(unseen), uncovered=tuple(uncovered))
 
 
 def _take(board: Board, after: Board) -> None:

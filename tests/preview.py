@@ -17,15 +17,17 @@ import renderer
 from play.report import Reply
 from play.rules import Rules
 from play.turn import open_board, plan_turn
-from service.bot import view_of
 
 PHONE = 350
+COLUMN_WIDTH, ROW_HEIGHT = PHONE + 6, PHONE + 64
 MODES = {
     "voting-9x9": Rules(),
     "voting-11x11": Rules(11, 11, 24, tier=3),
     "knockout-10x10": Rules(10, 10, 18, tier=2, knockout=True, spares=2),
     "telegraphed-9x9": Rules(behavior="telegraphed"),
     "big-16x16": Rules(16, 16, 40, big=True, knockout=True, spares=8, behavior="telegraphed"),
+    "drifting-11x11": Rules(11, 11, 24, tier=3, behavior="drifting"),
+    "big-26x26": Rules(26, 26, 110, big=True, knockout=True, spares=8, behavior="telegraphed"),
 }
 # Machado, Oliveira and Fernandes (2009), at full severity. They apply to linear RGB.
 VISIONS = {
@@ -59,14 +61,28 @@ def stages(rules):
     for _ in range(rules.rows):
         if (following := play(outcome)).state.playing:
             outcome = following
-    marks = f"flag {mines(outcome)[-1]} {mines(outcome)[-2]}, check {mines(outcome)[-3]}"
-    outcome = play(outcome, marks, *[str(mines(outcome)[0])] * rules.knockout)
+    replies = [f"flag {mines(outcome)[-1]} {safe(outcome)[-1]}, check {mines(outcome)[-2]}"]
+    if rules.knockout:
+        replies.append(str(mines(outcome)[0]))
+    outcome = play(outcome, *replies)
     yield "playing", outcome
     for name, cells in (("won", safe), ("lost", mines)):
         ended = outcome
         while ended.state.playing:
             ended = play(ended, str(cells(ended)[0]))
         yield name, ended
+
+
+def view_of(outcome, rules):
+    state, report = outcome.state, outcome.report
+    return renderer.view_of(
+        state.board,
+        state.number,
+        state.turn,
+        played=[play.cell for play in report.plays],
+        spares=report.spares if rules.knockout else None,
+        changed=report.changed,
+    )
 
 
 def as_seen_with(image, matrix):
@@ -91,18 +107,17 @@ def main():
     }
     for mode, rules in MODES.items():
         for stage, outcome in stages(rules):
-            view = view_of(outcome.state, rules, [play.cell for play in outcome.report.plays])
-            pictures[f"{mode}-{stage}"] = renderer.board_picture(view)
+            pictures[f"{mode}-{stage}"] = renderer.board_picture(view_of(outcome, rules))
     for name, picture in pictures.items():
         (out / f"{name}.png").write_bytes(picture.png)
         (out / f"{name}.txt").write_text(picture.alt + "\n", encoding="utf-8")
 
-    sheet = Image.new("RGB", (len(MODES) * (PHONE + 6), (len(VISIONS) + 1) * (PHONE + 40)), "white")
+    sheet = Image.new("RGB", (len(MODES) * COLUMN_WIDTH, (len(VISIONS) + 1) * ROW_HEIGHT), "white")
     for across, mode in enumerate(MODES):
         image = Image.open(BytesIO(pictures[f"{mode}-playing"].png)).convert("RGB")
         image = image.resize((PHONE, PHONE * image.height // image.width), Image.Resampling.LANCZOS)
         for down, seen in enumerate([image, *(as_seen_with(image, m) for m in VISIONS.values())]):
-            sheet.paste(seen, (across * (PHONE + 6), down * (PHONE + 40)))
+            sheet.paste(seen, (across * COLUMN_WIDTH, down * ROW_HEIGHT))
     sheet.save(out / "phone-sheet.png")
     print(f"Wrote {len(pictures)} pictures to {out}, and phone-sheet.png.")
     print(f"The sheet's rows: full colour, {', '.join(VISIONS)}.")
