@@ -31,28 +31,38 @@ class Layout(NamedTuple):
 
     tile: int
     margin: int  # around the cells, for the labels
-    left: int  # of the first column
-    width: int
-    height: int
-    footer: int
+    rows: int = 0
+    cols: int = 0
+    padding: int = 0  # on either side of a narrow board
 
     @classmethod
     def of(cls, view: View) -> Layout:
         tile = max(_LEAST_TILE, _USUAL_WIDTH // (max(view.rows, view.cols, _FEWEST_ACROSS) + 1))
         least, most = _MARGINS
         margin = max(least, min(most, tile * 3 // 4))
-        width = max(_LEAST_WIDTH, view.cols * tile + 2 * margin)
-        footer = round(width * _FOOTER_SHARE)
-        height = _HEADER + view.rows * tile + 2 * margin + footer
-        return cls(tile, margin, (width - view.cols * tile) // 2, width, height, footer)
+        padding = max(0, (_LEAST_WIDTH - view.cols * tile) // 2 - margin)
+        return cls(tile, margin, view.rows, view.cols, padding)
+
+    @property
+    def width(self) -> int:
+        return self.cols * self.tile + 2 * (self.margin + self.padding)
+
+    @property
+    def height(self) -> int:
+        return _HEADER + self.rows * self.tile + 2 * self.margin + self.footer
+
+    @property
+    def footer(self) -> int:
+        return round(self.width * _FOOTER_SHARE)
 
     def corner(self, cell: Cell) -> tuple[int, int]:
-        return self.left + cell.col * self.tile, _HEADER + self.margin + cell.row * self.tile
+        left, top = self.padding + self.margin, _HEADER + self.margin
+        return left + cell.col * self.tile, top + cell.row * self.tile
 
 
 def draw_board(view: View) -> Image.Image:
     layout = Layout.of(view)
-    image = _frame(layout, view.rows, view.cols).copy()
+    image = _frame(layout).copy()
     image.paste(_indexed(_header(view, layout.width)))
     tiles = {cell: Tile.at(view, cell) for cell in shape_of(view.rows, view.cols).cells}
     for cell, tile in tiles.items():
@@ -95,21 +105,21 @@ def _indexed(image: Image.Image) -> Image.Image:
 
 
 @lru_cache(maxsize=6)
-def _frame(layout: Layout, rows: int, cols: int) -> Image.Image:
+def _frame(layout: Layout) -> Image.Image:
     """The empty picture, with letters down both sides and numbers along the top and bottom."""
     image = Image.new("RGB", (layout.width, layout.height), ink.FRAME)
     pen = ImageDraw.Draw(image)
     left, top = layout.corner(Cell(0, 0))
-    right, bottom = layout.corner(Cell(rows, cols))
+    right, bottom = layout.corner(Cell(layout.rows, layout.cols))
     face = font(layout.margin * 3 // 4)
     outside, middle = layout.margin // 2, layout.tile // 2
     crowded = pen.textlength("000", face) > layout.tile  # two-digit labels would run together
 
-    for row in range(rows):
+    for row in range(layout.rows):
         y = top + row * layout.tile + middle
         for x in (left - outside, right + outside):
             pen.text((x, y), row_letter(row), ink.WHITE, face, "mm")
-    for col in range(cols):
+    for col in range(layout.cols):
         x = left + col * layout.tile + middle
         colour = ink.AMBER if crowded and col % 2 else ink.WHITE
         for y in (top - outside, bottom + outside):

@@ -69,28 +69,32 @@ def _call(
     """Run the hook on copies. Returns its board, and the attributes that it has to keep."""
     memory = deepcopy(state.memory)
     lent = LentBoard.of(state.board, held=memory.pop(_HELD, frozenset()))
-
-    supplied: dict[str, object] = {"_rng": game.rng}
-    if game.telegraph_fraction is not None:
-        supplied["telegraph_fraction"] = game.telegraph_fraction
-    behavior = kind.__new__(kind)
+    behavior = _new_behavior(kind, game)
     attributes = vars(behavior)
-    attributes["telegraph_fraction"] = getattr(
-        kind, "telegraph_fraction", kind.DEFAULT_TELEGRAPH_FRACTION
-    )
-    attributes.update(supplied)
-    kind.__init__(behavior)
-    attributes.update(supplied)  # again, over the defaults of a class that sets its own
-    fraction = attributes["telegraph_fraction"]
+    fraction = behavior.telegraph_fraction
     attributes.update(memory)
 
     behavior.on_post_action(lent, game, action)
 
+    # What every call is given afresh need not be kept.
     if attributes.get("_rng") is game.rng:
         del attributes["_rng"]
     if attributes.get("telegraph_fraction") == fraction:
         del attributes["telegraph_fraction"]
     return lent, attributes
+
+
+def _new_behavior(kind: type[MineBehavior], game: Game) -> MineBehavior:
+    """Its `__init__` can use the game's randomness and fraction, and cannot replace them."""
+    supplied: dict[str, object] = {"_rng": game.rng}
+    if game.telegraph_fraction is not None:
+        supplied["telegraph_fraction"] = game.telegraph_fraction
+    own_fraction = getattr(kind, "telegraph_fraction", kind.DEFAULT_TELEGRAPH_FRACTION)
+    behavior = kind.__new__(kind)
+    vars(behavior).update({"telegraph_fraction": own_fraction} | supplied)
+    kind.__init__(behavior)
+    vars(behavior).update(supplied)
+    return behavior
 
 
 def _checked(before: Board, lent: LentBoard) -> Board:
@@ -101,7 +105,7 @@ def _checked(before: Board, lent: LentBoard) -> Board:
     after.mines = _cells(before, lent.mines, "a mine")
     if len(after.mines) != len(before.mines):
         raise _Refused(f"it left {len(after.mines)} mines on a board of {len(before.mines)}")
-    if not before.spent | before.warned <= after.mines:
+    if not after.mines.issuperset(before.spent | before.warned):
         raise _Refused("it moved a mine that was spent or had been warned")
     if after.mines != before.mines or lent.symbols != before.symbols:
         _follow_grid(after, lent)

@@ -13,6 +13,8 @@ from functools import cached_property
 from game import Board, Size
 from position import Cell
 
+_BOARD_FIELDS = [field.name for field in fields(Board)]
+
 
 @dataclass
 class LentBoard(Board):
@@ -23,9 +25,10 @@ class LentBoard(Board):
 
     @classmethod
     def of(cls, board: Board, held: frozenset[Cell]) -> LentBoard:
-        copy = board.copy()
-        parts = {field.name: getattr(copy, field.name) for field in fields(Board)}
-        return cls(**parts, expiring=board.warnings - held, held=board.warnings & held)
+        lent = cls(**{name: getattr(board, name) for name in _BOARD_FIELDS})
+        lent.pennants, lent.checks = set(board.pennants), set(board.checks)
+        lent.expiring, lent.held = board.warnings - held, board.warnings & held
+        return lent
 
     def warn(self, cells: Iterable[Cell]) -> None:
         super().warn(cells)
