@@ -101,6 +101,11 @@ class Database(Connection):
     def set_deadline(self, board: int, deadline: float) -> None:
         self._run("UPDATE boards SET deadline = ? WHERE number = ?", deadline, board)
 
+    def set_spares(self, board: int, spares: int) -> None:
+        """Keep a grown allowance in the rules, where a rolled-back release looks for it."""
+        query = "UPDATE boards SET rules = json_set(rules, '$.spares', ?) WHERE number = ?"
+        self._run(query, spares, board)
+
     def add_turn(self, turn: Json, moves: Iterable[Json], flags: Iterable[Json]) -> None:
         self._insert("turns", turn)
         when = {"board": turn["board"], "turn": turn["turn"]}
@@ -109,6 +114,18 @@ class Database(Connection):
 
     def turns(self, board: int) -> list[Row]:
         return self._rows("SELECT * FROM turns WHERE board = ? ORDER BY turn", board)
+
+    def latest_turn(self) -> tuple[int, int]:
+        """Its board and its number."""
+        row = self._row("SELECT board, turn FROM turns ORDER BY board DESC, turn DESC LIMIT 1")
+        return (row["board"], row["turn"]) if row else (0, 0)
+
+    def players_of(self, board: int) -> list[str]:
+        """Everybody who has moved or flagged on this board, the most active first."""
+        query = """SELECT player FROM (SELECT player FROM moves WHERE board = ?1
+            UNION ALL SELECT player FROM flags WHERE board = ?1)
+            GROUP BY player ORDER BY count(*) DESC, player"""
+        return [row["player"] for row in self._rows(query, board)]
 
     # Players and scores
 
@@ -198,24 +215,44 @@ class Database(Connection):
         )[0]
         return int(ahead) + 1, players
 
-    def add_days(self, played: Iterable[tuple[str, str]]) -> None:
-        """Each is a player and an ISO date."""
-        self._sql.executemany("INSERT OR IGNORE INTO days VALUES (?, ?)", played)
+    def move_points(self, dids: Collection[str]) -> dict[str, int]:
+        """The totals of those of these players who have any."""
+        query = """SELECT did, move_points FROM players
+            WHERE move_points AND did IN (SELECT value FROM json_each(?))"""
+        return {row["did"]: row["move_points"] for row in self._rows(query, to_json(list(dids)))}
+
+    def add_days(self, played: Iterable[tuple[str, str, float]]) -> None:
+        """Each is a player, an ISO date and a time on it. A day keeps its first time."""
+        self._sql.executemany("INSERT OR IGNORE INTO days VALUES (?, ?, ?)", played)
 
     def days(self, dids: Collection[str] | None = None) -> list[Row]:
-        """Each player and ISO date, for these players or for all."""
+        """The days of these players, or of all."""
         if dids is None:
-            return self._rows("SELECT player, day FROM days")
-        query = "SELECT player, day FROM days WHERE player IN (SELECT value FROM json_each(?))"
+            return self._rows("SELECT * FROM days")
+        query = "SELECT * FROM days WHERE player IN (SELECT value FROM json_each(?))"
         return self._rows(query, to_json(list(dids)))
 
+    def days_before_new(self, dates: Mapping[str, str]) -> list[Row]:
+        """Each player to whom their date here is new, with the number of days that they have."""
+        return self._rows(
+            """SELECT key, (SELECT count(*) FROM days WHERE player = key) FROM json_each(?)
+            WHERE NOT EXISTS (SELECT 1 FROM days WHERE player = key AND day = value)""",
+            to_json(dates),
+        )
+
+    def day_rungs_due(self) -> dict[str, int]:
+        """The rung of days played that each player has reached and not yet been told of."""
+        rows = self._rows("SELECT did, day_rung_due FROM players WHERE day_rung_due")
+        return {row["did"]: row["day_rung_due"] for row in rows}
+
     def plays_after(self, board: int, turn: int) -> list[Row]:
-        """Each player with a move or a flag in a later turn, and the time of that turn."""
+        """Each player with a move or a flag in a later turn, and its time. Oldest first."""
         return self._rows(
             """SELECT player, at FROM turns JOIN moves USING (board, turn)
                 WHERE (board, turn) > (?1, ?2)
             UNION SELECT player, at FROM turns JOIN flags USING (board, turn)
-                WHERE (board, turn) > (?1, ?2)""",
+                WHERE (board, turn) > (?1, ?2)
+            ORDER BY at""",
             board,
             turn,
         )

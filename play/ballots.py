@@ -55,7 +55,7 @@ class Ballots:
             self._take_back(heard)
         elif reading.cancels or reading.cancels_any:
             heard.verdicts.append(Verdict(Act.CANCEL, None, Fate.NO_EFFECT))
-        if not reading.tries_to_play:
+        if not reading.tries_to_play or not (answered or reading.vote or reading.marks):
             return
 
         receipt = self.receipts.get(player)
@@ -69,6 +69,7 @@ class Ballots:
             self._failed_moves[player] = Refusal(stale)
             return
 
+        receipt.unsure |= not (reading.sure or reading.unclear or reply.answer)
         if reading.vote:
             self._move(heard, reading.vote, answered)
         elif reading.unclear:

@@ -17,7 +17,7 @@ from votes import Call, Tally
 
 
 class Mode(ABC):
-    """What the modes share. A method that gives several wordings gives the fullest first."""
+    """What every mode has: first its rules, then its words."""
 
     purpose: ClassVar[str]  # completes "Reply with a hidden cell to ..."
     shows_spares: ClassVar[bool] = False
@@ -48,15 +48,15 @@ class Mode(ABC):
 
     @abstractmethod
     def explain(self) -> list[str]:
-        """The mode's rule, for the opening post."""
+        """The mode's rule for the opening post, in wordings from the fullest to the shortest."""
 
     @abstractmethod
     def backing(self, play: Play, voters: int) -> str:
         """How many were behind a cell, to follow its name."""
 
     @abstractmethod
-    def stakes(self, report: Report) -> list[str]:
-        """What the board can still survive."""
+    def stakes(self, report: Report) -> str:
+        """What the board can still survive, as a clause."""
 
     @abstractmethod
     def unplayed(self, move: Cell, report: Report) -> str:
@@ -96,8 +96,8 @@ class Voting(Mode):
         votes = counted(voters, "vote")
         return f" ({len(play.players)} of {votes})" if voters > 1 else f" ({votes})"
 
-    def stakes(self, report: Report) -> list[str]:
-        return []
+    def stakes(self, report: Report) -> str:
+        return ""
 
     def unplayed(self, move: Cell, report: Report) -> str:
         return f"I counted your vote for {move}; {report.plays[0].cell} was played."
@@ -144,16 +144,12 @@ class Knockout(Mode):
     def backing(self, play: Play, voters: int) -> str:
         return f" ({len(play.players)} called it)" if len(play.players) > 1 else ""
 
-    def stakes(self, report: Report) -> list[str]:
+    def stakes(self, report: Report) -> str:
         left = report.spares - report.after.symbols.count(MINE)
         spares = f"{counted(left, 'spare')} left" if left else "no spares left"
         if report.spares_gained:
-            gained = counted(report.spares_gained, "more spare")
-            return [
-                f"A crowd this big earns {gained}: {spares}.",
-                f"Big crowd, {gained}: {spares}.",
-            ]
-        return [f"{spares.capitalize()}."]
+            return f"a big crowd earns +{report.spares_gained}, so {spares}"
+        return spares
 
     def unplayed(self, move: Cell, report: Report) -> str:
         return f"The board ended before {move} was played."

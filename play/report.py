@@ -83,6 +83,7 @@ class Receipt:
     checks: list[Cell] = field(default_factory=list)
     refusals: list[Refusal] = field(default_factory=list)
     points: int = 0
+    unsure: bool = False  # part of it comes from an unsure reading that was never read back
 
 
 @dataclass(slots=True)

@@ -1,4 +1,4 @@
-"""Replies to players: what a turn owes each of them, and the answers to commands."""
+"""The one reply that a turn owes each player."""
 
 from __future__ import annotations
 
@@ -6,36 +6,63 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from game import Status
-from play.report import Cause, Play, Receipt, Refusal, Report
+from play.modes import Mode, mode_of
+from play.report import Play, Receipt, Report
 from play.rules import Rules
-from position import HIDDEN, row_letter
+from play.words import counted
+from position import HIDDEN
+from posts import refusals
+from posts.commands import HELP, HOW_TO_PLAY, STARTED, STOPPED, between_boards, misplaced, stats
+from posts.immediate import READ_BACK_TIP
 from posts.richtext import Part, Span, Text, compose
-from posts.words import counted, duration, verdict
+from posts.words import next_rung, verdict
 
-# Said once ever. Every other notice is a `Cause`, said at most once a board.
-WELCOME, FIRST_FLAG, FIRST_CHECK = ONCE_EVER = ("welcome", "first flag", "first check")
+__all__ = [
+    "DAY_RUNG",
+    "FIRST_CHECK",
+    "FIRST_FLAG",
+    "HELP",
+    "HOW_TO_PLAY",
+    "ONCE_EVER",
+    "STARTED",
+    "STOPPED",
+    "WELCOME",
+    "Answer",
+    "Progress",
+    "between_boards",
+    "filed_under",
+    "for_turn",
+    "misplaced",
+    "stats",
+]
 
-HELP = (
-    "Reply to the newest board with a cell: row letter, column number, like D4. Numbers count the"
-    ' mines touching them. "flag C3" bets a point on a mine, "unflag C3" takes it off, "check C3"'
-    ' leaves a note, "cancel D4" withdraws a move. Also: stats, stop, start.'
-)
-HOW_TO_PLAY = (
-    "How to play: each turn I post a Minesweeper board. Reply with a cell, like D4, to open it."
-    ' "flag C3" bets a point that C3 is a mine. The whole board is in the alt text. Reply help,'
-    " stats or stop at any time."
-)
-STOPPED = "Done: no more replies or mentions from me. Your moves still count. Reply start to undo."
-STARTED = "You're in: reply to the newest board with a cell, and I'll tell you how it goes."
+# The keys of parts that are remembered once told. Any other is remembered for its board.
+WELCOME = "welcome"
+FIRST_FLAG = "first flag"
+FIRST_CHECK = "first check"
+ONCE_EVER = (WELCOME, FIRST_FLAG, FIRST_CHECK, READ_BACK_TIP)
+DAY_RUNG = "day rung"  # remembered in the player's own row
 
-
-_FINISHED = "That board has finished, so your reply didn't count."
+_EVERY_BOARD = 0
 
 
 class Answer(NamedTuple):
     player: str
     reply: str
     text: Text  # `text.kept` has the notices that it gives
+
+
+class Progress(NamedTuple):
+    """What the players had come to before this turn."""
+
+    points_before: Mapping[str, int]  # move points, all time
+    rung_due: Mapping[str, int]  # of days played: reached, and not yet celebrated
+    day_rungs: Sequence[int] = ()
+
+
+def filed_under(notice: str, board: int) -> int:
+    """The board number under which a notice is stored."""
+    return _EVERY_BOARD if notice in ONCE_EVER else board
 
 
 def for_turn(
@@ -45,124 +72,147 @@ def for_turn(
     board_url: str,
     tags: Sequence[str],
     budget: int,
+    progress: Progress | None = None,
 ) -> list[Answer]:
     """At most one answer a player. `told` has those who take answers, with their past notices."""
+    mode, progress = mode_of(rules), progress or Progress({}, {})
     plays = {player: play for play in report.plays for player in play.players}
 
     def urgency(player: str) -> tuple[bool, ...]:
-        play = plays.get(player)
-        first = play is not None and (play.mine or (play.caller == player and not rules.knockout))
-        return not first, WELCOME in told[player], play is None
+        """Mines and a lone caller come first, then dropped moves, newcomers and rungs."""
+        play, receipt = plays.get(player), report.receipts[player]
+        lone_caller = play is not None and play.caller == player and len(report.plays) == 1
+        reasons = (
+            lone_caller or (play is not None and play.mine),
+            WELCOME not in told[player],
+            bool(receipt.refusals),
+            player in progress.rung_due,
+            play is not None,
+        )
+        return tuple(not reason for reason in reasons)
 
     label = "See the new board" if report.playing else "See the final board"
-    link = Part([Span(label, "link", board_url)], gap="\n")
+    link = Part([Span(label, "link", board_url)], rank=4, gap="\n")
     answers: list[Answer] = []
     for player in sorted(told, key=urgency):
         if len(answers) == budget:
             break
         receipt, play = report.receipts[player], plays.get(player)
-        result = _result(report, rules, player, receipt, play)
-        news = [part for part in _notices(report, receipt, rules) if part.key not in told[player]]
-        if news or (play and play.caller == player) or (rules.knockout and result):
-            answers.append(Answer(player, receipt.reply, compose([*result, *news, link], tags)))
+        news = [
+            part
+            for part in _notices(report, rules, player, progress)
+            if part.key not in told[player]
+        ]
+        if news or receipt.unsure or (receipt.move and mode.owes_result(player, play)):
+            result = _result(report, mode, player, play) + _totals(report, player, progress)
+            if parts := result + news:
+                answers.append(Answer(player, receipt.reply, compose([*parts, link], tags)))
     return answers
 
 
-def between_boards(wait: float) -> Part:
-    when = f"in {duration(wait // 60 * 60)}" if wait >= 60 else "soon"
-    return Part(f"{_FINISHED} The next starts {when}.")
-
-
-def misplaced(board_url: str) -> Part:
-    board = Span("the newest board", "link", board_url)
-    return Part(["A move counts only as a reply to a board. Try it under ", board, "."])
-
-
-def stats(move_points: int, flag_points: int, place: int, players: int) -> str:
-    if not move_points and not flag_points:
-        return "No points yet. Reply to the newest board with a cell, like D4, to earn your first."
-    return (
-        f"You have {counted(move_points, 'move point')} (number {place:,} of {players:,} all time)"
-        f" and {counted(flag_points, 'flag point')} from finished boards."
-    )
-
-
-def _result(
-    report: Report, rules: Rules, player: str, receipt: Receipt, play: Play | None
-) -> list[Part]:
-    if receipt.move is None:
-        return []
-    if play is None:
-        if rules.knockout:
-            return [Part(f"The board ended before {receipt.move} was played.")]
-        return [Part(f"I counted your vote for {receipt.move}; {report.plays[0].cell} was played.")]
-    judged = Part(verdict(play.risk, report.exact), rank=2)
-    cheer = [Part("🎉 Board cleared!", rank=2)] if report.status is Status.WON else []
-    if play.mine:
-        if play == report.fatal:
-            return [Part(f"💥 {play.cell} was a mine, and the board is lost."), judged]
-        if not report.playing:
-            return [Part(f"💥 {play.cell} was a mine, and used up a spare."), judged, *cheer]
-        turns = rules.elimination_turns
-        bench = counted(turns, "turn") if turns else "the rest of this board"
-        return [
-            Part(f"💥 {play.cell} was a mine. You sit out {bench}, but can still flag."),
-            judged,
-        ]
-    if not play.uncovered:
-        what = f"{play.cell} was safe, and another move uncovered it first"
-    elif play.caller != player:
-        what = f"You backed {play.cell}"
-    elif play.uncovered > 1:
-        what = f"Your {play.cell} uncovered {play.uncovered} cells"
-    else:
-        what = f"Your {play.cell} shows {report.after[play.cell]}"
-    return [Part(f"{what}: +{counted(receipt.points, 'point')}."), judged, *cheer]
-
-
-def _notices(report: Report, receipt: Receipt, rules: Rules) -> list[Part]:
+def _result(report: Report, mode: Mode, player: str, play: Play | None) -> list[Part]:
+    """What came of the player's move, and of flags that they may not know they placed."""
+    receipt = report.receipts[player]
     parts = []
-    first_of_each = {refusal.cause: refusal for refusal in reversed(receipt.refusals)}
-    for cause, refusal in reversed(first_of_each.items()):
-        parts.append(Part(_why_not(refusal, rules), rank=1, key=cause))
+    if play:
+        parts += _played(report, mode, player, play)
+    elif receipt.move and receipt.points:
+        earned = counted(receipt.points, "point")
+        parts.append(Part(f"{receipt.move} was safe, though the board was lost first: +{earned}."))
+    elif receipt.move:
+        parts.append(Part(mode.unplayed(receipt.move, report)))
+    if receipt.unsure and receipt.flags:
+        parts.append(Part(f"I read a flag on {', '.join(map(str, receipt.flags))}.", rank=1))
+    return parts
+
+
+def _played(report: Report, mode: Mode, player: str, play: Play) -> list[Part]:
+    if play == report.fatal:
+        what = f"💥 {play.cell} was a mine, and the board is lost."
+    elif play.mine and report.playing:
+        what = f"💥 {play.cell} was a mine. {mode.penalty()}".strip()
+    elif play.mine:
+        what = f"💥 {play.cell} was a mine, and used up a spare."
+    else:
+        earned = counted(report.receipts[player].points, "point")
+        what = f"{_safe_move(report, player, play)}: +{earned}."
+    parts = [Part(what)]
+    if play.risk:
+        parts.append(Part(verdict(play.risk, report.exact), rank=3))
+    if report.status is Status.WON:
+        parts.append(Part("🎉 Board cleared!", rank=2))
+    return parts
+
+
+def _safe_move(report: Report, player: str, play: Play) -> str:
+    if not play.uncovered:
+        return f"{play.cell} was safe, and another move uncovered it first"
+    if play.caller != player:
+        return f"You backed {play.cell}"
+    if play.uncovered > 1:
+        return f"Your {play.cell} uncovered {play.uncovered} cells"
+    return f"Your {play.cell} shows {report.after[play.cell]}"
+
+
+def _totals(report: Report, player: str, progress: Progress) -> list[Part]:
+    receipt = report.receipts[player]
+    all_time = progress.points_before.get(player, 0) + receipt.points
+    if not (receipt.move and all_time):
+        return []
+    on_board = report.move_scores.get(player, 0)
+    parts = [Part(f"That's {on_board:,} on this board, {all_time:,} all time.")]
+    if flag_points := report.flag_scores.get(player):
+        parts.append(Part(f"Your flags earned {flag_points:,} more.", rank=2))
+    return parts
+
+
+def _notices(report: Report, rules: Rules, player: str, progress: Progress) -> list[Part]:
+    """All that the player might be told besides their result. Each part has a key."""
+    receipt = report.receipts[player]
+    parts = refusals.explain(receipt.refusals, rules, report.turn)
+    if not (receipt.move or receipt.flags or receipt.checks or receipt.unbet_flags):
+        return parts
+    if rung := progress.rung_due.get(player):
+        parts.append(_day_rung(rung, progress.day_rungs))
+    return [*parts, *_about_marks(report, rules, receipt), _welcome(progress.day_rungs)]
+
+
+def _about_marks(report: Report, rules: Rules, receipt: Receipt) -> list[Part]:
+    parts = []
     if receipt.flags:
         cell = receipt.flags[0]
         stakes = f"+{rules.flag_reward} for a mine, -{rules.flag_penalty} for none"
-        note = f"Your flag on {cell} was a bet: {stakes}."
+        wordings = [f"Your flag on {cell} was a bet: {stakes}."]
         if report.playing and report.after[cell] == HIDDEN:
-            note = f"Your flag on {cell} is a bet: {stakes}, and more if it helps a move."
-        parts.append(Part(note, rank=3, key=FIRST_FLAG))
+            bet = f"Your flag on {cell} is a bet: {stakes}"
+            wordings = [f"{bet}, and more if it helps a move.", f"{bet}."]
+        parts.append(Part(*wordings, rank=2, key=FIRST_FLAG))
     if report.playing and (checked := [c for c in receipt.checks if report.after[c] == HIDDEN]):
         cell = checked[0]
         note = f'Your check on {cell} is only a note; to open it, reply just "{cell}".'
-        parts.append(Part(note, rank=3, key=FIRST_CHECK))
+        parts.append(Part(note, rank=2, key=FIRST_CHECK))
     if receipt.unbet_flags:
         cell = receipt.unbet_flags[0]
-        parts.append(Part(f"{cell} has been warned, so your flag is no bet.", rank=3, key="no bet"))
-    welcome = "Welcome! Reply help for the rules, or stop to mute me."
-    return [*parts, Part(welcome, "Welcome! Reply help or stop.", rank=1, gap="\n", key=WELCOME)]
+        parts.append(Part(f"{cell} has been warned, so your flag is no bet.", rank=2, key="no bet"))
+    return parts
 
 
-def _why_not(refusal: Refusal, rules: Rules) -> str:
-    cell = refusal.cell
-    last_row = row_letter(rules.rows - 1)
-    so = "so it takes no flag or check" if refusal.of_mark else "so that move didn't count"
-    unclear = "I wasn't sure which cell you meant, so that reply made no move. Name just one."
-    if cell:
-        unclear = f"I wasn't sure you wanted {cell} opened. A cell by itself is always a move."
-    flag_cap = counted(rules.flag_cap, "new flag")
-    return {
-        Cause.OPEN: f"{cell} was already open, {so}.",
-        Cause.SPENT: f"{cell} is a spent mine, {so}.",
-        Cause.WARNED: f"{cell} had a ⚠️: it's a mine, so I didn't open it.",
-        Cause.OFF_BOARD: f"{cell} is off the board (rows A-{last_row}, columns 1-{rules.cols}).",
-        Cause.UNCLEAR: unclear,
-        Cause.TAKEN_BACK: f"You seemed to take back {cell}, so I dropped that move.",
-        Cause.BENCHED: f"You were benched, so {cell} wasn't played. You can still flag.",
-        Cause.OVER_CAP: f"You get {flag_cap} a turn, so {cell} got none.",
-        Cause.TOO_MANY_MARKS: f"You can change {rules.mark_cap} marks a turn, so I left {cell}.",
-        Cause.TOO_LATE: "That post was too old to count. Reply to the newest one.",
-        Cause.FINISHED: _FINISHED,
-        Cause.MISREAD: f"I wasn't sure you meant {cell}, so I left it: it's provably a mine.",
-        Cause.HELD_BACK: f"I held back {cell}: too many needless risks lately.",
-    }[refusal.cause]
+def _day_rung(rung: int, rungs: Sequence[int]) -> Part:
+    reached = f"🔥 You've played on {counted(rung, 'day')}!"
+    if following := next_rung(rung, rungs):
+        return Part(f"{reached} Next: {following:,}.", reached, rank=1, gap="\n", key=DAY_RUNG)
+    return Part(reached, rank=1, gap="\n", key=DAY_RUNG)
+
+
+def _welcome(day_rungs: Sequence[int]) -> Part:
+    greeting = "Welcome!"
+    if first := next_rung(1, day_rungs):
+        greeting = f"Welcome! Play on {first} different days for your first 🔥."
+    return Part(
+        f"{greeting} Reply help for the rules, or stop to mute me.",
+        f"{greeting} Reply help or stop.",
+        "Welcome! Reply help or stop.",
+        rank=1,
+        gap="\n",
+        key=WELCOME,
+    )

@@ -10,7 +10,8 @@ import regex
 
 MAX_GRAPHEMES = 300
 MAX_BYTES = 3_000
-REQUIRED = 0
+REQUIRED = 0  # the rank of a part that is never dropped
+PARAGRAPH = "\n\n"
 
 _GRAPHEME = regex.compile(r"\X")
 _FEATURE_KEYS = {"link": "uri", "mention": "did", "tag": "tag"}
@@ -28,7 +29,8 @@ Phrase = Sequence[str | Span]
 class Part:
     """One statement, in wordings from the fullest to the shortest. It is never cut.
 
-    A lower `rank` matters more. `gap` goes before the part, unless it starts the post.
+    A lower `rank` matters more. `gap` goes before the part, unless it starts the post. A `key`
+    lets the caller find out whether the part was kept.
     """
 
     def __init__(
@@ -50,14 +52,20 @@ def graphemes(text: str) -> int:
 
 
 def joined(phrases: Sequence[Phrase], last: str = ", ") -> list[str | Span]:
+    """The phrases with commas between them, and `last` before the final one."""
     words: list[str | Span] = []
     for at, phrase in enumerate(phrases):
-        words += [last if at == len(phrases) - 1 else ", "][: bool(at)] + list(phrase)
+        if at:
+            words.append(last if at == len(phrases) - 1 else ", ")
+        words += phrase
     return words
 
 
 def compose(parts: Sequence[Part], always: Sequence[str] = (), extra: Iterable[str] = ()) -> Text:
-    """Parts are shown in the order given. `always` tags outrank optional parts; `extra` do not."""
+    """Fit the parts into one post, in the order given.
+
+    The `always` tags outrank optional parts, and the `extra` tags take what room is left.
+    """
     chosen = {part: part.wordings[-1] for part in parts if part.rank == REQUIRED}
     tags: list[str] = []
 
@@ -65,9 +73,11 @@ def compose(parts: Sequence[Part], always: Sequence[str] = (), extra: Iterable[s
         words: list[str | Span] = []
         for part in parts:
             if part in chosen:
-                words += [part.gap][: bool(words)] + list(chosen[part])
+                if words:
+                    words.append(part.gap)
+                words += chosen[part]
         for at, tag in enumerate(tags):
-            words += [" " if at else "\n\n", Span(tag, "tag", tag[1:])]
+            words += [" " if at else PARAGRAPH, Span(tag, "tag", tag[1:])]
         return words
 
     def add_tags(wanted: Iterable[str]) -> None:
@@ -86,10 +96,11 @@ def compose(parts: Sequence[Part], always: Sequence[str] = (), extra: Iterable[s
             if not _fits(spans()):
                 del chosen[part]
     for part in by_importance:
-        for wording in part.wordings if part in chosen else ():
-            chosen[part] = wording
-            if _fits(spans()):
-                break
+        if part in chosen:
+            for wording in part.wordings:
+                chosen[part] = wording
+                if _fits(spans()):
+                    break
     add_tags(extra)
     words = spans()
     return Text(_plain(words), _facets(words), frozenset(part.key for part in chosen if part.key))
@@ -98,7 +109,7 @@ def compose(parts: Sequence[Part], always: Sequence[str] = (), extra: Iterable[s
 def fits_whole(parts: Sequence[Part], always: Sequence[str]) -> bool:
     """Whether every part fits, in its shortest wording, beside the tags."""
     words = [word for part in parts for word in (part.gap, *part.wordings[-1])]
-    return _fits([*words[1:], "\n\n", " ".join(always)])
+    return _fits([*words[1:], PARAGRAPH, " ".join(always)])
 
 
 def _plain(words: Phrase) -> str:

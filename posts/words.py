@@ -2,26 +2,47 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
+
 from play.rules import Rules
-from play.words import counted as counted
+from play.words import counted
+
+__all__ = [
+    "MINUTE",
+    "board_name",
+    "by_turn",
+    "chance",
+    "counted",
+    "duration",
+    "next_rung",
+    "verdict",
+]
+
+MINUTE = 60
+
+_MINUTES_AN_HOUR = 60
+_MOST_HOURS_IN_MINUTES = 2  # "90 minutes", but never "200 minutes"
 
 
 def duration(seconds: float) -> str:
-    if seconds < 60 or (seconds < 120 and seconds % 60):
+    """A length of time in one unit. Hours are rounded down, so nobody is promised too long."""
+    if seconds < 2 * MINUTE and seconds != MINUTE:
         return counted(max(1, round(seconds)), "second")
-    hours, minutes = divmod(round(seconds / 60), 60)
-    if hours and (not minutes or hours > 2):  # rounded down, so nobody is promised too long
+    minutes = round(seconds / MINUTE)
+    hours, odd_minutes = divmod(minutes, _MINUTES_AN_HOUR)
+    if hours > _MOST_HOURS_IN_MINUTES or not odd_minutes:
         return counted(hours, "hour")
-    return counted(hours * 60 + minutes, "minute")
+    return counted(minutes, "minute")
 
 
 def chance(risk: float, exact: bool = True) -> str:
-    """Never rounded to 0 or 100, which would read as a proof."""
-    return f"{'' if exact else 'about '}{min(max(round(risk * 100), 1), 99)}%"
+    """A risk as a percentage. It is never rounded to 0 or 100, which would read as a proof."""
+    percent = min(max(round(risk * 100), 1), 99)
+    return f"{percent}%" if exact else f"about {percent}%"
 
 
 def verdict(risk: float, exact: bool) -> str:
-    """It says whether there was a proof, and never what the proof was."""
+    """A sentence that says whether a move had a proof, and never what the proof was."""
     if risk == 0:
         return "Proven safe."
     if risk == 1:
@@ -29,6 +50,16 @@ def verdict(risk: float, exact: bool) -> str:
     return f"A gamble: {chance(risk, exact)} mine risk."
 
 
-def board_name(rules: Rules) -> str:
+def board_name(rules: Rules, *, with_mines: bool = True) -> str:
     level = "the weekly big board" if rules.big else f"tier {rules.tier}"
-    return f"{level}, {rules.rows}×{rules.cols} with {counted(rules.mines, 'mine')}"
+    name = f"{level}, {rules.rows}×{rules.cols}"
+    return f"{name} with {counted(rules.mines, 'mine')}" if with_mines else name
+
+
+def by_turn(wordings: Sequence[str], turn: int) -> str:
+    """Take the wordings in rotation, so that no two turns in a row read alike."""
+    return wordings[(turn - 1) % len(wordings)]
+
+
+def next_rung(reached: int, rungs: Iterable[int]) -> int | None:
+    return min((rung for rung in rungs if rung > reached), default=None)

@@ -15,6 +15,7 @@ import renderer
 from config import Settings
 from db import Database, DatabaseError
 from play import saving
+from play.modes import mode_of
 from play.rules import Rules
 from play.state import State
 from position import Cell
@@ -25,6 +26,8 @@ from wire.network import Network
 from wire.records import tid
 
 log = logging.getLogger("minesweeper")
+
+_CLOCK_ID_BITS = 10  # of a record key, which keep two processes' keys apart
 
 
 class Halted(Exception):
@@ -51,19 +54,24 @@ def load_board(db: Database) -> Saved | None:
     return Saved(saving.load_state(state), saving.load_rules(rules), row["deadline"])
 
 
-def view_of(state: State, rules: Rules, played: Iterable[Cell] = ()) -> renderer.View:
-    spares = rules.spares if rules.knockout else None
-    return renderer.view_of(state.board, state.number, state.turn, played, spares)
+def view_of(
+    state: State, rules: Rules, played: Iterable[Cell] = (), changed: Iterable[Cell] = ()
+) -> renderer.View:
+    mode = mode_of(rules)
+    spares = mode.spares(state) if mode.shows_spares else None
+    return renderer.view_of(state.board, state.number, state.turn, played, spares, changed)
 
 
 def load_player(db: Database, did: str) -> Player:
     row = db.player(did)
-    return Player(did, row["handle"], bool(row["opted_out"])) if row else Player(did)
+    if row is None:
+        return Player(did)
+    return Player(did, row["handle"], bool(row["opted_out"]), bool(row["no_tags"]))
 
 
 def check_owner(db: Database, did: str, settings: Settings) -> bool:
     """Refuse another account's or mode's database. False if it is nobody's yet."""
-    saved = db.get("account")
+    saved = db.meta.account
     if saved and saved != {"did": did, "mode": settings.post_mode}:
         raise DatabaseError(
             f"{db.path} belongs to {saved['did']} ({saved['mode']}), not {did}"
@@ -96,8 +104,8 @@ class Bot:
         did = self.network.account()
         if not check_owner(self.db, did, self.settings):
             with self.db.transaction():
-                self.db.set("account", {"did": did, "mode": self.settings.post_mode})
-                self.db.set("installed_at", self.now())
+                self.db.meta.account = {"did": did, "mode": self.settings.post_mode}
+                self.db.meta.installed_at = self.now()
         return did
 
     def check_not_paused(self) -> None:
@@ -117,7 +125,7 @@ class Bot:
         return load_player(self.db, did)
 
     def new_key(self) -> str:
-        return tid(self.now(), self.wording.getrandbits(10), after=self.db.latest_key())
+        return tid(self.now(), self.wording.getrandbits(_CLOCK_ID_BITS), after=self.db.latest_key())
 
     def hashtags(self) -> list[str]:
         """A fresh sample. The file is read each time, so an edit needs no restart."""

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple, TypedDict
+from collections.abc import Mapping
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 import renderer
-from db import Name
 from game import Status
 from play import ladder, saving
+from play.caution import Conduct
 from play.report import Report
 from play.rules import Rules
 from play.state import State
 from play.turn import Award, Outcome, abandon
-from posts import answers, board
+from posts import answers, board, ending
 from posts.richtext import Part, compose
-from service import outbox, schedule
+from service import days, outbox, schedule
 from service.bot import Bot, Saved, view_of
+from store.meta import CrowdRecord
 from wire import records
 from wire.network import Json
 
@@ -34,7 +36,11 @@ class Changes(TypedDict):
     letters: list[Json]
     notices: list[tuple[str, int, str]]
     abandoned: Json | None  # the board that `new-board` ended, with its awards
-    meta: dict[Name, Any]
+    meta: dict[str, Any]
+    spares: NotRequired[int]  # the board's allowance, if it has grown
+    conduct: NotRequired[dict[str, Conduct]]
+    days: NotRequired[list[days.Day]]
+    day_rungs_due: NotRequired[dict[str, int]]  # by player; 0 once it has been celebrated
 
 
 class Draft(NamedTuple):
@@ -45,13 +51,14 @@ class Draft(NamedTuple):
 
 
 def opening(bot: Bot, outcome: Outcome, rules: Rules, previous: Saved | None) -> Draft:
-    """A board still in play is abandoned by it, and its tier is held."""
+    """A new board. One still in play is abandoned by it, and its tier is held."""
     draft = _of_outcome(bot, outcome, rules, board.opening(outcome.report, rules))
     changes = draft.changes
     changes["meta"]["next_board"] = ladder.NextBoard(rules.tier)
+    changes["meta"]["behavior_fault"] = outcome.report.fault
     if rules.big:
         changes["meta"]["big_board_at"] = outcome.at
-    if bot.db.get("new_board"):
+    if bot.db.meta.new_board:
         changes["meta"].update({"new_board": False, "halted": None})
         changes["used"] = [row["uri"] for row in bot.db.unused_replies()]
     if previous and previous.state.playing:
@@ -60,28 +67,77 @@ def opening(bot: Bot, outcome: Outcome, rules: Rules, previous: Saved | None) ->
     return draft
 
 
-def turn(bot: Bot, outcome: Outcome, rules: Rules, used: list[str]) -> Draft:
-    settings, report = bot.settings, outcome.report
+def turn(
+    bot: Bot,
+    outcome: Outcome,
+    rules: Rules,
+    used: list[str],
+    seen_at: Mapping[str, float] | None = None,
+) -> Draft:
+    """A turn, or the end of the board. `seen_at` has the time of each reply, for days played."""
+    report = outcome.report
+    played_at = {
+        player: (seen_at or {}).get(receipt.reply, outcome.at)
+        for player, receipt in report.receipts.items()
+        if receipt.move or receipt.flags
+    }
+    new_days = days.newly_played(bot.db, bot.settings.leaderboard_tz, played_at)
     if report.playing:
-        draft = _of_outcome(bot, outcome, rules, board.turn(report, rules, bot.player, bot.wording))
-    else:
-        due = schedule.big_board_due_at(bot.db, settings, outcome.at)
-        big = due is not None and due <= outcome.at
-        upcoming = ladder.next_board(outcome.state, rules, len(settings.tiers), big)
-        next_rules, delay = ladder.rules_for(upcoming, settings), settings.restart_delay_seconds
-        parts = board.game_over(report, rules, bot.player, bot.wording, next_rules, delay)
+        newcomers = {day.player for day, total in new_days.items() if total == 1}
+        parts = board.turn(report, rules, bot.player, bot.wording, newcomers)
         draft = _of_outcome(bot, outcome, rules, parts)
-        draft.changes["wait"] = delay
-        draft.changes["meta"]["next_board"] = upcoming
-    draft.changes["used"] = used
-    _add_letters(bot, draft, report, rules)
+    else:
+        draft = _ending(bot, outcome, rules)
+    changes = draft.changes
+    changes["used"], changes["conduct"], changes["days"] = used, outcome.conduct, list(new_days)
+    if report.spares_gained:
+        changes["spares"] = report.spares
+    if report.fault:
+        changes["meta"]["behavior_fault"] = report.fault
+    rungs = bot.settings.day_milestones
+    changes["day_rungs_due"] = {day.player: n for day, n in new_days.items() if n in rungs}
+    _add_answers(bot, draft, report, rules)
     return draft
 
 
 def repost(bot: Bot, saved: Saved) -> Draft:
+    """The position again, with no turn played."""
     state, rules, _ = saved
     parts = board.repost(state.number, state.board.position(), rules)
     return _of_state(bot, state, rules, view_of(state, rules), parts)
+
+
+def _ending(bot: Bot, outcome: Outcome, rules: Rules) -> Draft:
+    settings, report = bot.settings, outcome.report
+    due = schedule.big_board_due_at(bot.db, settings, outcome.at)
+    big = due is not None and due <= outcome.at
+    upcoming = ladder.next_board(outcome.state, rules, len(settings.tiers), big)
+    next_rules = schedule.rules_after(outcome.state, upcoming, settings, outcome.at)
+    delay, record = settings.restart_delay_seconds, _record_with(bot, report.status)
+    parts = ending.game_over(report, rules, bot.player, bot.wording, next_rules, delay, record)
+    draft = _of_outcome(bot, outcome, rules, parts)
+    draft.changes["wait"] = delay
+    draft.changes["meta"]["next_board"] = upcoming
+
+    if report.status is Status.WON:
+        this_turn = [row["player"] for row in draft.changes["moves"] + draft.changes["flags"]]
+        everybody = dict.fromkeys(bot.db.players_of(report.board) + this_turn)
+        kind, parts = "thanks", ending.thanks([bot.player(did) for did in everybody])
+    else:
+        kind, parts = "explanation", ending.explanation(report)
+    if parts:
+        text = compose(parts, bot.reply_tags)
+        draft.changes["letters"].append(outbox.letter(bot, kind, text, follows=draft.key))
+    return draft
+
+
+def _record_with(bot: Bot, status: Status) -> CrowdRecord:
+    """The crowd's record, counting the board that has just ended."""
+    db, before = bot.db, bot.db.meta.record_before
+    return CrowdRecord(
+        won=before.won + db.count_boards(Status.WON) + int(status is Status.WON),
+        lost=before.lost + db.count_boards(Status.LOST) + int(status is Status.LOST),
+    )
 
 
 def _of_state(
@@ -92,16 +148,25 @@ def _of_state(
     record = records.post_record(text.text, text.facets, bot.now())
     record = records.with_picture(record, picture.width, picture.height, picture.alt)
     changes = Changes(
-        state=saving.dump_state(state), rules=saving.dump_rules(rules), wait=rules.turn_seconds,
-        turn=None, moves=[], flags=[], awards=[], used=[], letters=[], notices=[],
-        abandoned=None, meta={},
-    )  # fmt: skip
+        state=saving.dump_state(state),
+        rules=saving.dump_rules(rules),
+        wait=rules.turn_seconds,
+        turn=None,
+        moves=[],
+        flags=[],
+        awards=[],
+        used=[],
+        letters=[],
+        notices=[],
+        abandoned=None,
+        meta={},
+    )
     return Draft(bot.new_key(), record, picture.png, changes)
 
 
 def _of_outcome(bot: Bot, outcome: Outcome, rules: Rules, parts: list[Part]) -> Draft:
     report = outcome.report
-    view = view_of(outcome.state, rules, [play.cell for play in report.plays])
+    view = view_of(outcome.state, rules, [play.cell for play in report.plays], report.changed)
     draft = _of_state(bot, outcome.state, rules, view, parts)
     changes = draft.changes
     changes["awards"] = outcome.awards
@@ -113,25 +178,33 @@ def _of_outcome(bot: Bot, outcome: Outcome, rules: Rules, parts: list[Part]) -> 
         "view": view.dump(),
     }
     for player, receipt in report.receipts.items():
-        changes["flags"] += [{"player": player, "cell": str(cell)} for cell in receipt.flags]
+        for cell in receipt.flags:
+            changes["flags"].append({"player": player, "cell": str(cell)})
         if receipt.move:
             move = {"player": player, "cell": str(receipt.move), "points": receipt.points}
             changes["moves"].append(move)
     return draft
 
 
-def _add_letters(bot: Bot, draft: Draft, report: Report, rules: Rules) -> None:
-    silent = bot.db.opted_out()
-    told = bot.db.notices([who for who in report.receipts if who not in silent], report.board)
-    letters, notices = draft.changes["letters"], draft.changes["notices"]
-    if report.status is Status.LOST:
-        text = compose(board.explanation(report), bot.reply_tags)
-        letters.append(outbox.letter(bot, "explanation", text, follows=draft.key))
+def _add_answers(bot: Bot, draft: Draft, report: Report, rules: Rules) -> None:
+    """Queue what the turn owes each player, and note what each has now been told."""
+    db, settings, changes = bot.db, bot.settings, draft.changes
+    silent = db.opted_out()
+    listening = [player for player in report.receipts if player not in silent]
+    due = changes["day_rungs_due"]
+    progress = answers.Progress(
+        points_before=db.move_points(listening),
+        rung_due=db.day_rungs_due() | due,
+        day_rungs=settings.day_milestones,
+    )
+    told = db.notices(listening, report.board)
     url = records.web_url(records.post_uri(bot.account(), draft.key))
-    budget = bot.settings.reply_budget
-    for answer in answers.for_turn(report, rules, told, url, bot.reply_tags, budget):
-        letters.append(outbox.answer(bot, answer.reply, answer.text, anchor=draft.key))
+    budget = settings.reply_budget
+    for answer in answers.for_turn(report, rules, told, url, bot.reply_tags, budget, progress):
+        changes["letters"].append(outbox.answer(bot, answer.reply, answer.text, anchor=draft.key))
         for notice in sorted(answer.text.kept):
-            notices.append(
-                (answer.player, 0 if notice in answers.ONCE_EVER else report.board, notice)
-            )
+            if notice == answers.DAY_RUNG:
+                due[answer.player] = 0
+            else:
+                board_number = answers.filed_under(notice, report.board)
+                changes["notices"].append((answer.player, board_number, notice))

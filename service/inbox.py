@@ -1,25 +1,37 @@
 """Fetch replies from threads and notifications, and file each new one under its board post.
 
-Filed replies wait for `closing`. Those that no turn will deal with go to `requests` at once.
+Filing a reply and queueing its immediate answer are one transaction, so it is answered once only.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache
 
 from db import Database, Row
 from play.turn import LATE_POSTS
 from service import requests
-from service.bot import Bot, load_board
+from service.bot import Bot, log
+from service.filing import Filer, anchor_of
 from service.schedule import WEEK
-from votes import parse_request
-from wire.network import Json, Post, Thread
-from wire.records import key_of
+from service.standing import Sight, hidden_in, look
+from wire.network import LoginRefused, MustWait, NetworkError, Post, Thread
+
+__all__ = [
+    "PostMissing",
+    "anchor_of",
+    "hidden_in",
+    "note_absences",
+    "open_posts",
+    "poll",
+    "read_notifications",
+    "read_threads",
+]
 
 _SMALL_THREAD = 10  # replies; a thread this small is simply read on every poll
 _REPLIES_A_POLL = 50  # a larger one is read again no more often than this averages out to
+# Notifications are listed by their writers' clocks, so every other poll looks this much further.
+_SLOW_CLOCK_SECONDS = 15 * 60
+_POLLS_BETWEEN_LONG_LOOKS = 1.5
 
 
 class PostMissing(Exception):
@@ -34,12 +46,12 @@ def open_posts(db: Database) -> list[Row]:
 
 
 def poll(bot: Bot) -> None:
-    """A light read between deadlines, which fixes the order of replies and answers commands."""
+    """A light read between deadlines. It fixes the order of replies, and answers some at once."""
     live = next(iter(bot.db.board_posts(1)), None)
     if live is None:
         return
     found = bot.network.posts([live["uri"]])
-    notified = _notified(bot)
+    notified = _notified_if_possible(bot)
     known = bot.db.count_replies(live["uri"])
     known += len(bot.db.unfiled([post.uri for post in notified if post.parent == live["uri"]]))
     pause = bot.settings.poll_seconds * (known // _REPLIES_A_POLL)
@@ -47,27 +59,13 @@ def poll(bot: Bot) -> None:
     if found and (found[0].reply_count > known or 0 < known <= _SMALL_THREAD):
         thread = bot.network.thread(live["uri"]) if bot.is_due("thread", pause) else None
     # Filed together, so that a reply with no notification does not lose its place.
-    _file_replies(bot, notified, [thread] if thread else [])
+    _file_replies(bot, notified, [thread] if thread else [], time_to_mend=True)
     if not found:
         _confirm_exists(bot, live)
 
 
 def read_notifications(bot: Bot) -> None:
-    _file_replies(bot, _notified(bot), [])
-
-
-def _notified(bot: Bot) -> list[Post]:
-    db, now = bot.db, bot.now()
-    # Older than this, a notification may be for a reply that was filed and has been forgotten.
-    oldest = max(db.get("installed_at"), now - WEEK)
-    notified = bot.network.notifications(max(min(db.get("notified_at", 0), now), oldest))
-    current = {post["uri"] for post in open_posts(db)}
-    return [post for post in notified if post.indexed_at >= oldest or post.root.uri in current]
-
-
-def _confirm_exists(bot: Bot, post: Row) -> None:
-    if bot.network.find(post["key"]) is None:
-        raise PostMissing
+    _file_replies(bot, _notified(bot), [], time_to_mend=False)
 
 
 def read_threads(bot: Bot) -> list[Thread] | None:
@@ -81,101 +79,96 @@ def read_threads(bot: Bot) -> list[Thread] | None:
         _confirm_exists(bot, live)
         return None
     threads = [thread, *filter(None, (bot.network.thread(post["uri"]) for post in earlier))]
-    _file_replies(bot, _notified(bot), threads)
+    _file_replies(bot, _notified_if_possible(bot), threads, time_to_mend=False)
     return threads
 
 
-def _file_replies(bot: Bot, notified: list[Post], threads: list[Thread]) -> None:
-    """Merge the two sources. Filing a reply and answering it are one transaction."""
+def note_absences(db: Database, rows: Iterable[Row], sight: Sight) -> None:
+    """Save what a read showed of filed replies, for whoever next goes by the database alone."""
+    changed = {}
+    for row in rows:
+        absence = sight.absence_of(row["uri"])
+        if absence is not None and absence != row["absence"]:
+            changed[row["uri"]] = absence
+    with db.transaction():
+        db.note_absences(changed)
+        _note_muted(db, sight.posts.values())
+
+
+def _notified(bot: Bot) -> list[Post]:
+    db, now = bot.db, bot.now()
+    since = min(db.meta.notified_at, now)
+    if bot.is_due("long look", _POLLS_BETWEEN_LONG_LOOKS * bot.settings.poll_seconds):
+        since -= _SLOW_CLOCK_SECONDS
+    # Older than this, a notification may be for a reply that was filed and has been forgotten.
+    oldest = max(db.meta.installed_at or 0, now - WEEK)
+    notified = bot.network.notifications(max(since, oldest))
+    current = {post["uri"] for post in open_posts(db)}
+    return [post for post in notified if post.indexed_at >= oldest or post.root.uri in current]
+
+
+def _notified_if_possible(bot: Bot) -> list[Post]:
+    """While notifications alone are failing, the game goes on from the threads."""
+    meta = bot.db.meta
+    try:
+        notified = _notified(bot)
+    except (LoginRefused, MustWait):
+        raise
+    except NetworkError as error:
+        if meta.notifications_failing_since is None:
+            log.warning("reading the threads alone, until notifications work: %s", error)
+            meta.notifications_failing_since = bot.now()
+        return []
+    meta.notifications_failing_since = None
+    return notified
+
+
+def _confirm_exists(bot: Bot, post: Row) -> None:
+    if bot.network.find(post["key"]) is None:
+        raise PostMissing
+
+
+def _file_replies(
+    bot: Bot, notified: list[Post], threads: list[Thread], *, time_to_mend: bool
+) -> None:
+    """Merge the two sources. Without `time_to_mend`, slips are left for the turn's answers."""
     db, account = bot.db, bot.account()
     posts = {post.uri: post for post in notified}
     posts.update((post.uri, post) for thread in threads for post in thread.replies)
-    new = [posts[uri] for uri in db.unfiled(list(posts)) if posts[uri].author != account]
     _note_muted(db, posts.values())
+    new = [posts[uri] for uri in db.unfiled(list(posts)) if posts[uri].author != account]
     if not new:
         return
-    hidden, saved = hidden_in(threads), load_board(db)
+    if time_to_mend:
+        _look_again_at_earlier_replies(bot, {post.author for post in new}, threads)
+    sight = Sight(posts, hidden_in(threads))
     with db.transaction():
-        number = db.get("polls", 0) + 1
-        db.set("polls", number)
-        db.set("notified_at", max([db.get("notified_at", 0), *(p.indexed_at for p in notified)]))
-        rows, addressed = _place(bot, new, number)
-        db.note_handles({post.author: post.handle for post in addressed})
-        db.add_replies(list(rows.values()))
-        for post in sorted(addressed, key=lambda post: post.indexed_at):
-            silenced = post.silenced or post.uri in hidden
-            requests.handle(bot, saved, post, rows[post.uri]["anchor"], silenced)
+        filer = Filer(db, account, bot.settings.bluesky_handle, bot.now())
+        filer.place(new)
+        for uri, row in filer.rows.items():
+            row["absence"] = sight.absence_of(uri)
+        db.meta.polls += 1
+        newest = max((post.indexed_at for post in notified), default=0)
+        db.meta.notified_at = max(db.meta.notified_at, newest)
+        db.note_handles({post.author: post.handle for post in filer.addressed})
+        db.add_replies(list(filer.rows.values()))
+        requests.handle_new(bot, filer.addressed, filer.rows, time_to_mend=time_to_mend)
+
+
+def _look_again_at_earlier_replies(bot: Bot, writers: set[str], threads: list[Thread]) -> None:
+    """What a new reply does depends on its writer's earlier ones, which may have been deleted."""
+    earlier = [row for row in bot.db.unused_replies() if row["author"] in writers]
+    sight = look(threads, [row["uri"] for row in earlier], bot.network.posts)
+    note_absences(bot.db, earlier, sight)
 
 
 def _note_muted(db: Database, posts: Iterable[Post]) -> None:
-    """For the dashboard, whose anonymous reads cannot see mutes."""
+    """Keep the list of muted accounts, and keep them out of the standings."""
+    before = set(db.meta.muted)
     seen = {post.author: post.silenced for post in posts}
-    still = [did for did in db.get("muted", ()) if did not in seen]
-    db.set("muted", sorted(still + [did for did, silenced in seen.items() if silenced]))
-
-
-def hidden_in(threads: Iterable[Thread]) -> frozenset[str]:
-    return frozenset().union(*(thread.hidden for thread in threads))
-
-
-def anchor_of(post: Post, own: Row | None, parent: Row | Json | None) -> str | None:
-    """The key of the board post that a reply counts for.
-
-    What it replies to is `own` if that is in the post log, and `parent` if it is a filed reply.
-    The root is no guide: an app can get it wrong.
-    """
-    anchor: str | None = None
-    if own and own["kind"] in ("board", "deleted"):
-        anchor = own["key"]
-    elif own and own["player"] == post.author:
-        anchor = own["anchor"]
-    elif parent and parent["author"] == post.author:
-        anchor = parent["anchor"]
-    return anchor
-
-
-def _parents_first(posts: list[Post]) -> Iterable[Post]:
-    uris = {post.uri for post in posts}
-    children = defaultdict(list)
-    for post in posts:
-        children[post.parent if post.parent in uris else None].append(post)
-    ordered = children[None]
-    for post in ordered:  # grows as it goes
-        ordered += children.pop(post.uri, ())
-    return ordered
-
-
-def _place(bot: Bot, posts: list[Post], poll_number: int) -> tuple[dict[str, Json], list[Post]]:
-    """The rows to file, by URI, and the posts that speak to the bot and not another player."""
-    logged, now = cache(bot.db.post), bot.now()
-    bots_own, mention = f"at://{bot.network.account()}/", f"@{bot.settings.bluesky_handle}"
-    rows: dict[str, Json] = {}
-    to_answer = []
-    for post in _parents_first(posts):
-        to_bot = post.parent.startswith(bots_own)
-        own = logged(key_of(post.parent)) if to_bot else None
-        parent = None if to_bot else rows.get(post.parent) or bot.db.reply(post.parent)
-        anchor = anchor_of(post, own, parent)
-        answered = own or (logged(anchor) if anchor else None)
-        addressed = bool(anchor) or to_bot or mention in post.typed or not post.parent
-        orphan = post.parent and not (own or parent)
-        if orphan and not (addressed and any(parse_request(post.text))):
-            continue  # a later read, with its parent, will place it
-        if addressed:
-            to_answer.append(post)
-        rows[post.uri] = {
-            "uri": post.uri,
-            "cid": post.cid,
-            "author": post.author,
-            "text": post.text if anchor else "",
-            "parent": post.parent,
-            "root_uri": post.root.uri,
-            "root_cid": post.root.cid,
-            "anchor": anchor,
-            "backdated": answered is not None and post.created_at < answered["created_at"],
-            "poll": poll_number,
-            "indexed_at": post.indexed_at,
-            "seen_at": now,
-            "used": not anchor,
-        }
-    return rows, to_answer
+    muted = before.difference(seen).union(did for did, silenced in seen.items() if silenced)
+    if muted != before:
+        with db.transaction():
+            db.meta.muted = sorted(muted)
+            for did in muted ^ before:
+                db.update_player(did, left_out=did in muted)

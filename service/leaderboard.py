@@ -3,38 +3,45 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import renderer
-from db import Database
-from posts.standings import Standings, weekly
-from service import outbox, schedule
+from db import Database, Row
+from posts.players import Player
+from posts.richtext import Text, compose
+from posts.standings import Standings, weekly, welcome
+from service import days, outbox, schedule
 from service.bot import Bot, load_player
 from wire import records, views
 from wire.network import NetworkError
 
+_ROWS_SHOWN = 10
+_MOST_WELCOMED = 50  # more would not fit in a post
+
 
 def standings_between(db: Database, start: float, end: float) -> Standings:
-    tables = (db.leaders_between(start, end), db.leaders("move"), db.leaders("flag"))
+    """The tables, with the week running from `start` until `end`."""
+    tables = _tables(db, start, end, _ROWS_SHOWN, with_left_out=False)
     return Standings(*([(load_player(db, did), points) for did, points in rows] for rows in tables))
 
 
 def queue_if_due(bot: Bot) -> None:
     db, settings, now = bot.db, bot.settings, bot.now()
     slot = [settings.leaderboard_day, settings.leaderboard_hour, settings.leaderboard_tz]
-    checked, checked_slot = db.get("standings_checked", (0, None))
+    checked, checked_slot = db.meta.standings_checked
     # A new install, a new schedule and a clock set far back all start afresh, with no catch-up.
     if checked_slot != slot or checked > now + schedule.WEEK:
-        db.set("standings_checked", [now, slot])
+        db.meta.standings_checked = (now, slot)
     elif schedule.leaderboard_due(now, checked, settings):
-        start, end = (schedule.week_start(at, settings) for at in (checked, now))
-        standings = _with_fresh_handles(bot, start, end)
+        start, end = schedule.week_start(checked, settings), schedule.week_start(now, settings)
+        standings, greeting = _fresh_standings(bot, start, end), _greeting(bot, start, end)
         with db.transaction():
-            db.set("standings_checked", [now, slot])
+            db.meta.standings_checked = (now, slot)
             # The key comes from the slot, so even a restored backup cannot post a week twice.
-            _queue(bot, standings, end, records.tid(end))
+            _queue(bot, standings, greeting, end, records.tid(end))
 
 
 def unsent(bot: Bot) -> list[str]:
@@ -51,22 +58,62 @@ def unsent(bot: Bot) -> list[str]:
 
 
 def queue_now(bot: Bot) -> list[str]:
-    """This week so far, leaving the schedule alone. Returns the keys, none if it has no points."""
+    """Queue this week so far, leaving the schedule alone. Returns the keys, if it has points."""
     now = bot.now()
-    standings = _with_fresh_handles(bot, schedule.week_start(now, bot.settings), now + 1)
+    start, end = schedule.week_start(now, bot.settings), now + 1
+    standings, greeting = _fresh_standings(bot, start, end), _greeting(bot, start, end)
     with bot.db.transaction():
-        return _queue(bot, standings, now, bot.new_key())
+        return _queue(bot, standings, greeting, now, bot.new_key())
 
 
-def _with_fresh_handles(bot: Bot, start: float, end: float) -> Standings:
-    dids = {player.did for table in standings_between(bot.db, start, end) for player, _ in table}
-    with suppress(NetworkError):  # the handles last seen will do
-        profiles = bot.network.profiles(sorted(dids))
-        bot.db.note_handles({profile.did: profile.handle for profile in profiles})
-    return standings_between(bot.db, start, end)
+def _tables(
+    db: Database, start: float, end: float, limit: int, *, with_left_out: bool
+) -> list[list[Row]]:
+    return [
+        db.leaders_between(start, end, limit, with_left_out=with_left_out),
+        db.leaders("move", limit, with_left_out=with_left_out),
+        db.leaders("flag", limit, with_left_out=with_left_out),
+    ]
 
 
-def _queue(bot: Bot, standings: Standings, end: float, key: str) -> list[str]:
+def _fresh_standings(bot: Bot, start: float, end: float) -> Standings:
+    """The tables, once everybody who could appear in them has been looked up."""
+    looked_up: set[str] = set()
+    left_out = 0
+    while True:  # each account that is left out brings up one more
+        tables = _tables(bot.db, start, end, _ROWS_SHOWN + left_out, with_left_out=True)
+        unknown = {row["did"] for table in tables for row in table} - looked_up
+        if not unknown:
+            return standings_between(bot.db, start, end)
+        left_out += len(unknown) - len(_look_up(bot, unknown))
+        looked_up |= unknown
+
+
+def _look_up(bot: Bot, dids: Collection[str]) -> list[Player]:
+    """Refresh these accounts, and return those that are not muted, blocked or gone."""
+    db, account = bot.db, bot.account()
+    with suppress(NetworkError):  # what was last seen will do
+        found = {profile.did: profile for profile in bot.network.profiles([account, *sorted(dids)])}
+        if found.pop(account, None):  # an answer that lacks the bot itself says nobody has gone
+            with db.transaction():
+                db.note_handles({did: profile.handle for did, profile in found.items()})
+                for did in dids:
+                    db.update_player(did, left_out=did not in found or found[did].silenced)
+    left_out = {row["did"] for row in db.players(dids) if row["left_out"]}
+    return [bot.player(did) for did in dids if did not in left_out]
+
+
+def _greeting(bot: Bot, start: float, end: float) -> list[Text]:
+    """The reply that welcomes the week's newcomers and returners, if it had any."""
+    groups = []
+    for dids in days.arrivals(bot.db, bot.settings.leaderboard_tz, start, end):
+        named = _look_up(bot, dids[:_MOST_WELCOMED]) if dids else []
+        groups.append(named + [Player(did) for did in dids[_MOST_WELCOMED:]])
+    parts = welcome(*groups)
+    return [compose(parts, bot.reply_tags)] if parts else []
+
+
+def _queue(bot: Bot, standings: Standings, replies: list[Text], end: float, key: str) -> list[str]:
     if not standings.week:
         return []
     day = datetime.fromtimestamp(end, ZoneInfo(bot.settings.leaderboard_tz))
@@ -77,12 +124,11 @@ def _queue(bot: Bot, standings: Standings, end: float, key: str) -> list[str]:
             for heading, table in standings.headed().items()
         },
     )
-    first, *others = weekly(standings, bot.settings.hashtag_always, bot.hashtags())
+    first, *overflow = weekly(standings, bot.settings.hashtag_always, bot.hashtags())
     made = outbox.illustrated(outbox.letter(bot, "standings", first, key=key), picture)
     keys = [outbox.post_later(bot, made)]
-    for text in others:
-        rest = outbox.letter(
-            bot, "standings", text, key=records.tid(0, after=keys[-1]), follows=key
-        )
-        keys.append(outbox.post_later(bot, rest))
+    for text in overflow + replies:
+        next_key = records.tid(0, after=keys[-1])
+        reply = outbox.letter(bot, "standings", text, key=next_key, follows=key)
+        keys.append(outbox.post_later(bot, reply))
     return keys

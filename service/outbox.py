@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection
+from http import HTTPStatus
 from typing import Any
 
 from db import Row
@@ -12,16 +13,18 @@ from renderer import Picture
 from service.bot import Bot, log
 from service.schedule import DAY
 from wire import records
+from wire.backoff import Backoff
 from wire.network import Json, LoginRefused, MustWait, NetworkError, NotDone, Ref, Refused
 
 _ANSWERS = ("answer", "goodbye")  # a goodbye confirms `stop`, so it alone ignores the opt-out
-_ANSWER_LIFE, _NEWS_LIFE = 3 * 3600, 6 * DAY
-_FIRST_RETRY, _LONGEST_RETRY = 15, 3600
+_ANSWER_LIFE = 3 * 3600
+_NEWS_LIFE = 6 * DAY
+_RETRY = Backoff(first_seconds=15, longest_seconds=3600)
 _MOST_FAILURES = 2  # in one go; more would keep a turn waiting on a server that is down
 
 
 def letter(bot: Bot, kind: str, text: Text, **details: Any) -> Json:
-    """`details` are outbox columns. `follows` is the key of an own post to reply under."""
+    """A post to queue. `details` are outbox columns: `follows` is an own post to reply under."""
     return {
         "kind": kind,
         "record": records.post_record(text.text, text.facets, bot.now()),
@@ -35,7 +38,7 @@ def illustrated(made: Json, picture: Picture) -> Json:
 
 
 def answer(bot: Bot, uri: str, text: Text, anchor: str | None, kind: str = "answer") -> Json:
-    """A move that the player makes under this answer counts for the board post `anchor`."""
+    """A letter in reply to a filed post. A move made under it counts for the post `anchor`."""
     reply = bot.db.reply(uri)
     assert reply is not None, "a reply is filed before it is answered"
     made = letter(bot, kind, text, player=reply["author"], anchor=anchor)
@@ -44,6 +47,7 @@ def answer(bot: Bot, uri: str, text: Text, anchor: str | None, kind: str = "answ
 
 
 def post_later(bot: Bot, made: Json) -> str:
+    """Queue a letter, and return its key."""
     life = _ANSWER_LIFE if made["kind"] in _ANSWERS else _NEWS_LIFE
     key: str = made.get("key") or bot.new_key()
     if not bot.db.post(key):
@@ -55,9 +59,9 @@ def send(bot: Bot, *, at_once: bool = False, only: Collection[str] | None = None
     """Send what is due; with `at_once`, also what is waiting to be retried."""
     failures = 0
     for queued in bot.db.outbox():
-        if failures == _MOST_FAILURES or bot.stopping.is_set():
+        if failures == _MOST_FAILURES or bot.stopping.is_set() or bot.db.meta.paused:
             return
-        waiting = 0 < queued["next_try"] - bot.now() <= _LONGEST_RETRY and not at_once
+        waiting = _RETRY.is_waiting(queued["next_try"], bot.now()) and not at_once
         if waiting or (only is not None and queued["key"] not in only):
             continue
         try:
@@ -66,12 +70,17 @@ def send(bot: Bot, *, at_once: bool = False, only: Collection[str] | None = None
             raise
         except NetworkError as error:
             log.warning("a queued %s was not sent: %s", queued["kind"], error)
-            # Any other 4xx with no code is a proxy's page, and says nothing of the post.
-            for_good = isinstance(error, Refused) and (error.code or error.status == 400)
-            if for_good and queued["kind"] in _ANSWERS:
+            if _is_refused_for_good(error) and queued["kind"] in _ANSWERS:
                 bot.db.dequeue(queued["key"])
             else:
                 failures += 1
+
+
+def _is_refused_for_good(error: NetworkError) -> bool:
+    """Any other 4xx with no code is a proxy's page, and says nothing of the post."""
+    if not isinstance(error, Refused):
+        return False
+    return bool(error.code) or error.status == HTTPStatus.BAD_REQUEST
 
 
 def _deliver(bot: Bot, queued: Row) -> None:
@@ -86,11 +95,12 @@ def _deliver(bot: Bot, queued: Row) -> None:
         under = Ref(first["uri"], first["cid"])
         record = records.as_reply(record, under, under)
 
-    db.note_attempt(key, now + min(_FIRST_RETRY * 2 ** min(queued["attempts"], 9), _LONGEST_RETRY))
+    db.note_attempt(key, now + _RETRY.after(queued["attempts"] + 1))
     ref = bot.network.find(key) if queued["attempts"] else None
     if ref is None and not unwanted:
         if queued["picture"]:
             record = records.with_blob(record, bot.network.upload(queued["picture"]))
+        bot.check_not_paused()
         ref = create_or_adopt(bot, key, record)
     with db.transaction():
         db.dequeue(key)

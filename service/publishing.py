@@ -8,22 +8,29 @@ from __future__ import annotations
 
 import json
 
-import renderer
 from play.turn import Award
-from posts import standings
-from service import milestones, outbox
-from service.bot import Bot, log
-from service.bot import Halted as Halted
-from service.drafts import Draft
+from service import conduct, milestones, outbox
+from service.bot import Bot, Halted, log
+from service.drafts import Changes, Draft
+from service.recovery import adopt_unknown_boards, check_alone
 from wire import records, views
 from wire.network import Json, NotDone, Ref
 
+__all__ = [
+    "Halted",
+    "adopt_unknown_boards",
+    "check_alone",
+    "finish_intent",
+    "publish",
+    "unconfirmed",
+]
+
 
 def publish(bot: Bot, draft: Draft) -> None:
-    blob = bot.network.upload(draft.picture)
+    record = _ready_to_send(bot, draft)
     bot.db.write_intent(**draft._asdict())
     try:
-        ref = outbox.create_or_adopt(bot, draft.key, records.with_blob(draft.record, blob))
+        ref = outbox.create_or_adopt(bot, draft.key, record)
     except NotDone:
         bot.db.drop_intent()
         raise
@@ -44,96 +51,76 @@ def finish_intent(bot: Bot) -> bool:
         return False
     ref = bot.network.find(draft.key)
     if ref is None:
-        blob = bot.network.upload(draft.picture)  # an unused blob may be gone within minutes
-        ref = outbox.create_or_adopt(bot, draft.key, records.with_blob(draft.record, blob))
+        # Dated afresh, or feeds would sort it among old posts. The key still makes it once only.
+        record = {**_ready_to_send(bot, draft), "createdAt": records.timestamp(bot.now())}
+        ref = outbox.create_or_adopt(bot, draft.key, record)
     _commit(bot, draft, ref)
     return True
 
 
-def check_alone(bot: Bot) -> None:
-    """Halt if the account has a newer board post than this database knows of.
-
-    Answers and milestones that it does not know of are noted, so that they are not made again.
-    """
-    db = bot.db
-    bot.known_alone = False
-    if halted := db.get("halted"):
-        raise Halted(halted)
-    boards = []
-    for uri, record in _unknown_posts(bot):
-        if parent := views.dig(record, "reply", "parent", "uri"):
-            bot.answered.add(parent)
-        elif _is_board_post(record):
-            boards.append(uri)
-        elif milestone := standings.milestone_in(record):
-            db.claim_milestone(*milestone)
-    if boards:
-        message = (
-            "posting has stopped: the account has a newer board post than this database"
-            f" knows ({records.web_url(boards[0])}), as after a restored backup or from a second"
-            " machine. Make sure that only one bot runs, then use new-board"
-        )
-        db.set("halted", message)
-        log.error("%s", message)
-        raise Halted(message)
-    bot.known_alone = True
-
-
-def adopt_unknown_boards(bot: Bot) -> None:
-    """Log the board posts that caused a halt, so that they cause no other."""
-    for uri, record in _unknown_posts(bot):
-        if _is_board_post(record):
-            bot.db.log_old_post(records.key_of(uri), bot.now())
-
-
-def _is_board_post(record: Json) -> bool:
-    return "reply" not in record and bool(renderer.grid_in(records.alt_of(record)))
-
-
-def _unknown_posts(bot: Bot) -> list[tuple[str, Json]]:
-    latest = bot.db.board_posts(1)
-    listed = bot.network.own_posts_after(latest[0]["key"]) if latest else []
-    # In this order, a post that a daemon is making meanwhile is found in the intent or the log.
-    intent = bot.db.intent()
-    return [
-        (uri, record)
-        for uri, record in listed
-        if not (intent and intent["key"] == records.key_of(uri))
-        and not bot.db.post(records.key_of(uri))
-    ]
+def _ready_to_send(bot: Bot, draft: Draft) -> Json:
+    """The record with its picture, uploaded for each attempt: an unused blob may be dropped."""
+    bot.check_not_paused()
+    blob = bot.network.upload(draft.picture)
+    bot.check_not_paused()
+    return records.with_blob(draft.record, blob)
 
 
 def _commit(bot: Bot, draft: Draft, ref: Ref) -> None:
-    """One transaction. The deadline starts now, so a late post still gets its full time."""
-    db, now, changes = bot.db, bot.now(), draft.changes
-    state = changes["state"]
-    when = {"board": state["number"], "turn": state["turn"]}
+    """Save all that the post leads to, in one transaction."""
+    db, changes = bot.db, draft.changes
+    board, turn = changes["state"]["number"], changes["state"]["turn"]
+    written = views.seconds(draft.record["createdAt"])
     with db.transaction():
-        written = views.seconds(draft.record["createdAt"])
-        db.log_post(key=draft.key, **ref._asdict(), kind="board", created_at=written, **when)
-        if abandoned := changes["abandoned"]:
-            db.save_board(abandoned["state"], {}, now, now)
-            _pay(bot, abandoned["state"], abandoned["awards"])
-        db.save_board(state, changes["rules"], now, now + changes["wait"])
-        if changes["turn"]:
-            db.add_turn({**when, "at": now, **changes["turn"]}, changes["moves"], changes["flags"])
+        db.log_post(
+            key=draft.key, **ref._asdict(), kind="board", created_at=written, board=board, turn=turn
+        )
+        _save_board(bot, changes)
         db.use_replies(changes["used"])
-        for notice in changes["notices"]:
-            db.add_notice(*notice)
         for letter in changes["letters"]:
+            if letter["kind"] == "answer":  # the app shows it under the old board's picture
+                letter = {**letter, "record": records.with_quote(letter["record"], ref)}
             outbox.post_later(bot, letter)
-        _pay(bot, state, changes["awards"])
-        db.set("wait", changes["wait"])
-        db.set("commands_answered", [])
+        _save_players(bot, changes)
+        db.meta.commands_answered = db.meta.changes_confirmed = []
         for name, value in changes["meta"].items():
             db.set(name, value)
         db.drop_intent()
     done = "posted (dry run)" if bot.settings.post_mode == "dry" else "posted"
-    log.info("board %d, turn %d %s: %s", *when.values(), done, draft.record["text"].split("\n")[0])
+    log.info("board %d, turn %d %s: %s", board, turn, done, draft.record["text"].split("\n")[0])
+
+
+def _save_board(bot: Bot, changes: Changes) -> None:
+    """The deadline starts now, so a late post still gets its full time."""
+    db, now, state = bot.db, bot.now(), changes["state"]
+    if abandoned := changes["abandoned"]:
+        db.save_board(abandoned["state"], {}, now, now)
+        _pay(bot, abandoned["state"], abandoned["awards"])
+    db.save_board(state, changes["rules"], now, now + changes["wait"])
+    db.meta.wait = changes["wait"]
+    if spares := changes.get("spares"):
+        db.set_spares(state["number"], spares)
+    if changes["turn"]:
+        turn = {"board": state["number"], "turn": state["turn"], "at": now, **changes["turn"]}
+        db.add_turn(turn, changes["moves"], changes["flags"])
+
+
+def _save_players(bot: Bot, changes: Changes) -> None:
+    db, state = bot.db, changes["state"]
+    for notice in changes["notices"]:
+        db.add_notice(*notice)
+    conduct.save(db, changes.get("conduct", {}))
+    if "days" in changes:
+        db.add_days(changes["days"])
+        db.meta.days_through = (state["number"], state["turn"])
+    for player, rung in changes.get("day_rungs_due", {}).items():
+        db.update_player(player, day_rung_due=rung)
+    _pay(bot, state, changes["awards"])
 
 
 def _pay(bot: Bot, state: Json, awards: list[Award]) -> None:
-    for player, kind, points in awards:
-        bot.db.award(state["number"], state["turn"], player, kind, points, bot.now())
+    now = bot.now()
+    for place, (player, kind, points) in enumerate(awards):
+        bot.db.award(state["number"], state["turn"], player, kind, points, now, place)
         if kind == "move":
             milestones.celebrate(bot, player, points)

@@ -1,86 +1,152 @@
-"""Replies that no turn will deal with, so they are answered as soon as they are seen.
-
-These are commands, moves made between boards, and moves under a post that is not a board.
-"""
+"""Decide the immediate answer to each new reply: to a command, a doubtful reading or a slip."""
 
 from __future__ import annotations
 
-from play.report import Cause
-from posts import answers
-from posts.richtext import Part, compose
-from service import outbox
-from service.bot import Bot, Saved
-from votes import Command, parse_reply, parse_request
+from collections.abc import Mapping, Sequence
+
+from db import Database
+from game import rule_of
+from play.verdicts import Act, Heard, Verdict
+from posts import commands, immediate
+from posts.richtext import Part
+from service import conduct, days, opting, rationing
+from service.bot import Bot, Saved, load_board
+from service.standing import turn_as_it_stands
+from votes import Command, Reading, parse_reply
 from wire import records
-from wire.network import Post
+from wire.network import Json, Post
 
-_MOST_A_TURN = 2  # such answers to one player
-_MOST_WORDS_OF_A_MOVE = 4  # under a game-over post, more is talk of the game just played
 _NOT_BOARDS = ("milestone", "standings", "tutorial")
-_MISPLACED = "misplaced"
+_UNDER_AN_ENDING = ("explanation", "thanks")
 
 
-def handle(bot: Bot, saved: Saved | None, post: Post, anchor: str | None, silenced: bool) -> None:
-    """`stop` and `start` take effect whether or not there is budget left to say so."""
-    db = bot.db
-    in_play = saved is not None and saved.state.playing
-    if anchor and in_play and not any(parse_request(post.text)):
-        return
-    reading = parse_reply(post.text, *((saved.rules.rows, saved.rules.cols) if saved else ()))
-    unwanted = silenced or bot.player(post.author).opted_out
-    if reading.opts_out or reading.opts_in:
-        db.set_opted_out(post.author, reading.opts_out)
-    if reading.command or not in_play:
-        db.use_replies([post.uri])
-    elif anchor:
-        return  # the turn plays the rest of it
-
-    if reading.command:
-        if not unwanted or (reading.command is Command.START and not silenced):
-            kind = "goodbye" if reading.opts_out else "answer"
-            _send(bot, post, Part(_answer(bot, reading.command, post.author)), kind)
-    elif saved and (reading.vote or reading.marks) and not (unwanted or reading.opts_out):
-        parent = db.post(records.key_of(post.parent))
-        under = parent["kind"] if parent else None
-        if under == "explanation" or (anchor and parent and parent["turn"] == saved.state.turn):
-            if reading.vote and len(post.text.split()) <= _MOST_WORDS_OF_A_MOVE:
-                _tell_once(bot, saved, post, _MISPLACED if in_play else Cause.FINISHED)
-        elif anchor:
-            _tell_once(bot, saved, post, Cause.FINISHED)
-        elif not post.parent or under in _NOT_BOARDS:
-            _tell_once(bot, saved, post, _MISPLACED)
+def handle_new(
+    bot: Bot, posts: Sequence[Post], rows: Mapping[str, Json], *, time_to_mend: bool
+) -> None:
+    """Act on posts that have just been filed as `rows`, in the order that they were made."""
+    saved = load_board(bot.db)
+    verdicts = _verdicts(bot, saved) if saved and time_to_mend else {}
+    for post in sorted(posts, key=lambda post: post.indexed_at):
+        row = rows[post.uri]
+        handle(bot, saved, post, row["anchor"], bool(row["absence"]), verdicts.get(post.uri))
 
 
-def _tell_once(bot: Bot, saved: Saved, post: Post, notice: str) -> None:
-    live = bot.db.board_posts(1)
-    if not live or notice in bot.db.notices([post.author], saved.state.number)[post.author]:
-        return
-    if saved.state.playing:
-        part = answers.misplaced(records.web_url(live[0]["uri"]))
-    else:
-        part = answers.between_boards(saved.deadline - bot.now())
-    if _send(bot, post, part):
-        bot.db.add_notice(post.author, saved.state.number, notice)
+def handle(
+    bot: Bot,
+    saved: Saved | None,
+    post: Post,
+    anchor: str | None,
+    silenced: bool,
+    heard: Heard | None = None,
+) -> None:
+    """Apply any request in a filed post, and queue the one answer that it is owed now.
+
+    `heard` has its verdicts, if it is part of a turn that is still open.
+    """
+    size = (saved.rules.rows, saved.rules.cols) if saved else ()
+    reading = parse_reply(post.text, *size)
+    in_turn = bool(anchor and saved and saved.state.playing and not reading.command)
+    if anchor and not in_turn:
+        bot.db.use_replies([post.uri])
+    change = opting.apply(bot.db, post.author, reading)
+
+    parts: list[Part] = []
+    if reading.command and not change:
+        parts = _to_command(bot, saved, reading.command, post.author)
+    elif saved and heard:
+        parts = _to_play(bot, saved, post, heard)
+    elif saved and not in_turn and not change:
+        parts = _to_stray_move(bot, saved, post, anchor, reading)
+    if (parts or change) and not silenced:
+        rationing.answer(bot, saved, post, parts, change)
 
 
-def _answer(bot: Bot, command: Command, player: str) -> str:
-    if command is not Command.STATS:
-        return {"help": answers.HELP, "stop": answers.STOPPED, "start": answers.STARTED}[command]
-    row = bot.db.player(player)
-    moves, flags = (row["move_points"], row["flag_points"]) if row else (0, 0)
-    return answers.stats(moves, flags, *bot.db.place(moves))
+def _verdicts(bot: Bot, saved: Saved) -> dict[str, Heard]:
+    """Each reply's verdicts, less those on a move that its writer has already followed up."""
+    count = turn_as_it_stands(bot.db, saved, bot.now()).count
+    found = {}
+    moved_since: set[str] = set()
+    for heard in reversed(count.heard if count else []):
+        verdicts: list[Verdict] = heard.verdicts
+        if heard.reply.player in moved_since:
+            verdicts = [verdict for verdict in verdicts if verdict.act is not Act.MOVE]
+        found[heard.reply.uri] = Heard(heard.reply, heard.reading, verdicts=verdicts)
+        if heard.reading.vote:
+            moved_since.add(heard.reply.player)
+    return found
 
 
-def _send(bot: Bot, post: Post, part: Part, kind: str = "answer") -> bool:
-    """Queue the answer if the turn's budget allows."""
-    if post.uri in bot.answered:
-        return True
-    answered = bot.db.get("commands_answered", [])  # emptied by each board post
-    if len(answered) >= bot.settings.reply_budget or answered.count(post.author) >= _MOST_A_TURN:
+def _to_play(bot: Bot, saved: Saved, post: Post, heard: Heard) -> list[Part]:
+    if heard.reading.agrees is not None and not heard.reading.tries_to_play:
+        return [immediate.too_late_to_say()] if _was_asked_last_turn(bot.db, saved, heard) else []
+    if heard.reading.sure and not any(verdict.refusal for verdict in heard.verdicts):
+        return []
+    told = bot.db.notices([post.author], saved.state.number)[post.author]
+    return immediate.about(heard, saved.rules, saved.state.turn + 1, told)
+
+
+def _was_asked_last_turn(db: Database, saved: Saved, heard: Heard) -> bool:
+    """Whether a yes or no sits under a question about a reply that a turn has since used up."""
+    asked = db.reply_answered_by(heard.reply.under) if heard.reply.under else None
+    if asked is None or not asked["used"]:
         return False
-    bot.db.set("commands_answered", [*answered, post.author])
-    live = next((row["key"] for row in bot.db.board_posts(1)), None)
-    outbox.post_later(
-        bot, outbox.answer(bot, post.uri, compose([part], bot.reply_tags), live, kind)
+    reading = parse_reply(asked["text"], saved.rules.rows, saved.rules.cols)
+    return reading.unclear if heard.reading.agrees else not (reading.sure or reading.unclear)
+
+
+def _to_stray_move(
+    bot: Bot, saved: Saved, post: Post, anchor: str | None, reading: Reading
+) -> list[Part]:
+    """Say, once a turn, where a move should go if it was made between boards or away from them."""
+    live = bot.db.board_posts(1)
+    if not live or not _is_stray_move(bot.db, saved, post, anchor, reading):
+        return []
+    if saved.state.playing:
+        part = commands.misplaced(records.web_url(live[0]["uri"]))
+    else:
+        part = commands.between_boards(saved.deadline - bot.now())
+    part.key = f"turn {saved.state.turn + 1}: stray move"
+    told = bot.db.notices([post.author], saved.state.number)[post.author]
+    return [] if part.key in told else [part]
+
+
+def _is_stray_move(
+    db: Database, saved: Saved, post: Post, anchor: str | None, reading: Reading
+) -> bool:
+    """Away from a board in play, anything but a plain move is talk of the game."""
+    parent = db.post(records.key_of(post.parent))
+    kind = parent["kind"] if parent else None
+    under_the_ending = bool(anchor and parent and parent["turn"] == saved.state.turn)
+    if under_the_ending or kind in _UNDER_AN_ENDING:
+        return reading.sure and reading.vote is not None
+    if not (reading.vote or reading.marks):
+        return False
+    elsewhere = not post.parent or bool(post.quoted) or kind in _NOT_BOARDS
+    return bool(anchor) or (elsewhere and reading.sure)
+
+
+def _to_command(bot: Bot, saved: Saved | None, command: Command, player: str) -> list[Part]:
+    """The answer to a command that changed nothing."""
+    if command is Command.HELP:
+        return commands.help_with(rule_of(saved.rules.behavior) if saved else "")
+    if command is Command.STATS:
+        return [Part(_stats(bot, player))]
+    return [Part(commands.STARTED)] if command in (Command.START, Command.TAG_ME) else []
+
+
+def _stats(bot: Bot, player: str) -> str:
+    db, settings = bot.db, bot.settings
+    row = db.player(player)
+    move_points, flag_points = (row["move_points"], row["flag_points"]) if row else (0, 0)
+    place, players = db.place(move_points)
+    order = [leader["did"] for leader in db.leaders("move", players)]
+    return commands.stats(
+        move_points,
+        flag_points,
+        order.index(player) + 1 if player in order else place,
+        players,
+        days=len(days.by_player(db, settings.leaderboard_tz, [player]).get(player, ())),
+        conduct=conduct.load(db, [player]).get(player),
+        point_rungs=settings.milestones,
+        day_rungs=settings.day_milestones,
     )
-    return True

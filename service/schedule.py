@@ -1,4 +1,4 @@
-"""Weekly slots on the wall clock of `LEADERBOARD_TZ`, whatever daylight saving does."""
+"""What falls due when, on the wall clock of `LEADERBOARD_TZ`, whatever daylight saving does."""
 
 from __future__ import annotations
 
@@ -7,6 +7,9 @@ from zoneinfo import ZoneInfo
 
 from config import WEEKDAYS, Settings
 from db import Database
+from play import ladder
+from play.rules import Rules
+from play.state import State
 
 DAY = 86_400
 WEEK = 7 * DAY
@@ -22,11 +25,9 @@ def latest_slot(at: float, day: str, hour: int, zone: str) -> float:
     """The last time, up to `at`, that it was this hour on this weekday."""
     tz = ZoneInfo(zone)
     today = datetime.fromtimestamp(at, tz).date()
-    date = today - timedelta((today.weekday() - _DAYS.index(day)) % 7)
-    slots = (
-        datetime.combine(date - timedelta(back), time(hour), tz).timestamp() for back in (0, 7)
-    )
-    return next(slot for slot in slots if slot <= at)
+    date = today - timedelta(days=(today.weekday() - _DAYS.index(day)) % len(_DAYS))
+    slot = datetime.combine(date, time(hour), tz)
+    return slot.timestamp() if slot.timestamp() <= at else (slot - timedelta(weeks=1)).timestamp()
 
 
 def week_start(at: float, settings: Settings) -> float:
@@ -41,9 +42,27 @@ def leaderboard_due(now: float, checked: float, settings: Settings) -> bool:
 
 def big_board_due_at(db: Database, settings: Settings, now: float) -> float | None:
     """When the next big board falls due, or fell. A new install owes none, but on the day."""
-    since = db.get("big_board_at", db.get("installed_at", now) - DAY)
+    since = db.meta.big_board_at or (db.meta.installed_at or now) - DAY
     if settings.big_board_day == "off":
         return None
     when = (settings.big_board_day, 0, settings.leaderboard_tz)
     slot = latest_slot(now, *when)
     return slot if slot > since else latest_slot(slot + WEEK + DAY, *when)
+
+
+def rules_after(
+    last: State | None, upcoming: ladder.NextBoard, settings: Settings, now: float
+) -> Rules:
+    """The rules for the board that follows `last`."""
+    number, crowd = (last.number + 1, last.busiest) if last else (1, 0)
+    week = _big_board_week(settings, now)
+    return ladder.rules_for(upcoming, settings, number=number, crowd=crowd, week=week)
+
+
+def _big_board_week(settings: Settings, now: float) -> int:
+    """The week of its month, from 1, in which the big board last fell due."""
+    if settings.big_board_day == "off":
+        return 1
+    slot = latest_slot(now, settings.big_board_day, 0, settings.leaderboard_tz)
+    day_of_month = datetime.fromtimestamp(slot, ZoneInfo(settings.leaderboard_tz)).day
+    return (day_of_month - 1) // len(_DAYS) + 1

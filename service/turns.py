@@ -4,28 +4,25 @@ from __future__ import annotations
 
 from game import load_behavior
 from play import ladder
+from play.report import Report
 from play.turn import open_board, plan_turn
-from service import closing, drafts, inbox, publishing
-from service.bot import Bot, Saved, load_board
+from service import closing, drafts, inbox, publishing, recovery, schedule
+from service.bot import Bot, Halted, Saved, load_board, log
 from service.closing import ShortRead
-from service.publishing import Halted
-from wire.views import seconds
-
-_IN_FLIGHT_SECONDS = 600  # no request takes longer than this to arrive
 
 
 def post_board(bot: Bot) -> None:
     """Finish an unconfirmed board post, else start a board, else play one turn."""
-    starting_over = bot.db.get("new_board")
+    starting_over = bot.db.meta.new_board
     saved = load_board(bot.db)
     if starting_over:
-        _clear_the_way(bot)
+        recovery.clear_the_way(bot)
     else:
         if saved and (fault := unplayable(saved)):
             raise Halted(fault)
-        publishing.check_alone(bot)
+        recovery.check_alone(bot)
     if publishing.finish_intent(bot):
-        if not (starting_over and bot.db.get("new_board")):
+        if not (starting_over and bot.db.meta.new_board):
             return
         saved = load_board(bot.db)
     if saved is None or starting_over or not saved.state.playing:
@@ -49,13 +46,12 @@ def unplayable(saved: Saved) -> str:
 
 
 def check_not_paused(bot: Bot) -> None:
-    if bot.db.get("paused"):
-        raise Halted("the bot is paused; use resume first")
+    bot.check_not_paused()
 
 
 def post_board_now(bot: Bot) -> None:
     """Confirm one board post without waiting for the deadline, or raise the reason why not."""
-    check_not_paused(bot)
+    bot.check_not_paused()
     bot.account()
     while True:
         try:
@@ -66,39 +62,37 @@ def post_board_now(bot: Bot) -> None:
 
 def post_again(bot: Bot) -> None:
     if (saved := load_board(bot.db)) and saved.state.playing:
-        publishing.check_alone(bot)
+        recovery.check_alone(bot)
         publishing.publish(bot, drafts.repost(bot, saved))
 
 
 def _play_turn(bot: Bot, saved: Saved) -> None:
-    closed = closing.close_voting(bot, saved.state.number)
-    outcome = plan_turn(saved.state, closed.replies, saved.rules, bot.secret, bot.now())
-    draft = drafts.turn(bot, outcome, saved.rules, closed.used)
+    state, rules, _ = saved
+    standing = closing.final_standing(bot, saved)
+    outcome = plan_turn(state, standing.replies, rules, bot.secret, bot.now(), standing.conduct)
+    seen_at = {row["uri"]: row["seen_at"] for row in standing.rows}
+    draft = drafts.turn(bot, outcome, rules, closing.used_up(bot.db, standing), seen_at)
     publishing.publish(bot, draft)
+    _log_fault(outcome.report)
 
 
 def _start_board(bot: Bot, previous: Saved | None) -> None:
-    if bot.answered:  # after the new post, no other process could tell that they were
-        inbox.read_notifications(bot)
-    rules = ladder.rules_for(ladder.NextBoard(*bot.db.get("next_board", ())), bot.settings)
-    outcome = open_board(previous.state.number + 1 if previous else 1, rules, bot.secret, bot.now())
+    recovery.file_answered_replies(bot)
+    last = previous.state if previous else None
+    upcoming = ladder.NextBoard(*bot.db.meta.next_board)
+    rules = schedule.rules_after(last, upcoming, bot.settings, bot.now())
+    outcome = open_board(last.number + 1 if last else 1, rules, bot.secret, bot.now())
     publishing.publish(bot, drafts.opening(bot, outcome, rules, previous))
+    _log_fault(outcome.report)
+    if rules.no_guess and not outcome.report.no_guess:
+        log.warning(
+            "NO_GUESS is on, but board %d (%s, %s mines) may need a guess",
+            outcome.report.board,
+            rules.size,
+            rules.behavior,
+        )
 
 
-def _clear_the_way(bot: Bot) -> None:
-    """`new-board` is the operator's way past a halt, and past a post that never goes through."""
-    db = bot.db
-    stuck = publishing.unconfirmed(bot)
-    if stuck and bot.now() - seconds(stuck.record["createdAt"]) > _IN_FLIGHT_SECONDS:
-        if bot.network.find(stuck.key) is None:
-            db.drop_intent()
-    try:
-        publishing.check_alone(bot)
-    except Halted:  # what this database still owes was overtaken by the posts that it never saw
-        publishing.adopt_unknown_boards(bot)
-        inbox.read_notifications(bot)
-        with db.transaction():
-            if stuck and not stuck.changes["meta"].keys() & {"new_board"}:
-                db.drop_intent()
-            for letter in db.outbox():
-                db.dequeue(letter["key"])
+def _log_fault(report: Report) -> None:
+    if report.fault:
+        log.error("board %d, turn %d: %s. Play went on", report.board, report.turn, report.fault)

@@ -1,4 +1,4 @@
-"""`show`, `config` and `--followers`: they print what is saved and change nothing."""
+"""`show`, `config`, `players` and `--followers`: they print what is saved and change nothing."""
 
 from __future__ import annotations
 
@@ -8,12 +8,16 @@ import sys
 from datetime import UTC, datetime
 
 from config import Settings
-from db import Database
+from db import Database, Json
 from play import saving
+from posts.players import Player
 from renderer import describe
+from service import conduct, days
 from service.bot import load_board, view_of
 from service.operator import Failure
 from service.process import LOG_TIME
+
+_PLAYER_NOTES = ("opted_out", "no_tags", "cautioned", "left_out")
 
 
 def utc(at: float) -> str:
@@ -27,15 +31,18 @@ def show(db: Database, as_json: bool) -> int:
     state, rules, deadline = saved
     view = view_of(state, rules)
     if as_json:
-        shown = {"board": state.number, "turn": state.turn, "status": view.status}
-        shown |= {
+        shown = {
+            "board": state.number,
+            "turn": state.turn,
+            "status": view.status,
             "mines": rules.mines,
             "grid": view.grid,
             "warned": saving.names(state.board.warned),
+            "tier": rules.tier,
+            "big": rules.big,
+            "deadline": utc(deadline),
         }
-        print(
-            json.dumps({**shown, "tier": rules.tier, "big": rules.big, "deadline": utc(deadline)})
-        )
+        print(json.dumps(shown))
     else:
         lines = describe(view).splitlines()
         print("\n".join([lines[0], *lines[len(view.grid) + 1 :]]))
@@ -50,10 +57,58 @@ def config(settings: Settings, as_json: bool) -> int:
         print(json.dumps(values))
         return 0
     for name, value in values.items():
-        if isinstance(value, list):
-            value = " ".join(map(str, value))
-        print(f"{name}={'' if value is None else int(value) if isinstance(value, bool) else value}")
+        print(f"{name}={_as_typed(value)}")
     return 0
+
+
+def _as_typed(value: object) -> str:
+    """A setting's value as it would be written in `.env`."""
+    if isinstance(value, list):
+        return " ".join(map(str, value))
+    if isinstance(value, bool):
+        return str(int(value))
+    return "" if value is None else str(value)
+
+
+def players(db: Database | None, settings: Settings, as_json: bool) -> int:
+    """Print every player, in the order of the standings."""
+    listed = _players(db, settings) if db else []
+    if as_json:
+        for player in listed:
+            print(json.dumps(player))
+    elif not listed:
+        print("Nobody has played yet.")
+    else:
+        print("  moves   flags   days  player")
+        for player in listed:
+            name = Player(player["did"], player["handle"])
+            notes = [note.replace("_", " ") for note in _PLAYER_NOTES if player[note]]
+            print(
+                f"{player['move_points']:7,} {player['flag_points']:7,} {player['days']:6,} ",
+                ", ".join([name.handle if name.verified else name.did, *notes]),
+            )
+    return 0
+
+
+def _players(db: Database, settings: Settings) -> list[Json]:
+    rows = {row["did"]: row for row in db.players()}
+    ranked = [row["did"] for row in db.leaders("move", len(rows), with_left_out=True)]
+    played = days.by_player(db, settings.leaderboard_tz)
+    cautioned = {did for did, record in conduct.load(db, rows).items() if record.cautioned}
+    return [
+        {
+            "did": did,
+            "handle": rows[did]["handle"],
+            "move_points": rows[did]["move_points"],
+            "flag_points": rows[did]["flag_points"],
+            "days": len(played.get(did, ())),
+            "opted_out": bool(rows[did]["opted_out"]),
+            "no_tags": bool(rows[did]["no_tags"]),
+            "cautioned": settings.caution and did in cautioned,
+            "left_out": bool(rows[did]["left_out"]),
+        }
+        for did in dict.fromkeys([*ranked, *rows])
+    ]
 
 
 def followers(db: Database | None) -> int:

@@ -1,21 +1,7 @@
 import pytest
 
-from support.boards import answers_to, boards_posted, facets_of, rig, texts
+from support.boards import answers_to, ask, boards_posted, facets_of, last_turn, rig, texts, turn
 from wire import records
-
-
-def turn(world, **said):
-    """Play a turn, and return what each player was told."""
-    uris = {name: world.say(name, text) for name, text in said.items()}
-    world.next_post()
-    return {name: " | ".join(answers_to(world, uri)) for name, uri in uris.items()}
-
-
-def ask(world, name, text):
-    uri = world.say(name, text)
-    world.poll()
-    world.poll()
-    return answers_to(world, uri)
 
 
 def test_the_caller_gets_the_result_the_points_and_a_link_in_one_reply(make_world):
@@ -38,18 +24,13 @@ def test_the_welcome_and_first_marks_are_once_ever(make_world):
     assert turn(world, bob=f"flag {hidden[0]}, check {hidden[1]}") == {"bob": ""}
 
 
-def test_field_case_19_each_cause_is_told_once_a_board(make_world):
+def test_a_slip_first_seen_at_the_close_is_explained_on_every_turn_that_it_happens(make_world):
     world = rig(make_world())
     assert "A1 was already open" in turn(world, ann="A1")["ann"]
-    assert turn(world, ann="A2") == {"ann": ""}
+    assert "A2 was already open" in turn(world, ann="A2")["ann"]
     assert "off the board (rows A-E, columns 1-9)" in turn(world, ann="F1")["ann"]
-    assert "wasn't sure" in turn(world, ann="A5 or A6")["ann"]
+    assert "wasn't sure" in turn(world, ann="A8 or A9")["ann"]
     assert "so A9 got none" in turn(world, ann="flag A7 B8 A9", bob="B4")["ann"]
-    world.next_post()
-    opened = world.saved.state.board.position().symbols.index("0")
-    assert (
-        "already open" in turn(world, ann=str(world.saved.state.board.shape.cells[opened]))["ann"]
-    )
 
 
 @pytest.mark.parametrize("retraction", ["wait no, that's a mine", "don't open that", "not B4"])
@@ -114,25 +95,7 @@ def test_the_budget_puts_mines_and_newcomers_first(make_world):
     assert [name for name in told if told[name]] == ["new", "unlucky"]
 
 
-def test_commands_are_answered_within_two_polls_and_at_most_twice_a_turn(make_world):
-    world = rig(make_world())
-    turn(world, ann="E7")
-    assert "18 move points (number 1 of 1" in ask(world, "ann", "stats")[0]
-    assert "flag C3" in ask(world, "ann", "help")[0]
-    assert not ask(world, "ann", "help")
-    world.next_post()
-    assert ask(world, "ann", "help")
-
-
-def test_commands_have_their_own_budget_and_stop_works_past_it(make_world):
-    world = rig(make_world(REPLY_BUDGET="1"))
-    assert ask(world, "ann", "help")
-    assert not ask(world, "bob", "stop")
-    assert turn(world, bob="A4") == {"bob": ""}
-    assert turn(world, ann="C4")["ann"]
-
-
-def test_field_case_10_a_reply_read_again_and_again_is_answered_once(make_world):
+def test_a_reply_read_again_and_again_is_answered_once(make_world):
     world = rig(make_world())
     asked, moved = world.say("ann", "help"), world.say("bob", "A4")
     for step in (
@@ -147,7 +110,7 @@ def test_field_case_10_a_reply_read_again_and_again_is_answered_once(make_world)
     assert len(answers_to(world, asked)) == len(answers_to(world, moved)) == 1
 
 
-def test_field_case_22_one_notification_a_turn_and_stop_works(make_world):
+def test_a_regular_gets_one_notification_a_turn_and_stop_works(make_world):
     world = rig(make_world(MILESTONES="10"))
     turn(world, ann="A4")
     ann = world.network.accounts[world.network.register("ann.test")]
@@ -158,11 +121,11 @@ def test_field_case_22_one_notification_a_turn_and_stop_works(make_world):
     assert "@ann" not in texts(world)[-1]
     assert ask(world, "ann", "start")
     assert turn(world, ann="C4")["ann"]
-    assert turn(world, ann="E4, and please don't tag me") == {"ann": ""}
+    assert turn(world, ann="E4, and please don't tag me")["ann"].startswith("Done")
     assert turn(world, ann="A5, you can tag me again")["ann"]
 
 
-def test_field_case_11_unverified_handles_stay_apart_and_unnamed(make_world):
+def test_unverified_handles_stay_apart_and_unnamed(make_world):
     world = rig(make_world(MILESTONES="1"))
     first, second = (world.network.accounts[world.network.register(f"{n}.test")] for n in "ab")
     first.handle = second.handle = "handle.invalid"
@@ -202,7 +165,7 @@ def test_a_move_under_a_post_that_is_not_a_board_is_pointed_to_the_board(make_wo
     first, second = world.say("ann", "A4", medal), world.say("ann", "C4", medal)
     world.next_post()
     assert "newest board" in answers_to(world, first)[0] and not answers_to(world, second)
-    assert "No moves came in" in boards_posted(world)[-1]["text"]
+    assert last_turn(world)["chooser"] == "silence"
 
 
 def test_a_move_beside_a_request_to_be_tagged_gets_one_answer(make_world):

@@ -1,4 +1,5 @@
 import json
+import re
 import sqlite3
 
 import httpx
@@ -15,6 +16,7 @@ from service.tick import tick
 from support.boards import answers_to, boards_posted, rig, texts
 from support.meddling import Meddler, failing, run_for
 from wire.network import LoginRefused
+from wire.views import seconds
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -45,10 +47,7 @@ def test_field_case_1_a_lost_response_then_a_plain_500_on_the_resend(make_world)
     run_for(world, 60)
     world.say("bob", "C4")
     world.next_post()
-    assert [text[:7] for text in (r["text"] for r in boards_posted(world)[1:])] == [
-        "Turn 1:",
-        "Turn 2:",
-    ]
+    assert re.findall(r"Turn (\d):", " ".join(texts(world))) == ["1", "2"]
     assert "C4 (1 vote)" in boards_posted(world)[-1]["text"]
 
 
@@ -153,7 +152,9 @@ def test_a_stale_answer_expires_and_a_failed_milestone_is_tried_again(make_world
     meddler = Meddler(
         world,
         lambda m, r, _: (
-            httpx.Response(500) if m == "createRecord" and b"embed" not in r.content else None
+            httpx.Response(500)
+            if m == "createRecord" and b"embed.images" not in r.content
+            else None
         ),
     )
     run_for(world, 5 * 3600, step=600)
@@ -189,7 +190,7 @@ def test_field_case_16_a_restart_during_knockout(make_world):
     again = world.say("ann", "A4")
     world.next_post()
     assert "benched" in answers_to(world, again)[0]
-    assert "No spares left" in boards_posted(world)[-1]["text"]
+    assert "no spares left" in boards_posted(world)[-1]["text"]
 
 
 def test_a_clock_set_back_does_not_stall_the_game(make_world):
@@ -369,3 +370,36 @@ def test_logins_that_fail_all_day_slow_down(make_world):
     meddler = Meddler(world, failing(["createSession"], 502))
     run_for(world, 86_400, step=600)
     assert 10 < meddler.calls.count("createSession") < 20
+
+
+def test_a_board_post_held_up_by_an_outage_is_dated_when_it_is_sent(make_world):
+    world = rig(make_world())
+    meddler = Meddler(world, failing({"createRecord"}, 502))
+    world.next_post()
+    key = world.bot.db.intent()["key"]
+    run_for(world, 3 * 3600, step=600)
+    meddler.stop()
+    run_for(world, 600, step=600)
+    _, late = (post for post in world.bot_posts() if "reply" not in post["value"])
+    assert late["uri"].endswith(key) and seconds(late["value"]["createdAt"]) == late["arrived"]
+
+
+@pytest.mark.parametrize(
+    ("during", "posts"), [("getPostThread", 0), ("uploadBlob", 0), ("createRecord", 1)]
+)
+def test_a_pause_while_a_turn_closes_lets_out_only_the_request_in_flight(make_world, during, posts):
+    world = rig(make_world(KNOCKOUT="1"))
+    moves = [world.say(name, cell) for name, cell in zip("abc", ("A4", "C4", "E4"), strict=True)]
+
+    def pause(method, *_):
+        if method == during:
+            world.bot.db.meta.paused = True
+
+    meddler = Meddler(world, pause)
+    world.next_post()
+    run_for(world, 600)
+    assert len(world.bot_posts()) == 1 + posts
+    meddler.stop()
+    world.bot.db.meta.paused = False
+    run_for(world, 120)
+    assert world.saved.state.turn == 1 and all(len(answers_to(world, uri)) == 1 for uri in moves)

@@ -5,7 +5,8 @@ import pytest
 
 from service.preview import live_vote
 from service.tick import tick
-from support.boards import answers_to, boards_posted, rig
+from support.boards import answers_to, boards_posted, delete, last_turn, opened, rig
+from support.meddling import Meddler, failing, run_for
 from wire import records
 
 
@@ -63,7 +64,7 @@ def test_a_reply_is_used_up_by_the_first_turn_that_reads_it(make_world):
     world.say("bob", "B4")
     world.next_post()
     world.next_post()
-    assert "No moves came in" in last(world)
+    assert last_turn(world)["chooser"] == "silence"
 
 
 def test_none_carries_over_to_another_board_and_the_writer_is_told(make_world):
@@ -169,12 +170,56 @@ def test_malformed_replies_spoil_nothing(make_world):
     assert "E4 (1 vote)" in last(world)
 
 
-def test_only_an_accounts_latest_twenty_replies_are_read(make_world, caplog):
+def test_only_an_accounts_latest_twenty_replies_that_play_are_read(make_world, caplog):
     world = rig(make_world())
-    for text in ["B4", *["hello"] * 20]:
+    for text in ["B4", *["check A9"] * 20]:
         world.say("ann", text)
     world.next_post()
-    assert "No moves came in" in last(world) and "too many replies" in caplog.text
+    assert last_turn(world)["chooser"] == "silence" and "too many replies" in caplog.text
+
+
+def test_a_move_stands_under_any_amount_of_its_writers_chatter(make_world):
+    world = rig(make_world())
+    under = world.say("ann", "E4")
+    for _ in range(30):
+        under = world.say("ann", "what a lovely day", under)
+    world.next_post()
+    assert opened(world) == ["E4"]
+
+
+def test_a_first_call_cannot_be_stolen_by_calling_every_cell_and_deleting_the_rest(make_world):
+    world = rig(make_world())
+    guesses = [world.say("thief", cell) for cell in ("E7", "A4", "C4")]
+    world.poll()
+    world.say("ann", "E7")
+    world.poll()
+    for uri in guesses[1:]:
+        delete(world, uri)
+    world.next_post()
+    assert "@ann.test" in last(world) and "E7 (2 of 2" in last(world)
+
+
+def test_a_deleted_correction_brings_the_earlier_move_back(make_world):
+    world = rig(make_world())
+    world.say("ann", "E4")
+    correction = world.say("ann", "A4")
+    world.poll()
+    delete(world, correction)
+    world.next_post()
+    assert opened(world) == ["E4"]
+
+
+def test_play_goes_on_from_the_threads_when_only_notifications_fail(make_world):
+    world = rig(make_world())
+    meddler = Meddler(world, failing({"listNotifications"}))
+    world.say("ann", "E4")
+    world.next_post()
+    assert world.saved.state.turn == 0
+    run_for(world, 60, step=5)
+    assert opened(world) == ["E4"] and world.bot.db.meta.notifications_failing_since
+    meddler.stop()
+    run_for(world, 120)
+    assert world.bot.db.meta.notifications_failing_since is None
 
 
 def test_a_deleted_board_post_is_posted_again_and_its_votes_count(make_world):
@@ -185,6 +230,7 @@ def test_a_deleted_board_post_is_posted_again_and_its_votes_count(make_world):
     world.bot.network.delete(records.key_of(world.live_post))
     world.poll()
     assert "went missing" in last(world) and world.saved.state.turn == 0
+    assert "reply again" in last(world)  # one made seconds before may never have been seen
     world.next_post()
     assert "E4 (1 vote)" in last(world)
 

@@ -93,14 +93,14 @@ def test_field_case_6_the_opening_explains_mode_size_tier_and_points(big):
 
 def test_a_turn_says_who_what_votes_verdict_how_to_reply_and_time():
     text = turn_text(Table(), "ann: A4", "bob: A4", "cy: C4")
-    for fact in ("@ann.test", "A4", "2 of 3 votes", "Proven safe", "Reply with", "1 hour left"):
+    for fact in ("@ann.test", "A4", "2 of 3 votes", "proven safe", "Reply with", "1 hour left"):
         assert fact in text.text
     assert facets(text)[0] == ("link", "@ann.test", "https://bsky.app/profile/ann")
     assert set(re.findall(r"[A-E]\d", text.text)) == {"A4"}  # no proof is given away
 
 
 def test_a_gamble_has_its_odds_from_before_the_move():
-    assert "A gamble: 12% mine risk" in turn_text(Table(), "ann: E7").text
+    assert "a gamble at 12% mine risk" in turn_text(Table(), "ann: E7").text
 
 
 def test_the_bot_says_why_it_chose():

@@ -1,5 +1,6 @@
 """Boards with a known layout, and short ways to play and read them."""
 
+import json
 import re
 from datetime import datetime
 from random import Random
@@ -13,7 +14,8 @@ from play.state import State
 from play.turn import plan_turn
 from position import Cell
 from renderer import grid_in
-from wire.records import alt_of
+from wire.network import POSTS
+from wire.records import alt_of, key_of
 
 # `*` is a mine, `o` starts open, `.` is hidden and safe. The numbers prove that B4 and D4 are
 # mines and that A4, C4 and E4 are safe. Opening E7 floods 18 cells.
@@ -103,6 +105,42 @@ def texts(world):
 
 def boards_posted(world):
     return board_posts(post["value"] for post in world.bot_posts())
+
+
+def last_turn(world):
+    """The saved row of the latest turn: `chooser`, `voters` and so on."""
+    return world.bot.db.turns(world.saved.state.number)[-1]
+
+
+def opened(world):
+    """The cells that the latest turn played."""
+    return json.loads(last_turn(world)["view"])["played"]
+
+
+def turn(world, **said):
+    """Play a turn with no poll in it, and return what each player was told."""
+    uris = {name: world.say(name, text) for name, text in said.items()}
+    world.next_post()
+    return {name: " | ".join(answers_to(world, uri)) for name, uri in uris.items()}
+
+
+def ask(world, name, text, parent=None):
+    """Reply, and return the answers that come within two polls."""
+    uri = world.say(name, text, parent)
+    world.poll()
+    world.poll()
+    return answers_to(world, uri)
+
+
+def newest(world):
+    """The URI of the bot's latest post."""
+    return world.bot_posts()[-1]["uri"]
+
+
+def delete(world, uri):
+    """Delete a post, as its author would."""
+    address = {"collection": POSTS, "rkey": key_of(uri)}
+    world.network._delete_record(world.network.posts[uri]["did"], address)
 
 
 def answers_to(world, uri):

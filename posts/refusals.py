@@ -1,0 +1,57 @@
+"""Why a move or a mark did not count, in the same words at once and when the turn closes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from play.modes import mode_of
+from play.report import Cause, Refusal
+from play.rules import Rules
+from play.words import counted
+from position import row_letter
+from posts.richtext import Part
+
+FINISHED = "That board has finished, so your reply didn't count."
+
+
+def explain(refusals: Iterable[Refusal], rules: Rules, turn: int) -> list[Part]:
+    """A part for the first refusal of each cause. Its key says that this turn's has been told."""
+    first_of_each: dict[Cause, Refusal] = {}
+    for refusal in refusals:
+        first_of_each.setdefault(refusal.cause, refusal)
+    return [
+        Part(_why_not(refusal, rules), rank=1, key=notice_of(refusal, turn))
+        for refusal in first_of_each.values()
+    ]
+
+
+def notice_of(refusal: Refusal, turn: int) -> str:
+    return f"turn {turn}: {refusal.cause} {refusal.cell}"
+
+
+def _why_not(refusal: Refusal, rules: Rules) -> str:
+    cell = refusal.cell
+    so = "so it takes no flag or check" if refusal.of_mark else "so that move didn't count"
+    extent = f"rows A-{row_letter(rules.rows - 1)}, columns 1-{rules.cols}"
+    flag_cap = counted(rules.flag_cap, "new flag")
+    unclear = f"I wasn't sure you wanted {cell} opened" if cell else "I wasn't sure of your cell"
+    return {
+        Cause.OPEN: f"{cell} was already open, {so}.",
+        Cause.SPENT: f"{cell} is a spent mine, {so}.",
+        Cause.WARNED: f"{cell} had a ⚠️: it's a mine, so I won't open it.",
+        Cause.OFF_BOARD: f"{cell} is off the board ({extent}).",
+        Cause.UNCLEAR: f"{unclear}, so you made no move. A cell by itself is always a move.",
+        Cause.MISREAD: (
+            f"I wasn't sure you wanted {cell} opened, and it's provably a mine, so I left it."
+        ),
+        Cause.TAKEN_BACK: f"You seemed to take back {cell}, so I dropped that move.",
+        Cause.BENCHED: f"You were benched, so {cell} didn't count. You can still flag.",
+        Cause.HELD_BACK: (
+            f"I held back {cell}: you've called many needless risks lately, so for a while I play"
+            f" only your safest calls. {mode_of(rules).penalty()}"
+        ).strip(),
+        Cause.OVER_CAP: f"You get {flag_cap} a turn, so {cell} got none.",
+        Cause.TOO_MANY_MARKS: f"You can change {rules.mark_cap} marks a turn, so I left {cell}.",
+        Cause.TOO_LATE: "That post is out of date, so your reply didn't count. Use the newest.",
+        Cause.FINISHED: FINISHED,
+    }[refusal.cause]

@@ -1,0 +1,103 @@
+"""Work out where new posts belong: the board post that each counts for, if any. It only reads."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+
+from db import Database, Row
+from votes import parse_reply
+from wire.network import Json, Post
+from wire.records import key_of
+
+
+class Filer:
+    """Makes the rows of the replies table for one read of the network."""
+
+    def __init__(self, db: Database, account: str, handle: str, now: float) -> None:
+        self.rows: dict[str, Json] = {}  # by URI
+        self.addressed: list[Post] = []  # those that speak to the bot, and not to another player
+        self._db, self._now = db, now
+        self._poll = db.meta.polls + 1
+        self._bots_own, self._mention = f"at://{account}/", f"@{handle}"
+        self._logged, self._answered_by = cache(db.post), cache(db.reply_answered_by)
+
+    def place(self, posts: list[Post]) -> None:
+        for post in _parents_first(posts):
+            self._place(post)
+
+    def _place(self, post: Post) -> None:
+        to_bot = post.parent.startswith(self._bots_own)
+        own = self._logged(key_of(post.parent)) if to_bot else None
+        parent = None if to_bot else self.rows.get(post.parent) or self._db.reply(post.parent)
+        anchor = anchor_of(post, own, parent)
+        addressed = bool(anchor) or to_bot or self._calls_on_bot(post)
+        if post.parent and not (own or parent) and not (addressed and self._cannot_wait(post)):
+            return  # a later read, with its parent, will place it
+        if addressed:
+            self.addressed.append(post)
+        answered = own or (self._logged(anchor) if anchor else None)
+        self.rows[post.uri] = {
+            "uri": post.uri,
+            "cid": post.cid,
+            "author": post.author,
+            "text": post.text if anchor else "",
+            "parent": post.parent,
+            "root_uri": post.root.uri,
+            "root_cid": post.root.cid,
+            "anchor": anchor,
+            "backdated": answered is not None and post.created_at < answered["created_at"],
+            "poll": self._poll,
+            "indexed_at": post.indexed_at,
+            "seen_at": self._now,
+            "used": not anchor,
+            "absence": "",
+            "answer": None,
+            "exchanges": parent["exchanges"] if parent else self._exchanges_above(post),
+        }
+
+    def _calls_on_bot(self, post: Post) -> bool:
+        """Whether it mentions or quotes the bot. Only those bring it a post that is no reply."""
+        quotes = post.quoted.startswith(self._bots_own)
+        return quotes or self._mention in post.typed or not post.parent
+
+    def _cannot_wait(self, post: Post) -> bool:
+        """Whether to file a post whose parent is unknown: a request, or a quote from elsewhere."""
+        if post.quoted and not post.root.uri.startswith(self._bots_own):
+            return True
+        reading = parse_reply(post.text)
+        asks = reading.command or reading.opts_out or reading.opts_in
+        return bool(asks) or reading.tags is not None
+
+    def _exchanges_above(self, post: Post) -> int:
+        """How many immediate answers in a row have led to this post."""
+        answered = self._answered_by(key_of(post.parent or post.quoted))
+        return int(answered["exchanges"]) + 1 if answered else 0
+
+
+def anchor_of(post: Post, own: Row | None, parent: Row | Json | None) -> str | None:
+    """The key of the board post that a reply counts for.
+
+    What it replies to is `own` if that is in the post log, and `parent` if it is a filed reply.
+    The root is no guide: an app can get it wrong.
+    """
+    anchor: str | None = None
+    if own and own["kind"] in ("board", "deleted"):
+        anchor = own["key"]
+    elif own and own["player"] == post.author:
+        anchor = own["anchor"]
+    elif parent and parent["author"] == post.author:
+        anchor = parent["anchor"]
+    return anchor
+
+
+def _parents_first(posts: list[Post]) -> Iterable[Post]:
+    uris = {post.uri for post in posts}
+    children = defaultdict(list)
+    for post in posts:
+        children[post.parent if post.parent in uris else None].append(post)
+    ordered = children[None]
+    for post in ordered:  # grows as it goes
+        ordered += children.pop(post.uri, ())
+    return ordered

@@ -1,0 +1,220 @@
+"""Answers that cannot wait for the turn: read-backs, questions, refusals and requests."""
+
+import pytest
+
+from support.boards import (
+    answers_to,
+    ask,
+    delete,
+    facets_of,
+    last_turn,
+    newest,
+    opened,
+    rig,
+    texts,
+    turn,
+)
+from wire import records
+from wire.network import POSTS, Ref
+
+UNSURE = "{} for me, zebra fans"
+UNCLEAR = "is {} safe?"
+
+
+@pytest.fixture
+def world(make_world):
+    return rig(make_world())
+
+
+def post_elsewhere(world, name, text, *, slow_by=0, quoting=None):
+    """A post of the player's own that quotes a post, or else mentions the bot."""
+    record = records.post_record(text, [], world.clock.time - slow_by)
+    if quoting:
+        record = records.with_quote(record, Ref(quoting, world.network.posts[quoting]["cid"]))
+    else:
+        mention = {"$type": "app.bsky.richtext.facet#mention", "did": world.did}
+        index = {"byteStart": 0, "byteEnd": len("@minesweeper.test")}
+        record |= {
+            "text": f"@minesweeper.test {text}",
+            "facets": [{"index": index, "features": [mention]}],
+        }
+    did = world.network.register(f"{name}.test")
+    uri = world.network._create_record(did, {"collection": POSTS, "record": record})["uri"]
+    world.poll()
+    world.poll()
+    return answers_to(world, uri)
+
+
+@pytest.mark.parametrize("text", ["A4", "flag B4, open A4", "A4 please 🤞", "lovely day", "yes"])
+def test_a_sure_reading_and_chatter_get_no_immediate_answer(world, text):
+    assert not ask(world, "ann", text)
+
+
+def test_an_unsure_move_is_read_back_and_counts(world):
+    (answer,) = ask(world, "ann", UNSURE.format("E4"))
+    assert "open E4" in answer and '"no"' in answer and "zebra" not in answer
+    world.next_post()
+    assert opened(world) == ["E4"]
+
+
+def test_only_the_first_read_back_says_how_to_avoid_them(world):
+    first, second = (ask(world, "ann", UNSURE.format(cell))[0] for cell in ("E4", "C4"))
+    assert "Tip" in first and "Tip" not in second
+    assert not ask(world, "ann", "zebra fans will see why, I hope.\nopen A4")
+
+
+@pytest.mark.parametrize("under_the_answer", [True, False])
+def test_no_withdraws_an_unsure_reading_and_leaves_an_earlier_move(world, under_the_answer):
+    world.say("ann", "C4")
+    ask(world, "ann", "flag A7. " + UNSURE.format("E7"))
+    assert not ask(world, "ann", "no", newest(world) if under_the_answer else None)
+    world.next_post()
+    assert opened(world) == ["C4"] and not world.saved.state.bets
+
+
+def test_a_cell_replaces_an_unsure_move_and_leaves_its_flags(world):
+    ask(world, "ann", "flag A7. " + UNSURE.format("E7"))
+    world.say("ann", "no, C4", newest(world))
+    world.next_post()
+    assert opened(world) == ["C4"] and world.saved.state.bets
+
+
+def test_an_unsure_move_on_a_proven_mine_gets_the_same_read_back_and_is_dropped(world):
+    on_a_mine = world.say("ann", UNSURE.format("B4"))
+    (on_a_safe_cell,) = ask(world, "bob", UNSURE.format("E4"))
+    assert answers_to(world, on_a_mine) == [on_a_safe_cell.replace("E4", "B4")]
+    world.next_post()
+    assert opened(world) == ["E4"] and "provably a mine" in answers_to(world, on_a_mine)[1]
+
+
+def test_yes_makes_an_unsure_move_sure_even_on_a_proven_mine(world):
+    ask(world, "ann", UNSURE.format("B4"))
+    world.say("ann", "yes", newest(world))
+    world.next_post()
+    assert opened(world) == ["B4"]
+
+
+def test_yes_plays_the_cell_of_the_question_that_it_sits_under(world):
+    assert "E4" in ask(world, "ann", UNCLEAR.format("E4"))[0]
+    question = newest(world)
+    ask(world, "ann", UNCLEAR.format("B4"))
+    world.say("ann", "yes", question)
+    world.next_post()
+    assert opened(world) == ["E4"] and last_turn(world)["chooser"] == "crowd"
+
+
+def test_yes_plays_nothing_that_was_not_offered(world):
+    assert "A5 or A6" in ask(world, "ann", "A5 or A6")[0]
+    assert "which cell" in ask(world, "ann", "yes", newest(world))[0]
+    world.say("bob", "yes", newest(world))
+    world.say("cy", "yes", world.say("cy", UNCLEAR.format("B4")))
+    world.next_post()
+    assert last_turn(world)["chooser"] == "silence"
+
+
+def test_a_yes_that_misses_its_turn_is_told_so(world):
+    ask(world, "ann", UNCLEAR.format("E7"))
+    question = newest(world)
+    world.next_post()
+    assert "too late" in ask(world, "ann", "yes", question)[0]
+
+
+def test_an_unclear_reply_is_asked_about_on_every_turn_and_not_again_at_the_close(world):
+    for _ in range(3):
+        uri = world.say("ann", "A8 or A9")
+        world.poll()
+        world.restart()
+        world.poll()
+        world.next_post()
+        assert len(answers_to(world, uri)) == 1
+
+
+def test_an_unsure_vote_that_came_too_late_to_read_back_is_named_at_the_close(world):
+    turn(world, ann="A4", bob="A4")
+    assert "your vote for E4" in turn(world, ann="C4", bob=UNSURE.format("E4"))["bob"]
+
+
+@pytest.mark.parametrize(
+    ("slip", "reason"),
+    [("A1", "already open"), ("F1", "off the board"), ("flag A7 B8 A9", "A9 got none")],
+)
+def test_a_slip_is_explained_in_time_to_mend_it(world, slip, reason):
+    uri = world.say("ann", slip)
+    world.poll()
+    assert reason in answers_to(world, uri)[0]
+    mended = world.say("ann", "E4", newest(world))
+    world.next_post()
+    assert opened(world) == ["E4"] and reason not in answers_to(world, mended)[0]
+
+
+def test_a_slip_that_is_already_mended_gets_no_answer(world):
+    slip = world.say("ann", "A1")
+    assert not ask(world, "ann", "E4") and not answers_to(world, slip)
+
+
+def test_flags_of_a_deleted_reply_do_not_count_against_the_cap(world):
+    first = world.say("ann", "flag A7 B8")
+    world.poll()
+    delete(world, first)
+    assert not ask(world, "ann", "flag A9")
+
+
+def test_a_player_gets_three_a_turn_and_an_opt_out_is_confirmed_past_that(world):
+    answered = [bool(ask(world, "ann", text)) for text in ("help", "stats", "A1", "help", "stop")]
+    assert answered == [True, True, True, False, True]
+    assert not ask(world, "ann", "stop") and ask(world, "ann", "start")
+    world.next_post()
+    assert ask(world, "ann", "help")
+
+
+def test_past_the_budget_a_slip_waits_for_the_close_and_stop_still_works(make_world):
+    world = rig(make_world(REPLY_BUDGET="1"))
+    assert ask(world, "ann", "help")
+    slip = world.say("cy", "A1")
+    assert ask(world, "bob", "stop") and not answers_to(world, slip)
+    assert turn(world, bob="A4") == {"bob": ""} and "already open" in answers_to(world, slip)[0]
+
+
+@pytest.mark.parametrize("polls_between", [1, 25])
+@pytest.mark.parametrize(
+    "parrot", [lambda text: text, lambda _: "help", lambda _: "A1, zebra"], ids=range(3)
+)
+def test_a_bot_that_replies_to_every_answer_is_soon_left_alone(world, parrot, polls_between):
+    world.say("parrot", UNSURE.format("A1"))
+    replied_to, quiet_since = set(), 0
+    for poll in range(6 * 60):
+        world.poll()
+        for post in world.bot_posts() if poll % polls_between == 0 else ():
+            is_answer = world.bot.db.post(records.key_of(post["uri"]))["player"]
+            if is_answer and post["uri"] not in replied_to:
+                replied_to.add(post["uri"])
+                world.say("parrot", parrot(post["value"]["text"])[:300], post["uri"])
+                quiet_since = poll
+    assert 0 < len(replied_to) <= 10 and quiet_since < 4 * 60
+
+
+def test_no_tags_ends_mentions_but_not_answers_until_tag_me(make_world):
+    world = rig(make_world(MILESTONES="1 10"))
+    assert "tag me" in ask(world, "ann", "no tags")[0]
+    assert "+1 point" in turn(world, ann="A4")["ann"]
+    assert "🏅 ann.test" in texts(world)[-1] and "@ann" not in str(texts(world))
+    assert "no tags" in ask(world, "ann", "tag me")[0]
+    turn(world, ann="E7")
+    assert facets_of(world.bot_posts()[-1]["value"])[0][:2] == ("mention", "@ann.test")
+
+
+def test_stop_works_in_a_quote_and_a_move_there_is_told_where_to_go(world):
+    board = world.live_post
+    assert "no more replies" in post_elsewhere(world, "ann", "stop", quoting=board)[0]
+    assert "newest board" in post_elsewhere(world, "bob", "E4", quoting=board)[0]
+    assert not post_elsewhere(world, "cy", "this game is a zebra of a thing", quoting=board)
+    world.next_post()
+    assert last_turn(world)["chooser"] == "silence"
+
+
+def test_stop_from_a_slow_clock_is_found_on_a_busy_account(world):
+    for minute in range(15):
+        for voter in range(4):
+            world.say(f"voter{minute}x{voter}", "A4")
+        world.poll()
+    assert "no more replies" in post_elsewhere(world, "ann", "stop", slow_by=600)[0]
