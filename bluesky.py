@@ -2,19 +2,22 @@
 
 Calls go through the SDK's XRPC client and come back as raw JSON. Its higher layers are passed
 over because they choose record keys, restamp posts, and let one process's refresh undo another's.
-No write is ever retried here, except after an expired token, which the server certainly refused.
+No write is ever retried here unless it was certainly not done.
 """
 
 from __future__ import annotations
 
 import json
+import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from hashlib import sha256
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import httpx
 from atproto_client.client.base import ClientBase
@@ -24,6 +27,7 @@ from atproto_client.request import Request, Response
 from atproto_core.exceptions import AtProtocolError
 
 from wire import views
+from wire.deadline import Deadline
 from wire.network import (
     MOST_REPLIES,
     POSTS,
@@ -40,21 +44,24 @@ from wire.network import (
     Unreachable,
 )
 from wire.records import timestamp
-from wire.session import Session, SessionFile
+from wire.session import LoginRationed, Session, SessionFile
 from wire.views import dig
 
 _TIMEOUT = httpx.Timeout(30, connect=10)
 _DEPTH = 10  # production goes no deeper in one call
 _MOST_DEEP_FETCHES = 200
 _BATCH = 25
+_PAGE = 100
 _FIRST_PAGE = 10  # of notifications: most polls find nothing new
+_MOST_PAGES = MOST_REPLIES // _PAGE + 4  # the first four are short
+_LONGEST_DETAIL = 200  # characters of a server's own message
 _PROFILE = "app.bsky.actor.profile"
 _STALE_TOKEN = ("ExpiredToken", "InvalidToken")
-# Some hosts allow only ten password logins a day.
-_LOGIN_WAIT, _LONGEST_LOGIN_WAIT = 300, 6 * 3600
-# After a login that the server failed, and did not refuse; but not all day long.
-_LONGEST_OUTAGE_WAIT, _MOST_OUTAGE_LOGINS = 1800, 15
-_LONGEST_LIMIT = 24 * 3600
+_MOVED_AWAY = ("AccountDeactivated", "RepoDeactivated", "RepoNotFound")
+_ASK_FOR_HOST_SECONDS = 600
+_UNSTATED_LIMIT, _LONGEST_LIMIT = 60, 24 * 3600
+_BLUESKYS_HOSTS = (".bsky.social", ".bsky.network")
+_BLUESKYS_APPVIEW = "did:web:api.bsky.app#bsky_appview"
 
 
 class PublicView:
@@ -68,12 +75,18 @@ class PublicView:
         timeout: httpx.Timeout | float = _TIMEOUT,
     ) -> None:
         self._url, self._now = url, now
-        # With no content type the SDK hands over the bytes. Its own JSON parser rejects a whole
-        # answer for one record that is deeply nested or holds half a surrogate pair.
-        hooks = {"response": [lambda response: response.headers.pop("content-type", None)]}
-        request = Request(timeout=timeout, transport=transport, event_hooks=hooks)
+        self._deadline = Deadline()
+        hooks = {"request": [self._deadline.watch], "response": [_hide_content_type]}
+        try:
+            request = Request(timeout=timeout, transport=transport, event_hooks=hooks)
+        except (ImportError, ValueError, httpx.InvalidURL):  # their text may hold its password
+            raise Unreachable(
+                "the proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY cannot be used. Unset it, or"
+                " name an http:// proxy; a SOCKS one needs the socksio package"
+            ) from None
         self._client = ClientBase(url, request)
         self.server_date = ""
+        self.requests_made = 0
 
     def thread(self, uri: str) -> Thread | None:
         top = self._thread_view(uri)
@@ -104,6 +117,7 @@ class PublicView:
                 follows=dig(view, "followsCount", default=0),
                 posts=dig(view, "postsCount", default=0),
                 silenced=views.is_silenced(view),
+                labels=views.moderators_labels(view),
             )
             for view in self._in_batches("app.bsky.actor.getProfiles", "actors", dids, "profiles")
         ]
@@ -139,17 +153,19 @@ class PublicView:
     ) -> Json:
         """A query if `params` is given, else a procedure. The answer must have the key `expect`."""
         headers = {"Authorization": f"Bearer {token}"} if token else {}
+        if token and method.startswith("app.bsky.") and any(map(_is_blueskys, (url, self._url))):
+            headers["atproto-proxy"] = _BLUESKYS_APPVIEW  # any other host knows its own AppView
+        if params is not None:
+            query: Any = DotDict(params)
+            request = partial(self._client.invoke_query, method, params=query)
+        else:
+            headers["Content-Type"] = "image/png" if isinstance(body, bytes) else "application/json"
+            content = json.dumps(body).encode() if isinstance(body, dict) else body
+            request = partial(self._client.invoke_procedure, method, content=content)
         self._client.update_base_url(url)
+        self.requests_made += 1
         try:
-            if params is not None:
-                query: Any = DotDict(params)
-                response = self._client.invoke_query(method, params=query, headers=headers)
-            else:
-                if body is not None:
-                    is_json = isinstance(body, dict)
-                    headers["Content-Type"] = "application/json" if is_json else "image/png"
-                content = json.dumps(body).encode() if isinstance(body, dict) else body
-                response = self._client.invoke_procedure(method, content=content, headers=headers)
+            response = self._deadline.run(partial(request, headers=headers))
             answer = views.loads(response.content) if isinstance(response.content, bytes) else {}
         except (AtProtocolError, httpx.HTTPError, ValueError, TypeError) as error:
             raise self._translate(error, url, method) from None
@@ -169,23 +185,26 @@ class PublicView:
             return NetworkError(f"no whole answer from {url} to {method} ({type(cause).__name__})")
         status = response.status_code
         code = str(getattr(response.content, "error", None) or "")
-        detail = " ".join(str(getattr(response.content, "message", None) or "").split())[:200]
+        detail = " ".join(str(getattr(response.content, "message", None) or "").split())[
+            :_LONGEST_DETAIL
+        ]
         message = f"{url} answered {method} with {status} {code} {detail}".rstrip()
-        if status == 429:
+        if status == HTTPStatus.TOO_MANY_REQUESTS:
             return self._wait_until(self._limit_ends(response))
         # A proxy's 408 says nothing of what the server behind it did.
-        definite = 400 <= status < 500 and status != 408
+        definite = httpx.codes.is_client_error(status) and status != HTTPStatus.REQUEST_TIMEOUT
         return Refused(message, code, status) if definite else NetworkError(message)
 
     def _limit_ends(self, response: Response) -> float:
-        """`RateLimit-Reset` is a Unix time and `Retry-After` a delay."""
+        """When a rate limit ends. `RateLimit-Reset` is a Unix time and `Retry-After` a delay."""
         now = self._now()
         reset, delay = (
             response.headers.get(name, "") for name in ("ratelimit-reset", "retry-after")
         )
         ends = [float(reset)] if reset.isdigit() else []
         ends += [now + float(delay)] if delay.isdigit() else []
-        return min(max(*ends, now + 1) if ends else now + 60, now + _LONGEST_LIMIT)
+        end = max(ends, default=now + _UNSTATED_LIMIT)
+        return min(max(end, now + 1), now + _LONGEST_LIMIT)
 
     @staticmethod
     def _wait_until(at: float) -> MustWait:
@@ -208,6 +227,7 @@ class Bluesky(PublicView):
         self._handle, self._password = handle, password
         self._file = SessionFile(session_path, f"{handle} at {service}")
         self._session = self._file.load()
+        self._asked_for_host_at = -math.inf
 
     def account(self) -> str:
         if not self._session.access:
@@ -241,7 +261,7 @@ class Bluesky(PublicView):
 
     def own_posts_after(self, key: str) -> list[tuple[str, Json]]:
         # In reverse the listing runs oldest first, and a cursor is simply the key to start after.
-        params = {"repo": self.account(), "collection": POSTS, "limit": 100, "reverse": True}
+        params = {"repo": self.account(), "collection": POSTS, "limit": _PAGE, "reverse": True}
         later: list[tuple[str, Json]] = []
         while key:
             page = self._call(
@@ -256,20 +276,26 @@ class Bluesky(PublicView):
         reasons = ["reply", "mention", "quote"]
         params: Json = {"reasons": reasons, "priority": False, "limit": _FIRST_PAGE}
         posts: list[Post] = []
-        for _ in range(MOST_REPLIES // 100 + 4):
+        for _ in range(_MOST_PAGES):
             method = "app.bsky.notification.listNotifications"
             page = self._call(method, "notifications", params=params)
             found = [post for view in page["notifications"] if (post := views.read_post(view))]
             posts += found
             cursor = page.get("cursor")
-            if cursor in (None, "", params.get("cursor")) or any(
-                p.indexed_at <= since for p in found
-            ):
+            is_last_page = cursor in (None, "", params.get("cursor"))
+            if is_last_page or any(post.indexed_at <= since for post in found):
                 break
-            params = {**params, "cursor": cursor, "limit": min(2 * params["limit"], 100)}
+            params = {**params, "cursor": cursor, "limit": min(2 * params["limit"], _PAGE)}
         return posts
 
+    def label_as_bot(self) -> None:
+        self._label_profile({})
+
     def label_and_pin(self, post: Ref) -> None:
+        self._label_profile({"pinnedPost": post._asdict()})
+
+    def _label_profile(self, changes: Json) -> None:
+        """Add the `bot` label and these fields to the profile, keeping the rest of it."""
         address = self._address("self", _PROFILE)
         found = self._record(address)
         profile = dig(found, "value", default={})
@@ -280,8 +306,10 @@ class Bluesky(PublicView):
             **profile,
             "$type": _PROFILE,
             "labels": {"$type": "com.atproto.label.defs#selfLabels", "values": labels},
-            "pinnedPost": post._asdict(),
+            **changes,
         }
+        if record == profile:
+            return
         # The swap makes this fail, and not overwrite, if the profile was edited meanwhile.
         body = {**address, "record": record, "swapRecord": found.get("cid")}
         self._call("com.atproto.repo.putRecord", "cid", body=body)
@@ -302,14 +330,12 @@ class Bluesky(PublicView):
         self._respect_limit(self._session)
         try:
             try:
-                return self._send(
-                    self._session.pds, self._session.access, method, expect, **request
-                )
-            except Refused as refusal:
-                if not _is_stale_token(refusal):
+                return self._ask_own_host(method, expect, request)
+            except NetworkError as error:
+                may_repeat = isinstance(error, NotDone) or "params" in request
+                if not (may_repeat and _may_have_moved(error) and self._found_new_host()):
                     raise
-            self._renew()
-            return self._send(self._session.pds, self._session.access, method, expect, **request)
+            return self._ask_own_host(method, expect, request)
         except MustWait as wait:
             self._session.limited_until = wait.retry_at
             with self._file.locked() as saved:
@@ -323,65 +349,83 @@ class Bluesky(PublicView):
                 raise NotDone(str(refusal)) from None
             raise
 
+    def _ask_own_host(self, method: str, expect: str, request: Json) -> Json:
+        try:
+            return self._send(self._session.pds, self._session.access, method, expect, **request)
+        except Refused as refusal:
+            if not _is_stale_token(refusal):
+                raise
+        self._renew()
+        return self._send(self._session.pds, self._session.access, method, expect, **request)
+
+    def _found_new_host(self) -> bool:
+        """Ask the login service, now and then, whether the account has left its failing host."""
+        old_host, now = self._session.pds, self._now()
+        if old_host == self._url or 0 <= now - self._asked_for_host_at < _ASK_FOR_HOST_SECONDS:
+            return False
+        self._asked_for_host_at = now
+        try:
+            self._renew(self._url)
+        except LoginRefused:
+            raise
+        except NetworkError:
+            return False  # the host's own failure is the one to report
+        return self._session.pds != old_host
+
     def _respect_limit(self, session: Session) -> None:
         if 0 < session.limited_until - self._now() <= _LONGEST_LIMIT:
             raise self._wait_until(session.limited_until)
 
-    def _renew(self) -> None:
-        """Take another process's newer token, else refresh, else log in with the password."""
+    def _renew(self, host: str = "") -> None:
+        """Take another process's newer token, else refresh, else log in with the password.
+
+        The refresh is asked of `host`: by default, the account's own.
+        """
         stale = self._session.access
         with self._file.locked() as saved:
-            if saved.access in ("", stale):
-                self._respect_limit(saved)
-                try:
-                    granted = self._refresh(saved) or self._log_in(saved)
-                except MustWait as wait:
-                    if wait.retry_at != saved.login_after:  # a 429, and not our own rationing
-                        saved.limited_until = wait.retry_at
-                        self._file.save(saved)
-                    raise
-                # A plain-HTTP service is a test network or a local proxy, and is never left.
-                moved = _pds_in(granted) if self._url.startswith("https:") else ""
-                pds = moved or saved.pds or self._url
-                saved.did, saved.pds = granted["did"], pds
-                saved.access, saved.refresh = granted["accessJwt"], granted["refreshJwt"]
-                self._session = saved  # first, so that a full disk does not cost the login
-                self._file.save(saved)
-            self._session = saved
+            if saved.access not in ("", stale):
+                self._session = saved
+                return
+            self._respect_limit(saved)
+            host = host or saved.pds
+            try:
+                granted = self._refresh(saved, host)
+                if granted is None:
+                    granted, host = self._log_in(saved), self._url
+            except MustWait as wait:
+                if not isinstance(wait, LoginRationed):
+                    saved.limited_until = wait.retry_at
+                    self._file.save(saved)
+                raise
+            # A plain-HTTP service is a test network or a local proxy, and is never left.
+            named_host = _pds_in(granted) if self._url.startswith("https:") else ""
+            saved.did, saved.pds = granted["did"], named_host or host
+            saved.access, saved.refresh = granted["accessJwt"], granted["refreshJwt"]
+            self._session = saved  # first, so that a full disk does not cost the login
+            self._file.save(saved)
 
-    def _refresh(self, saved: Session) -> Json | None:
+    def _refresh(self, saved: Session, host: str) -> Json | None:
+        """New tokens, or None if the session is over."""
         if not saved.refresh:
             return None
         try:
-            granted = self._send(
-                saved.pds, saved.refresh, "com.atproto.server.refreshSession", "did"
-            )
+            granted = self._send(host, saved.refresh, "com.atproto.server.refreshSession", "did")
         except Refused as refusal:
             if refusal.code:
                 return None
             raise NotDone(str(refusal)) from None  # a proxy's page, and no verdict on the token
-        if not saved.refusal:
-            saved.logins, saved.login_after = 0, 0
+        saved.note_refreshed(self._now())
         return granted
 
     def _log_in(self, saved: Session) -> Json:
+        """Log in with the password, if the ration allows it."""
         now = self._now()
-        if saved.tried != self._fingerprint or now > saved.login_after + _LONGEST_LIMIT:
-            saved.logins, saved.login_after, saved.refusal = 0, 0, ""
-        waiting = 0 < saved.login_after - now <= _LONGEST_LOGIN_WAIT
-        if waiting and not (saved.outage and self._is_up()):
-            when = timestamp(saved.login_after)
-            if saved.refusal:
-                raise LoginRefused(f"{saved.refusal} (this one is not tried again before {when})")
-            if saved.outage:
-                raise NotDone(f"{self._url} is down. The login waits for it, or until {when}")
-            raise MustWait(f"logins are rationed; the next is at {when}", saved.login_after)
+        saved.offer_password(self._fingerprint, now)
+        if wait := saved.login_wait(now, server_is_back=saved.outage and self._is_up()):
+            raise wait
 
-        # Counted before it is made, so that a crash loop cannot repeat it.
         untried = replace(saved)
-        saved.login_after = now + min(_LOGIN_WAIT * 3**saved.logins, _LONGEST_LOGIN_WAIT)
-        saved.tried, saved.logins, saved.refusal = self._fingerprint, saved.logins + 1, ""
-        saved.outage = False
+        saved.count_login(now)  # before it is made, so that a crash loop cannot repeat it
         self._file.save(saved)
         body = {"identifier": self._handle, "password": self._password}
         try:
@@ -392,29 +436,27 @@ class Bluesky(PublicView):
             self._file.save(untried)
             raise
         except Refused as refusal:
-            if not refusal.code and refusal.status != 401:
+            if not refusal.code and refusal.status != HTTPStatus.UNAUTHORIZED:
                 raise NotDone(f"{refusal}. Is BLUESKY_SERVICE right?") from None
-            saved.refusal = (
-                f"{self._url} refused the login for {self._handle} ({refusal.code or 401})."
+            why = refusal.code or refusal.status
+            message = (
+                f"{self._url} refused the login for {self._handle} ({why})."
                 " Check BLUESKY_HANDLE, and that BLUESKY_APP_PASSWORD is a current app password"
             )
-            saved.login_after = now + _LONGEST_LOGIN_WAIT
+            saved.note_login_refused(message, now)
             self._file.save(saved)
-            raise LoginRefused(saved.refusal) from None
+            raise LoginRefused(message) from None
         except MustWait:
             raise
         except NetworkError:
-            if saved.logins < _MOST_OUTAGE_LOGINS:
-                saved.login_after = min(saved.login_after, now + _LONGEST_OUTAGE_WAIT)
             saved.outage = not self._is_up()
             self._file.save(saved)
             raise
-        if saved.logins == 1:  # one revoked session is replaced at once; a run of them is rationed
-            saved.login_after = now
+        saved.note_login_granted(now)
         return granted
 
     def _is_up(self) -> bool:
-        """By a call that costs no login."""
+        """Whether the login service answers a call that costs no login."""
         try:
             self._send(self._url, "", "com.atproto.server.describeServer", params={})
         except NetworkError:
@@ -427,9 +469,29 @@ class Bluesky(PublicView):
         return sha256(self._password.encode()).hexdigest()[:4]
 
 
+def _hide_content_type(response: httpx.Response) -> None:
+    """Make the SDK hand over the bytes.
+
+    Its own parser rejects a whole answer for one deeply nested record, or half a surrogate pair.
+    """
+    response.headers.pop("content-type", None)
+
+
+def _is_blueskys(url: str) -> bool:
+    return f".{urlsplit(url).hostname}".endswith(_BLUESKYS_HOSTS)
+
+
 def _is_stale_token(refusal: Refused) -> bool:
-    unauthorised = refusal.status == 401 and refusal.code not in ("", "AccountTakedown")
-    return unauthorised or refusal.code in _STALE_TOKEN
+    if refusal.status == HTTPStatus.UNAUTHORIZED:
+        return refusal.code not in ("", "AccountTakedown")
+    return refusal.code in _STALE_TOKEN
+
+
+def _may_have_moved(error: NetworkError) -> bool:
+    """Whether this is how a host fails once it is gone, or the account has left it."""
+    if isinstance(error, Refused):
+        return not error.code or error.code in _MOVED_AWAY
+    return not isinstance(error, MustWait | LoginRefused)
 
 
 def _pds_in(granted: Json) -> str:

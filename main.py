@@ -5,9 +5,7 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import os
-import signal
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -27,6 +25,9 @@ if TYPE_CHECKING:
     from service.bot import Bot
 
 Args = argparse.Namespace
+
+_TICK_SECONDS, _LONGEST_GAP_SECONDS = 1, 5
+_INTERRUPTED = 130  # a shell's exit status for Ctrl-C
 
 
 def load_settings() -> Settings:
@@ -68,61 +69,44 @@ def open_bot(settings: Settings) -> Iterator[Bot]:
 
 
 def sole_use(settings: Settings) -> AbstractContextManager[None]:
-    from service.process import lock
+    from service import process
 
-    return lock(Path(f"{settings.database}.lock"), "the bot, or another turn or reset,")
+    return process.sole_use(settings.database)
 
 
 def daemon(_: Args) -> int:
     from apscheduler.schedulers.background import BackgroundScheduler
 
-    from service.bot import log
-    from service.operator import programs
-    from service.process import Heartbeat
-    from service.tick import supervised_tick
+    from service.daemon import Supervisor
 
     settings = load_settings()
-    with sole_use(settings), open_bot(settings) as bot:
-        beat = Heartbeat(os.getpid(), programs.head(), bot.now(), 0)
-        fatal: list[Exception] = []
-
-        def job() -> None:
-            nonlocal beat
-            try:
-                starting, beat = not beat.at, supervised_tick(bot, beat)
-                if starting and bot.trouble and not sys.stdout.isatty():
-                    print(f"Started, and waiting: {bot.trouble}", file=sys.stderr)
-            except Exception as error:
-                fatal.append(error)
-                bot.stopping.set()
-
+    with sole_use(settings), Supervisor(settings) as supervisor, open_bot(settings) as bot:
         # Deadlines are in the database, so the scheduler only has to keep asking what is due.
         scheduler = BackgroundScheduler(timezone="UTC")
-        scheduler.add_job(job, "interval", seconds=1, coalesce=True, misfire_grace_time=None)
-        for signal_number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(signal_number, lambda *_: bot.stopping.set())
-        log.info("started in %s mode", settings.post_mode)
-        # A crowded turn makes many objects; without this, collecting keeps walking the SDK's.
-        gc.freeze()
-        gc.set_threshold(20_000)
+        scheduler.add_job(
+            supervisor.tick,
+            "interval",
+            seconds=_TICK_SECONDS,
+            args=[bot],
+            coalesce=True,
+            misfire_grace_time=None,
+        )
+        supervisor.start(bot)
         scheduler.start()
         while not bot.stopping.is_set():
-            time.sleep(0.2)
+            supervisor.watch(bot)
             keep_ticking(scheduler)
-        scheduler.shutdown()  # waits for the tick in hand
-    if fatal:
-        log.error("stopped: %s", fatal[0])
-        raise fatal[0]
-    log.info("stopped")
+        scheduler.shutdown(wait=False)
+        supervisor.finish()
     return 0
 
 
 def keep_ticking(scheduler: BackgroundScheduler) -> None:
-    """APScheduler goes by the wall clock: set back an hour, it would wait that hour out."""
+    """Undo the wait that APScheduler would make for a wall clock that has been set back."""
     now = datetime.now(UTC)
     for job in scheduler.get_jobs():
-        if (job.next_run_time - now).total_seconds() > 5:
-            job.reschedule("interval", seconds=1)
+        if (job.next_run_time - now).total_seconds() > _LONGEST_GAP_SECONDS:
+            job.reschedule("interval", seconds=_TICK_SECONDS)
 
 
 def turn(_: Args) -> int:
@@ -138,10 +122,10 @@ def new_board(args: Args) -> int:
     from wire.network import NetworkError
 
     with closing(open_database(load_settings())) as db:
-        db.set("new_board", True)
+        db.meta.new_board = True
         try:
             with suppress(Busy):
-                if not db.get("paused"):
+                if not db.meta.paused:
                     return turn(args)
         except (Failure, NetworkError) as error:
             raise Failure(
@@ -154,7 +138,7 @@ def new_board(args: Args) -> int:
 def pause(args: Args) -> int:
     paused = args.command == "pause"
     with closing(open_database(load_settings())) as db:
-        db.set("paused", paused)
+        db.meta.paused = paused
     print("Paused: nothing is posted until resume." if paused else "Resumed.")
     return 0
 
@@ -229,23 +213,14 @@ def dashboard(args: Args) -> int:
 def reset(args: Args) -> int:
     from service.operator import wiping
 
-    settings, posts, game = load_settings(), args.posts or args.all, args.db or args.all
-    with closing(open_database(settings, read_only=True)) as db:
-        plan = wiping.describe_reset(db, posts, game)
-    if args.dry_run:
-        print(f"Would {plan}.")
-        return 0
-    with sole_use(settings), closing(open_database(settings)) as db:
-        if not args.yes:
-            wiping.confirm(plan)
-        print(f"Backed up to {db.back_up(time.time())}.", flush=True)
-        if posts:
-            with open_bot(settings) as bot:
-                wiping.delete_posts(bot)
-        if game:
-            db.clear_game(time.time())
-            print("Erased the boards and scores.")
-    return 0
+    return wiping.reset(
+        load_settings(),
+        open_bot,
+        posts=args.posts or args.all,
+        game=args.db or args.all,
+        dry_run=args.dry_run,
+        ask=not args.yes,
+    )
 
 
 def restore(args: Args) -> int:
@@ -259,12 +234,17 @@ def restore(args: Args) -> int:
 def setup(args: Args) -> int:
     from service.operator import setup
 
-    for step in (setup.check, setup.stop, setup.restart, setup.reload_watcher):
-        if getattr(args, step.__name__):
-            if args.dry_run and step is not setup.check:
-                print(f"Would {'stop' if args.stop else 'restart'} the launchd jobs.")
-                return 0
-            return step()
+    if args.check:
+        return setup.check()
+    if args.dry_run and (args.stop or args.restart or args.reload_watcher):
+        print(f"Would {'stop' if args.stop else 'restart'} the launchd jobs.")
+        return 0
+    if args.stop:
+        return setup.stop()
+    if args.restart:
+        return setup.restart()
+    if args.reload_watcher:
+        return setup.reload_watcher()
     return setup.setup(dry_run=args.dry_run)
 
 
@@ -369,7 +349,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         status: int = args.run(args)
         sys.stdout.flush()
     except KeyboardInterrupt:
-        return 130
+        return _INTERRUPTED
     except BrokenPipeError:  # as under `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
@@ -385,8 +365,8 @@ def is_expected(error: Exception) -> bool:
     """Whether its message says all that the operator needs. Anything else is a bug."""
     import db
     from config import ConfigError
+    from service.bot import Halted
     from service.process import Busy
-    from service.publishing import Halted
     from userfiles.text import UnreadableFile
     from wire.network import NetworkError
 

@@ -43,6 +43,7 @@ class DryNetwork:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._uploaded = b""
+        self.requests_made = 0
 
     def account(self) -> str:
         return _DID
@@ -78,6 +79,9 @@ class DryNetwork:
 
     def profiles(self, dids: Sequence[str]) -> list[Profile]:
         return []
+
+    def label_as_bot(self) -> None:
+        """There is no profile to label."""
 
     def label_and_pin(self, post: Ref) -> None:
         (self._folder / "profile.txt").write_text(f"label: bot\npinned: {post.uri}\n")

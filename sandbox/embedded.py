@@ -24,9 +24,11 @@ from wire.views import dig, quoted_in, seconds
 
 URL = "http://127.0.0.1:9"  # never dialled: requests are handed over in process
 
-_ACCESS_LIFE = 2 * 3600
+_ACCESS_LIFE, _REFRESH_LIFE = 2 * 3600, 90 * 86_400
 _THREAD_DEPTH, _NOTIFY_DEPTH = 10, 4
 _GATES, _BLOCKS = "app.bsky.feed.threadgate", "app.bsky.graph.block"
+_PROFILE = "app.bsky.actor.profile"
+_MODERATOR = "did:plc:moderator"
 
 
 class XrpcError(Exception):
@@ -43,6 +45,8 @@ class Account:
     muted: set[str] = field(default_factory=set)
     # In the order listed: by `indexedAt`, then by arrival. The last of each is the post's URI.
     notified: list[tuple[str, int, str]] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)  # put on it by a moderator
+    app_passwords: list[str] = field(default_factory=list)
 
 
 class EmbeddedNetwork(httpx.BaseTransport):
@@ -117,19 +121,24 @@ class EmbeddedNetwork(httpx.BaseTransport):
     def _create_account(self, _: str, args: Json) -> Json:
         return self._refresh_session(self.register(args["handle"], args["password"]), {})
 
+    def _create_app_password(self, did: str, args: Json) -> Json:
+        password = f"test-only-pass-{next(self._serial):04}"
+        self._own(did).app_passwords.append(password)
+        return {"name": args["name"], "password": password}
+
     def _describe_server(self, _: str, __: Json) -> Json:
         return {"did": "did:web:localhost", "availableUserDomains": [".test"]}
 
     def _create_session(self, _: str, args: Json) -> Json:
         for account in self.accounts.values():
             named = args["identifier"] in (account.handle, account.did)
-            if named and args["password"] == account.password:
+            if named and args["password"] in (account.password, *account.app_passwords):
                 return self._refresh_session(account.did, {})
         raise XrpcError(401, "AuthenticationRequired")
 
     def _refresh_session(self, did: str, args: Json) -> Json:
         session = self._get_session(did, args)
-        for name, life in (("accessJwt", _ACCESS_LIFE), ("refreshJwt", 90 * 86_400)):
+        for name, life in (("accessJwt", _ACCESS_LIFE), ("refreshJwt", _REFRESH_LIFE)):
             session[name] = f"{name}-{next(self._serial)}"
             self.tokens[session[name]] = (did, self.now() + life)
         return session
@@ -266,8 +275,13 @@ class EmbeddedNetwork(httpx.BaseTransport):
 
     def _get_profiles(self, did: str, args: Json) -> Json:
         def profile(account: Account) -> Json:
+            record = account.repo[_PROFILE].get("self")
+            own = dig(record, "value", "labels", "values", default=[])
+            labels = [{"src": account.did, **label} for label in own]
+            labels += [{"src": _MODERATOR, "val": label} for label in account.labels]
             return {
                 **self._author(did, account),
+                "labels": labels,
                 "followersCount": len(self.accounts) - 1,
                 "followsCount": 0,
                 "postsCount": len(account.repo[POSTS]),

@@ -9,20 +9,21 @@ from contextlib import suppress
 
 import db
 from service.bot import Bot, log
+from wire.backoff import Backoff
 
 # Every retry of a board post uploads its picture, and an account gets 1,000 uploads a day.
-_FIRST_RETRY, _LONGEST_RETRY = 5, 300
+_RETRIES = Backoff(first_seconds=5, longest_seconds=300)
 
 
 def is_waiting(bot: Bot) -> bool:
-    """A wait longer than any that is set here means that the clock has gone back."""
-    return bool(0 < max(bot.resume_at, bot.db.get("retry_at", 0)) - bot.now() <= _LONGEST_RETRY)
+    now = bot.now()
+    return any(_RETRIES.is_waiting(until, now) for until in (bot.resume_at, bot.db.meta.retry_at))
 
 
 def wait(bot: Bot, until: float) -> None:
     bot.resume_at = until
     with suppress(db.Error):  # on a full disk, only this process remembers it
-        bot.db.set("retry_at", until)
+        bot.db.meta.retry_at = until
 
 
 def failed(bot: Bot, trouble: str, *, trace: bool = False) -> None:
@@ -31,11 +32,11 @@ def failed(bot: Bot, trouble: str, *, trace: bool = False) -> None:
     bot.done_at.pop("poll", None)  # recovery is proved by a read, and not by having nothing to do
     failures = 1
     with suppress(db.Error):
-        failures += bot.db.get("failures", 0)
-        bot.db.set("failures", failures)
-    wait(bot, bot.now() + min(_FIRST_RETRY * 2 ** min(failures - 1, 10), _LONGEST_RETRY))
+        failures += bot.db.meta.failures
+        bot.db.meta.failures = failures
+    wait(bot, bot.now() + _RETRIES.after(failures))
 
 
 def recovered(bot: Bot) -> None:
     bot.trouble = ""
-    bot.db.set("failures", 0)
+    bot.db.meta.failures = 0

@@ -9,17 +9,18 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import MISSING, make_dataclass
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_type_hints
 
-from wire.session import write_private
+from wire.files import read_json, write_private
 
 LOG_TIME = "%Y-%m-%dT%H:%M:%SZ"
 LOGS_KEPT = 5
 
-_LOG_BYTES = 2_000_000
+_LOG_BYTES, _TRIMMED_BYTES = 2_000_000, 500_000
 
 
 class Busy(Exception):
@@ -28,7 +29,7 @@ class Busy(Exception):
 
 @contextmanager
 def lock(path: Path, holder: str, *, wait: bool = False) -> Iterator[None]:
-    """The kernel frees it when the process dies, so it is never stale."""
+    """Hold a lock file. The kernel frees it when the process dies, so it is never stale."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a+") as file:
         try:
@@ -42,8 +43,13 @@ def lock(path: Path, holder: str, *, wait: bool = False) -> Iterator[None]:
         yield
 
 
+def sole_use(database: Path) -> AbstractContextManager[None]:
+    """Keep out any other process that would play on this database, or replace it."""
+    return lock(Path(f"{database}.lock"), "the bot, or another turn or reset,")
+
+
 def start_logging(path: Path) -> None:
-    """launchd keeps the process's own output in another file, so only a terminal gets an echo."""
+    """Log to a rotating file. Only a terminal gets an echo, since launchd would file it again."""
     path.parent.mkdir(parents=True, exist_ok=True)
     handlers: list[logging.Handler] = [
         RotatingFileHandler(path, maxBytes=_LOG_BYTES, backupCount=LOGS_KEPT, encoding="utf-8")
@@ -64,11 +70,15 @@ def logs_folder(home: Path) -> Path:
     return home / "logs"
 
 
+def _heartbeat_path(home: Path) -> Path:
+    return logs_folder(home) / "heartbeat.json"
+
+
 def trim_job_logs(home: Path) -> None:
-    """launchd never rotates, and follows a renamed file, so these are cut down in place."""
+    """Cut the jobs' logs down in place: launchd never rotates, and follows a renamed file."""
     for path in logs_folder(home).glob("*.log"):
         if path.stat().st_size > _LOG_BYTES:
-            path.write_bytes(path.read_bytes()[-_LOG_BYTES // 4 :])
+            path.write_bytes(path.read_bytes()[-_TRIMMED_BYTES:])
 
 
 class Heartbeat(NamedTuple):
@@ -80,19 +90,32 @@ class Heartbeat(NamedTuple):
     at: float
     trouble: str = ""
     crashed: bool = False  # the last tick met a fault in the code
+    trouble_since: float = 0  # with no good tick since, in this process or an earlier one
+    needs_operator: bool = False  # the trouble will not pass by itself
 
-    def write(self, home: Path) -> None:
-        with suppress(OSError):
-            logs_folder(home).mkdir(exist_ok=True)
-            write_private(logs_folder(home) / "heartbeat.json", json.dumps(self._asdict()))
+    def with_trouble(self, trouble: str, now: float, *, needs_operator: bool) -> Heartbeat:
+        """The beat at `now`. Trouble that follows trouble keeps its start."""
+        since = min(self.trouble_since or now, now) if trouble else 0
+        return self._replace(
+            at=now, trouble=trouble, trouble_since=since, needs_operator=needs_operator
+        )
+
+    def write(self, home: Path) -> bool:
+        """Whether it was written. If not, no older beat is left to say that all is well."""
+        path, text = _heartbeat_path(home), json.dumps(self._asdict())
+        try:
+            path.parent.mkdir(exist_ok=True)
+            write_private(path, text)
+        except OSError:
+            with suppress(OSError):
+                path.unlink()  # on a full disk, this also makes room for the next one
+            return False
+        return True
 
     @classmethod
     def read(cls, home: Path) -> Heartbeat | None:
-        try:
-            saved = json.loads((logs_folder(home) / "heartbeat.json").read_text())
-            return cls(**{name: saved[name] for name in cls._fields if name in saved})
-        except (OSError, ValueError, TypeError):
-            return None
+        saved = read_json(_SavedBeat, _heartbeat_path(home))
+        return cls(**vars(saved)) if saved else None
 
     @property
     def running(self) -> bool:
@@ -101,3 +124,13 @@ class Heartbeat(NamedTuple):
         except OSError:
             return False
         return True
+
+
+# The same fields: pydantic skips a later release's keys for a dataclass, but not for a tuple.
+_SavedBeat = make_dataclass(
+    "_SavedBeat",
+    [
+        (name, kind, Heartbeat._field_defaults.get(name, MISSING))
+        for name, kind in get_type_hints(Heartbeat).items()
+    ],
+)

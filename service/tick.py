@@ -2,75 +2,132 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 import db
-from service import backoff, inbox, leaderboard, outbox, publishing, turns, upkeep
-from service.bot import Bot
+from service import account, backoff, inbox, leaderboard, outbox, publishing, turns, upkeep
+from service.bot import Bot, Halted, Paused
 from service.closing import ShortRead
 from service.process import Heartbeat
-from service.publishing import Halted
+from store.connection import is_busy
 from wire.network import LoginRefused, NetworkError
+
+OVERDUE_SECONDS = 600  # longer than a turn may wait for a short read
+
+_CLOCK_SLACK_SECONDS = 60
+_BEAT_SECONDS = 15
+_WATCHED_SECONDS = 120  # a deploy watches a new bot, which so beats after every tick
+_DISK_REMEDY = "Free some disk space, and check that the bot's folder can be written"
 
 
 def tick(bot: Bot) -> None:
     """Passing faults are logged and waited out. It raises only what the operator must fix."""
+    _tick(bot)
+
+
+def _tick(bot: Bot) -> Exception | None:
+    """Do what is due, and return the fault that got in the way, if one did."""
     try:
-        if not backoff.is_waiting(bot) and not bot.db.get("paused"):
+        bot.check_not_paused()
+        if not backoff.is_waiting(bot):
             _do_what_is_due(bot)
             backoff.recovered(bot)
+        elif bot.db.meta.failures and not bot.trouble:
+            bot.trouble = "its last attempt failed, and it is waiting to try again. See the log"
     except LoginRefused:
         raise
     except ShortRead as short:
         backoff.wait(bot, short.retry_at)
+    except Paused:
+        bot.trouble = ""
+        bot.done_at.pop("poll", None)  # so that a read proves all well after `resume`
     except Halted as halted:
         bot.trouble = str(halted)
-    except (NetworkError, db.Error, OSError) as error:
+        return halted
+    except NetworkError as error:
+        backoff.failed(bot, str(error))
+        return error
+    except (db.Error, OSError) as error:
         if db.is_damage(error):
             bot.db.refuse_as_damaged(str(error))
-        backoff.failed(bot, str(error))
+        remedy = "Close any other program that has it open" if is_busy(error) else _DISK_REMEDY
+        backoff.failed(bot, f"{error}. {remedy}")
+        return error
+    return None
 
 
 def supervised_tick(bot: Bot, beat: Heartbeat) -> Heartbeat:
     """The daemon's tick: a fault in the code is logged and retried, and shows in the heartbeat."""
     crashed = False
     try:
-        tick(bot)
+        fault = _tick(bot)
     except (LoginRefused, db.DatabaseError):
         raise
     except Exception as error:
-        crashed = True
-        backoff.failed(bot, f"unexpected {type(error).__name__}: {error}", trace=True)
-    now = bot.now()
+        fault, crashed = error, True
+        trouble = f"unexpected {type(error).__name__}: {error}. Deploy a fix; the log has the trace"
+        backoff.failed(bot, trouble, trace=True)
+
+    if fault:
+        needs_operator = not (isinstance(fault, NetworkError) or is_busy(fault))
+    else:  # any trouble is an earlier tick's, which is being waited out
+        needs_operator = beat.needs_operator and bool(bot.trouble)
     crashed |= beat.crashed and bool(bot.trouble)
-    beat = beat._replace(at=now, trouble=bot.trouble, crashed=crashed)
-    # Often at first, while a deploy is watching.
-    if bot.is_due("heartbeat", 0 if now - beat.started < 120 else 15):
-        beat.write(bot.settings.minesweeper_home)
+    trouble = bot.trouble or _lateness(bot)
+    latest = beat.with_trouble(trouble, bot.now(), needs_operator=needs_operator)
+    return _recorded(bot, latest._replace(crashed=crashed), changed=trouble != beat.trouble)
+
+
+def _lateness(bot: Bot) -> str:
+    """Trouble that no fault explains: a board post that is overdue and still not made."""
+    with suppress(db.Error):
+        board = bot.db.latest_board()
+        if board and bot.now() - board["deadline"] > OVERDUE_SECONDS and not bot.db.meta.paused:
+            return "a board post is overdue. See the log"
+    return ""
+
+
+def _recorded(bot: Bot, beat: Heartbeat, *, changed: bool) -> Heartbeat:
+    """Write the beat if that is due. One that cannot be written is trouble in itself."""
+    home = bot.settings.minesweeper_home
+    at_once = changed or beat.at - beat.started < _WATCHED_SECONDS
+    if bot.is_due("heartbeat", 0 if at_once else _BEAT_SECONDS) and not beat.write(home):
+        trouble = f"its heartbeat cannot be written. {_DISK_REMEDY}"
+        beat = beat.with_trouble(trouble, beat.at, needs_operator=True)
     return beat
 
 
 def _do_what_is_due(bot: Bot) -> None:
     bot.account()
+    account.label_as_bot(bot)
     if _board_post_is_due(bot):
         turns.post_board(bot)
-    elif not bot.known_alone:  # before this process sends anything from a database that may be old
-        publishing.check_alone(bot)
-    elif bot.is_due("poll", bot.settings.poll_seconds):
-        try:
-            inbox.poll(bot)
-        except inbox.PostMissing:
-            turns.post_again(bot)
+    else:
+        if not bot.known_alone:  # before this process sends anything from a database that is old
+            publishing.check_alone(bot)
+        if bot.is_due("poll", bot.settings.poll_seconds):
+            _poll(bot)
     leaderboard.queue_if_due(bot)
     outbox.send(bot)
     upkeep.count_followers(bot)
+    account.look_for_labels(bot)
     upkeep.daily(bot)
+
+
+def _poll(bot: Bot) -> None:
+    try:
+        inbox.poll(bot)
+    except inbox.PostMissing:
+        turns.post_again(bot)
 
 
 def _board_post_is_due(bot: Bot) -> bool:
     board, now = bot.db.latest_board(), bot.now()
-    if board is None or bot.db.get("new_board") or bot.db.intent():
+    if board is None or bot.db.meta.new_board or bot.db.intent():
         return True
     if board["status"] == "playing" and not bot.db.board_posts(1):  # after `reset --posts`
         return True
-    if board["deadline"] > now + bot.db.get("wait") + 60:  # the clock has been set back
-        bot.db.set_deadline(board["number"], now + bot.db.get("wait"))
+    full_time_ends = now + bot.db.meta.wait
+    if board["deadline"] > full_time_ends + _CLOCK_SLACK_SECONDS:  # the clock has been set back
+        bot.db.set_deadline(board["number"], full_time_ends)
     return bool(now >= board["deadline"])

@@ -8,16 +8,19 @@ from service.process import trim_job_logs
 from service.schedule import DAY, WEEK
 from wire.network import NetworkError
 
+# Longer than `inbox` looks back, so that a forgotten reply is never taken for a new one.
+_REPLIES_KEPT_SECONDS = 2 * WEEK
+
 
 def daily(bot: Bot) -> None:
     db, now = bot.db, bot.now()
-    if 0 <= now - db.get("backed_up_at", 0) < DAY:
+    if 0 <= now - db.meta.backed_up_at < DAY:
         return
-    # Longer than `inbox` looks back, so that a forgotten reply is never taken for a new one.
-    db.forget_replies(min([now - 2 * WEEK, *(post["created_at"] for post in inbox.open_posts(db))]))
+    still_open = [post["created_at"] for post in inbox.open_posts(db)]
+    db.forget_replies(min([now - _REPLIES_KEPT_SECONDS, *still_open]))
     db.verify()  # or fourteen copies of the damage would push out the good backups
     db.back_up(now)
-    db.set("backed_up_at", now)
+    db.meta.backed_up_at = now
     trim_job_logs(bot.settings.minesweeper_home)
 
 

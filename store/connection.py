@@ -18,6 +18,7 @@ Error = sqlite3.Error
 Migrations = Sequence[tuple[int, str]]
 
 _LOCK_WAIT_SECONDS = 10
+_LONGEST_FINDING = 80  # characters of what SQLite says is wrong
 _PRIMARY_CODE = 0xFF  # the low byte of one of SQLite's extended error codes
 
 
@@ -33,9 +34,21 @@ class ForeignDatabase(DatabaseError):
         self.path = path
 
 
+class NoGame(DatabaseError):
+    """There is nothing to read yet."""
+
+
 def is_damage(error: BaseException) -> bool:
-    code = getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE
-    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+    return _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def is_busy(error: BaseException) -> bool:
+    """Whether another process held the file for too long, which passes by itself."""
+    return _code(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+
+
+def _code(error: BaseException) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE
 
 
 def to_json(value: Any) -> str:
@@ -64,7 +77,7 @@ class Connection:
         self.path = path
         self._durable = durable
         if read_only and not path.exists():
-            raise DatabaseError(f"there is no game yet in {path}; the first turn starts one")
+            raise NoGame(f"there is no game yet in {path}; the first turn starts one")
         if path.exists() and not path.stat().st_size and backups_of(path):
             self.refuse_as_damaged("it is empty")
         try:
@@ -87,7 +100,7 @@ class Connection:
         self._run("PRAGMA query_only = ON")  # not mode=ro, which Apple's SQLite fails on WAL
         version = self._usable_format(migrations)
         if not version:
-            raise DatabaseError(f"there is no game yet in {self.path}")
+            raise NoGame(f"there is no game yet in {self.path}")
         if version < len(migrations):  # only the bot migrates the file; a reader migrates a copy
             with closing(self._sql) as file:
                 self._sql = _connect(":memory:")
@@ -142,7 +155,7 @@ class Connection:
 
     def verify(self) -> None:
         if (finding := self._value("PRAGMA quick_check(1)")) != "ok":
-            self.refuse_as_damaged(" ".join(finding.split())[:80])
+            self.refuse_as_damaged(" ".join(finding.split())[:_LONGEST_FINDING])
 
     def refuse_as_damaged(self, why: str) -> NoReturn:
         backups = backups_of(self.path)

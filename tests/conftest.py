@@ -11,7 +11,9 @@ from hypothesis import HealthCheck, settings
 import config
 from sandbox.embedded import EmbeddedNetwork
 from sandbox.world import World
+from service.operator import deploy
 from support.boards import TUESDAY
+from support.quick import skip_disk_syncs
 from support.servers import Loopback, Servers
 
 settings.register_profile(
@@ -30,6 +32,25 @@ def no_real_settings(monkeypatch, tmp_path):
     for name in config.NAMES:
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("MINESWEEPER_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture(autouse=True)
+def no_real_deploys(monkeypatch, tmp_path):
+    """Nor how the last deploy of this checkout went."""
+    monkeypatch.setattr(deploy, "WORK", tmp_path / "deploy")
+    monkeypatch.setattr(deploy, "_GIT_LOCK", tmp_path / "index.lock")
+
+
+@pytest.fixture(autouse=True)
+def no_disk_syncs(request, monkeypatch):
+    """They are slow on a Mac, where this suite gates each deploy. `durable` keeps them."""
+    if "durable" not in request.fixturenames:
+        skip_disk_syncs(monkeypatch.setattr)
+
+
+@pytest.fixture
+def durable():
+    """For a test that is about waiting for the disk."""
 
 
 @pytest.fixture
@@ -71,7 +92,7 @@ def embedded():
 
 @pytest.fixture
 def reference(testnet):
-    return Servers(testnet["pds"], testnet["appview"])
+    return Servers(testnet["pds"], testnet["appview"], main=config.CODE / "main.py")
 
 
 @pytest.fixture(params=["embedded", pytest.param("reference", marks=pytest.mark.reference)])

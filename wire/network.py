@@ -23,7 +23,7 @@ class NotDone(NetworkError):
 
 
 class Unreachable(NotDone):
-    pass
+    """No connection was made."""
 
 
 class Refused(NotDone):
@@ -84,9 +84,12 @@ class Profile(NamedTuple):
     follows: int
     posts: int
     silenced: bool = False  # the operator has muted or blocked the account
+    labels: tuple[str, ...] = ()  # put on the account by moderators
 
 
 class Network(Protocol):
+    requests_made: int  # it rises for as long as a slow tick is getting somewhere
+
     def account(self) -> str:
         """The bot's DID, logging in if need be."""
 
@@ -113,6 +116,9 @@ class Network(Protocol):
 
     def profiles(self, dids: Sequence[str]) -> list[Profile]:
         """Those of the accounts that are still there."""
+
+    def label_as_bot(self) -> None:
+        """Mark the account as a bot, keeping the rest of the profile."""
 
     def label_and_pin(self, post: Ref) -> None:
         """Mark the account as a bot and pin the post, keeping the rest of the profile."""

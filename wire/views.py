@@ -57,7 +57,7 @@ def dig(value: Any, *path: str, default: Any = "") -> Any:
 
 
 def seconds(stamp: str) -> float:
-    """0 for a time that cannot be read, which ranks it last."""
+    """A timestamp as Unix time. One that cannot be read is 0, which ranks it last."""
     try:
         moment = datetime.fromisoformat(stamp)
         return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
@@ -85,7 +85,7 @@ def without_spans(text: str, spans: Iterable[tuple[int, int]]) -> str:
 
 
 def read_post(view: Any) -> Post | None:
-    """From a post view or a notification, as `loads` left it. None for a placeholder."""
+    """The post in a view or a notification that `loads` has read. None for a placeholder."""
     post = view.get("read") if isinstance(view, dict) else None
     return post if isinstance(post, Post) else None
 
@@ -130,6 +130,16 @@ def _read_post(view: Json) -> Post | None:
 def is_silenced(profile: Json) -> bool:
     """Whether the account that asked has muted or blocked this one."""
     return any(map(_object(profile.get("viewer")).get, _SILENCERS))
+
+
+def moderators_labels(profile: Json) -> tuple[str, ...]:
+    """The labels in force on an account, apart from those that it gave itself."""
+    values = {
+        dig(label, "val")
+        for label in dig(profile, "labels", default=[])
+        if dig(label, "src") != profile.get("did") and not dig(label, "neg", default=False)
+    }
+    return tuple(sorted(values - {""}))
 
 
 def quoted_in(record: Json) -> str:

@@ -8,14 +8,16 @@ import db
 import renderer
 from posts.answers import HOW_TO_PLAY
 from posts.richtext import Part, compose
-from service import leaderboard, outbox, publishing, turns, upkeep
-from service.bot import Bot, log
+from service import account, leaderboard, outbox, publishing, turns, upkeep
+from service.bot import Bot, Paused, log
 from service.operator import Failure
 from wire import records
 from wire.network import NetworkError, Ref
 
 
 def turn(bot: Bot) -> int:
+    bot.check_not_paused()
+    account.label_as_bot(bot)
     turns.post_board_now(bot)
     post = bot.db.board_posts(1)[0]
     print(f"Posted board {post['board']}, turn {post['turn']}: {_where(bot, post['uri'])}")
@@ -23,7 +25,7 @@ def turn(bot: Bot) -> int:
         leaderboard.queue_if_due(bot)
         outbox.send(bot, at_once=True)
         upkeep.daily(bot)
-    except (NetworkError, db.Error, OSError) as error:  # the board post stands, whatever follows
+    except (NetworkError, Paused, db.Error, OSError) as error:  # the board post stands regardless
         log.warning("after the turn: %s", error)
     if waiting := len(bot.db.outbox()):
         print(f"{waiting} more could not be sent yet, and stay queued.")
@@ -41,19 +43,19 @@ def post_standings(bot: Bot) -> int:
 
 
 def profile(bot: Bot) -> int:
-    """Run again, it pins the same post, unless that has been deleted."""
+    """Label the account and pin a how-to-play post: the same one, unless it has been deleted."""
     _check_may_post(bot)
-    key = bot.db.get("tutorial")
+    key = bot.db.meta.tutorial
     ref = bot.network.find(key) if key else None
     if ref is None:
-        if key not in [letter["key"] for letter in bot.db.outbox()]:
+        if key is None or key not in [letter["key"] for letter in bot.db.outbox()]:
             text = compose([Part(HOW_TO_PLAY)], bot.settings.hashtag_always)
             letter = outbox.illustrated(
                 outbox.letter(bot, "tutorial", text), renderer.tutorial_picture()
             )
             with bot.db.transaction():
                 key = outbox.post_later(bot, letter)
-                bot.db.set("tutorial", key)
+                bot.db.meta.tutorial = key
         ref = _send_now(bot, [key])
     bot.network.label_and_pin(ref)
     print(f"The profile has the bot label, and pins {_where(bot, ref.uri)}")
@@ -68,13 +70,13 @@ def _where(bot: Bot, uri: str) -> str:
 
 
 def _check_may_post(bot: Bot) -> None:
-    turns.check_not_paused(bot)
+    bot.check_not_paused()
     bot.account()
     publishing.check_alone(bot)
 
 
 def _send_now(bot: Bot, keys: Sequence[str]) -> Ref:
-    """A daemon may send the same letters meanwhile; their keys make that harmless."""
+    """Send these letters. A daemon may do so too, which their keys make harmless."""
     why = "see the log"
     try:
         outbox.send(bot, at_once=True, only=keys)

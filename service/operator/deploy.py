@@ -12,7 +12,7 @@ import shutil
 import sys
 import time
 from contextlib import AbstractContextManager
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from hashlib import sha256
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from config import CODE
 from service.operator import Failure, launchd, programs
 from service.operator.programs import git
 from service.process import Heartbeat, lock
-from wire.session import write_private
+from wire.files import read_json, write_private
 
 WORK = CODE / ".deploy"
 
@@ -29,6 +29,11 @@ _VENV, _VENVS, _TRIAL = CODE / ".venv", WORK / "venvs", WORK / "trial"
 _STEP_SECONDS = 1800
 _STEADY_SECONDS = 5  # a new bot must keep beating this long
 _RETRY_SECONDS = 3600
+_RESTART_SECONDS = 400
+_LOOK_EVERY_SECONDS = 0.5
+_GIT_LOCK = CODE / ".git/index.lock"
+_GIT_LOCK_STALE_SECONDS = 3600
+_LINES_SHOWN = 25  # of a failed step's output
 
 
 @dataclass
@@ -42,14 +47,11 @@ class Record:
     # Set while the checkout is being changed, so that the next run can undo an interrupted switch.
     switching_from: str = ""
     previous_venv: str = ""
+    fetch_failing_since: float = 0
 
     @classmethod
     def load(cls) -> Record:
-        try:
-            saved = json.loads((WORK / "record.json").read_text())
-            return cls(**{f.name: saved[f.name] for f in fields(cls) if f.name in saved})
-        except (OSError, ValueError, TypeError):
-            return cls()
+        return read_json(cls, WORK / "record.json") or cls()
 
     def save(self) -> None:
         write_private(WORK / "record.json", json.dumps(asdict(self)))
@@ -59,6 +61,19 @@ def deploy_lock(*, wait: bool = False) -> AbstractContextManager[None]:
     return lock(WORK / "lock", "another deploy", wait=wait)
 
 
+def stale_git_lock(now: float) -> str:
+    """The cause and the remedy, if a git that was killed has left the checkout locked."""
+    try:
+        age = now - _GIT_LOCK.stat().st_mtime
+    except OSError:
+        return ""
+    return _git_is_locked() if age > _GIT_LOCK_STALE_SECONDS else ""
+
+
+def _git_is_locked() -> str:
+    return f"git has left the checkout locked. If no git is running there: rm '{_GIT_LOCK}'"
+
+
 def deploy(*, if_changed: bool, fetch_seconds: float, heartbeat_seconds: float) -> int:
     if not programs.head():
         raise Failure("deploy needs a git checkout")
@@ -66,7 +81,7 @@ def deploy(*, if_changed: bool, fetch_seconds: float, heartbeat_seconds: float) 
     with deploy_lock():
         last = Record.load()
         if last.switching_from:
-            (CODE / ".git/index.lock").unlink(missing_ok=True)  # left by the git that was killed
+            _GIT_LOCK.unlink(missing_ok=True)  # left by the git that was killed
             _go_back(last, "it was interrupted")
             last.at, last.may_pass_later = 0, True
         running = _running_commit()
@@ -95,7 +110,7 @@ def deploy(*, if_changed: bool, fetch_seconds: float, heartbeat_seconds: float) 
 
 
 def _running_commit() -> str:
-    """It is not the checkout's after a `git pull` by hand."""
+    """The commit that the bot runs, which is not the checkout's after a `git pull` by hand."""
     beat = Heartbeat.read(config.home())
     if _supervised() and beat and beat.running and git("cat-file", "-e", beat.commit).ok:
         return beat.commit
@@ -108,6 +123,10 @@ def _fetch(seconds: float, last: Record, running: str) -> tuple[str, bool]:
     tracking = f"refs/remotes/origin/{branch}"
     before = git("rev-parse", tracking).output
     fetched = git("fetch", "--quiet", "origin", f"+refs/heads/{branch}:{tracking}", timeout=seconds)
+    failing_since = 0 if fetched.ok else last.fetch_failing_since or time.time()
+    if failing_since != last.fetch_failing_since:
+        last.fetch_failing_since = failing_since
+        last.save()
     if not fetched.ok:
         raise Failure(f"origin could not be fetched, so nothing was changed: {fetched.output}")
     target = git("rev-parse", tracking).output
@@ -141,10 +160,21 @@ def _try_out(record: Record) -> Path:
     return venv
 
 
-def _switch(record: Record, previous: str, venv: Path, heartbeat_seconds: float) -> None:
+def _check_checkout_can_take(commit: str) -> None:
     git("update-index", "-q", "--refresh")  # a file that was only touched is no edit
-    if not (clash := git("read-tree", "--dry-run", "-m", "-u", "HEAD", record.commit)).ok:
-        raise Failure(f"it would overwrite edits made here. Undo or stash them\n{clash.output}")
+    trial = git("read-tree", "--dry-run", "-m", "-u", "HEAD", commit)
+    if trial.ok:
+        return
+    if _GIT_LOCK.exists():
+        raise Failure(_git_is_locked())
+    edits = git("status", "--porcelain")
+    if edits.ok and edits.output:
+        raise Failure(f"it would overwrite edits made here. Undo or stash them\n{trial.output}")
+    raise Failure(f"git cannot switch the checkout ({trial.output})")
+
+
+def _switch(record: Record, previous: str, venv: Path, heartbeat_seconds: float) -> None:
+    _check_checkout_can_take(record.commit)
     if not git("merge-base", "--is-ancestor", "HEAD", record.commit).ok:
         git("branch", f"before-deploy-{programs.head()[:8]}")
 
@@ -159,11 +189,13 @@ def _switch(record: Record, previous: str, venv: Path, heartbeat_seconds: float)
     if supervised:
         _await_heartbeat(record.commit, started, heartbeat_seconds)
     record.switching_from = ""
-    print(f"Deployed {record.commit[:8]}." + " Restart the bot to run it." * (not supervised))
+    print(f"Deployed {record.commit[:8]}.")
+    if not supervised:
+        print("Restart the bot to run it.")
 
 
 def _go_back(record: Record, why: str) -> None:
-    """The code and packages go back. The database never does: migrations only add."""
+    """Put the previous code and packages back. The database stays: migrations only add."""
     venv = Path(record.previous_venv)
     _put_in_place(record.switching_from, venv if venv.exists() else _VENV.resolve(), venv)
     record.failure = f"{why}; rolled back to {record.switching_from[:8]}"
@@ -187,8 +219,10 @@ def _put_in_place(commit: str, venv: Path, keep_own_venv_as: Path) -> None:
             _VENV.rename(keep_own_venv_as)
         link.replace(_VENV)
     if _supervised():
-        restarted = programs.run(launchd.PYTHON, "main.py", "setup", "--restart", timeout=400)
-        _must(restarted, "its jobs did not start")
+        restart = (launchd.PYTHON, "main.py", "setup", "--restart")
+        _must(programs.run(*restart, timeout=_RESTART_SECONDS), "its jobs did not start")
+        for job in launchd.KEPT_UP:  # an older release's restart may leave them pending
+            launchd.kickstart(job)
     _must(switched, "the checkout could not be switched")  # but the bot has been started again
 
 
@@ -200,10 +234,11 @@ def _await_heartbeat(commit: str, since: float, seconds: float) -> None:
         if beat and beat.commit == commit and beat.started >= since:
             if beat.crashed or not beat.running:
                 raise Failure(f"the new bot failed as it started ({beat.trouble or 'it exited'})")
-            first = first if first and first.pid == beat.pid else beat
+            if first is None or first.pid != beat.pid:
+                first = beat
             if beat.at - first.at >= _STEADY_SECONDS:
                 return
-        time.sleep(0.5)
+        time.sleep(_LOOK_EVERY_SECONDS)
     raise Failure(f"the new bot showed no heartbeat in {seconds:g} s (see logs/bot.log)")
 
 
@@ -220,4 +255,4 @@ def _read(path: Path) -> bytes:
 
 def _must(result: programs.Result, otherwise: str) -> None:
     if not result.ok:
-        raise Failure("\n".join([otherwise, *result.output.splitlines()[-25:]]))
+        raise Failure("\n".join([otherwise, *result.output.splitlines()[-_LINES_SHOWN:]]))

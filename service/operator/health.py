@@ -1,8 +1,8 @@
-"""Whether the bot is well, for `status`, `doctor` and the dashboard."""
+"""Findings about the bot's process and its game. `findings.gather` makes the whole list."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from config import Settings
@@ -11,50 +11,62 @@ from posts.words import counted, duration
 from service.operator.readouts import utc
 from service.process import LOGS_KEPT, Heartbeat
 from service.schedule import big_board_due_at
+from service.tick import OVERDUE_SECONDS
 
-_SILENT_TOO_LONG = 300
-_OVERDUE = 600  # longer than a turn may wait for a short read
+_SILENT_TOO_LONG_SECONDS = 300
+_OUTAGE_TOO_LONG_SECONDS = 900
+_NO_NOTIFICATIONS_TOO_LONG_SECONDS = 3 * 3600
 
 
 class Finding(NamedTuple):
     ok: bool
-    text: str
+    text: str  # with the remedy, unless it is `ok`
+    can_wait: bool = False  # it is not ok, and yet no reason to call the operator
 
 
-def report(findings: Iterable[Finding]) -> int:
+def report(findings: Iterable[Finding], well: str = "all is well") -> int:
     """Print each finding, then a last line that starts with OK or ATTENTION."""
     problems = []
     for finding in findings:
         print(f"{'  ' if finding.ok else '! '}{finding.text}")
-        problems += [] if finding.ok else [finding.text]
+        if not finding.ok:
+            problems.append(finding)
+    if not problems:
+        print(f"OK: {well}")
+        return 0
     more = f" (and {len(problems) - 1} more)" if len(problems) > 1 else ""
-    print(f"ATTENTION: {problems[0]}{more}" if problems else "OK: all is well")
-    return int(bool(problems))
+    print(f"ATTENTION: {problems[0].text}{more}")
+    return 1
 
 
 def pulse(beat: Heartbeat | None, now: float) -> Finding:
-    if beat is None or not beat.running:
-        return Finding(
-            False, "The bot is not running. If launchd started it, logs/bot.log says why"
-        )
-    if now - beat.at > _SILENT_TOO_LONG:
-        return Finding(False, f"The bot has been silent for {duration(now - beat.at)}")
-    if beat.trouble:
-        return Finding(False, f"The bot is running, but: {beat.trouble}")
-    return Finding(True, f"The bot has been running for {duration(now - beat.started)}")
+    """Whether the daemon is alive, and how its last tick went."""
+    remedy = "./setup.sh starts it, and logs/bot.log has its last output"
+    if beat is None:
+        return Finding(False, f"The bot is not running, or cannot write its heartbeat. {remedy}")
+    trouble = " ".join(beat.trouble.split())
+    if not beat.running:
+        if trouble:
+            return Finding(False, f"The bot is not running. Its last trouble was: {trouble}")
+        return Finding(False, f"The bot is not running. {remedy}")
+    if (silence := abs(now - beat.at)) > _SILENT_TOO_LONG_SECONDS:
+        text = f"The bot has been silent for {duration(silence)}. Run ./setup.sh --restart"
+        return Finding(False, text, can_wait=True)  # the watchdog deals with a hang
+    if not trouble:
+        return Finding(True, f"The bot has been running for {duration(max(0, now - beat.started))}")
+    if beat.needs_operator:
+        return Finding(False, f"The bot is running, but: {trouble}")
+    since = beat.trouble_since or beat.at
+    return Finding(
+        False,
+        f"The bot has been failing since {utc(since)}, and keeps trying: {trouble}",
+        can_wait=beat.at - since < _OUTAGE_TOO_LONG_SECONDS,
+    )
 
 
 def game(db: Database, settings: Settings, now: float) -> list[Finding]:
-    findings = []
-    if halted := db.get("halted"):
-        findings.append(Finding(False, halted))
-    if db.get("paused"):
-        findings.append(Finding(False, "The bot is paused. Use resume"))
-    elif board := db.latest_board():
-        what = "turn" if board["status"] == "playing" else "board"
-        wait = board["deadline"] - now
-        when = f"is due in {duration(wait)}" if wait > 0 else f"is {duration(-wait)} overdue"
-        findings.append(Finding(wait > -_OVERDUE, f"The next {what} {when}"))
+    """What the database says is wrong, and what is due when."""
+    findings = [*_faults(db, now), *_next_post(db, now)]
     if waiting := len(db.outbox()):
         findings.append(Finding(True, f"{counted(waiting, 'post')} waiting to be sent"))
     due = big_board_due_at(db, settings, now)
@@ -62,6 +74,33 @@ def game(db: Database, settings: Settings, now: float) -> list[Finding]:
         return [*findings, Finding(True, "The big board is off")]
     when = f"on {utc(due)}" if due > now else "already, and follows the next well-attended board"
     return [*findings, Finding(True, f"The big board falls due {when}")]
+
+
+def _faults(db: Database, now: float) -> Iterator[Finding]:
+    if halted := db.meta.halted:
+        yield Finding(False, halted)
+    if fault := db.meta.behavior_fault:
+        remedy = "Fix it or change MINE_BEHAVIOR, then restart and use new-board"
+        yield Finding(False, f"This board's mine behaviour failed: {fault}. {remedy}")
+    since = db.meta.notifications_failing_since
+    if since and now - since > _NO_NOTIFICATIONS_TOO_LONG_SECONDS:
+        yield Finding(
+            False,
+            f"Notifications have been unreadable since {utc(since)}. Play goes on, but a `stop`"
+            " in a mention or a quote goes unseen. Check Bluesky's status, and pause if it lasts",
+            can_wait=db.meta.paused,
+        )
+
+
+def _next_post(db: Database, now: float) -> Iterator[Finding]:
+    if db.meta.paused:
+        yield Finding(False, "The bot is paused. Use resume", can_wait=True)
+    elif board := db.latest_board():
+        what = "turn" if board["status"] == "playing" else "board"
+        wait = board["deadline"] - now
+        when = f"is due in {duration(wait)}" if wait > 0 else f"is {duration(-wait)} overdue"
+        # After a pause or a sleep this passes at once. If it does not, the pulse raises the alarm.
+        yield Finding(wait > -OVERDUE_SECONDS, f"The next {what} {when}", can_wait=True)
 
 
 def logged_errors(settings: Settings, since: float) -> list[str]:

@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 from config import CODE
 
+_LONGEST_COMPLAINT = 300  # characters of git's
+
 
 class Result(NamedTuple):
     ok: bool
@@ -30,7 +32,7 @@ def run(
     timeout: float = 60,
     quiet: bool = False,
 ) -> Result:
-    """The program gets a process group, so that a hung ssh under git is ended along with it.
+    """Run a program in a process group of its own, so that a hung ssh under git ends with it.
 
     With `quiet`, what it writes to stderr is kept only if it fails.
     """
@@ -51,7 +53,8 @@ def run(
         try:
             output, errors = child.communicate(timeout=timeout)
         except subprocess.TimeoutExpired:
-            return Result(False, f"{Path(command[0]).name} gave no answer in {timeout:g} s", True)
+            complaint = f"{Path(command[0]).name} gave no answer in {timeout:g} s"
+            return Result(False, complaint, timed_out=True)
         finally:
             if child.returncode is None:
                 with suppress(OSError):
@@ -63,7 +66,9 @@ def run(
 def git(*args: str | Path, timeout: float = 60) -> Result:
     env = {**os.environ, "GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
     result = run("git", *args, env=env, timeout=timeout, quiet=True)
-    return result if result.ok else Result(False, " ".join(result.output.split())[:300])
+    return (
+        result if result.ok else Result(False, " ".join(result.output.split())[:_LONGEST_COMPLAINT])
+    )
 
 
 def head() -> str:

@@ -5,13 +5,21 @@ from __future__ import annotations
 import os
 import subprocess
 import sys
+import time
+from contextlib import closing
 
 import config
-from config import CODE
-from service.operator import Failure, doctor, health, launchd
+from config import CODE, Settings
+from db import Database, DatabaseError, Error
+from service.operator import Failure, doctor, findings, health, launchd
 from service.operator.deploy import deploy_lock
 from service.operator.health import Finding
-from wire.session import write_private
+from service.process import Busy, Heartbeat
+from store.connection import NoGame
+from wire.files import write_private
+
+_HEARTBEAT_SECONDS = 90
+_LOOK_EVERY_SECONDS = 0.5
 
 
 def setup(*, dry_run: bool) -> int:
@@ -27,32 +35,38 @@ def setup(*, dry_run: bool) -> int:
             f"Wrote {env}. Set BLUESKY_HANDLE and BLUESKY_APP_PASSWORD there, then run this again."
         )
         return 0
-    if faults := _faults():
-        raise Failure("\n".join(faults))
+    _refuse_unless_bot_could_start()
     if config.INSTALLED or not launchd.available():
         command = "minesweeper-bot" if config.INSTALLED else "./run.sh"
         print(f"Jobs need launchd and a checkout. To run the bot in the foreground: {command}")
         return 0
     for job in launchd.JOBS:
-        if launchd.is_current(job) and launchd.is_loaded(job):
+        if dry_run and not _is_set_up(job):
+            print(f"Would write {launchd.plist_path(job)} and start it.")
+        elif not _is_set_up(job):
+            _start(job)
+            print(f"Loaded {job}.")
+        elif job not in launchd.KEPT_UP or launchd.is_running(job):
             print(f"{job} is already set up.")
         elif dry_run:
-            print(f"Would write {launchd.plist_path(job)} and start it.")
+            print(f"Would start {job}, which is loaded but not running.")
         else:
-            _start(job)
-            print(f"Started {job}.")
-    return 0
+            launchd.kickstart(job)
+            print(f"Woke {job}, which was loaded but not running.")
+    return 0 if dry_run else _await_bot()
 
 
 def check() -> int:
-    findings = [Finding(False, fault) for fault in _faults()] or [
-        Finding(True, "The settings are ready")
-    ]
+    if faults := _faults():
+        found = [Finding(False, fault) for fault in faults]
+    else:
+        found = [Finding(True, "The settings are ready")]
+        found += findings.gather(_settings_of_jobs(), time.time())
     for job in launchd.JOBS if launchd.available() else ():
-        findings.append(launchd.finding(job))
+        found.append(launchd.finding(job))
         if not launchd.is_current(job):
-            findings.append(Finding(False, f"{job}'s plist is missing or old. Run ./setup.sh"))
-    return health.report(findings)
+            found.append(Finding(False, f"{job}'s plist is missing or old. Run ./setup.sh"))
+    return health.report(found)
 
 
 def stop() -> int:
@@ -63,14 +77,17 @@ def stop() -> int:
 
 
 def restart() -> int:
-    """A deploy's last step, run by the code just put in place. Old releases call it: keep it."""
+    """Restart the jobs. It is a deploy's last step, run by the code just put in place: keep it."""
     if not launchd.available():
         raise Failure("there is no launchd here; stop the bot and start it again yourself")
     launchd.check_home()
+    by_hand = not _is_deploying()  # a deploy has stopped the bot, and judges the new one itself
+    if by_hand:
+        _refuse_unless_bot_could_start()
     for job in launchd.JOBS:
-        if job != launchd.DEPLOY or not (launchd.is_current(job) and launchd.is_loaded(job)):
+        if job in launchd.KEPT_UP or not _is_set_up(job):
             _start(job)
-    return 0
+    return _await_bot() if by_hand else 0
 
 
 def reload_watcher() -> int:
@@ -93,14 +110,61 @@ def _start(job: str) -> None:
     )
 
 
+def _is_set_up(job: str) -> bool:
+    return launchd.is_current(job) and launchd.is_loaded(job)
+
+
+def _is_deploying() -> bool:
+    try:
+        with deploy_lock():
+            return False
+    except Busy:
+        return True
+
+
+def _await_bot() -> int:
+    """Wait for the bot's first tick, and fail unless it went well."""
+    home, give_up_at = config.home(), time.monotonic() + _HEARTBEAT_SECONDS
+    while not ((beat := Heartbeat.read(home)) and beat.running):
+        if not launchd.is_running(launchd.BOT):
+            said = launchd.last_output(launchd.BOT)
+            raise Failure(f"ATTENTION: the bot exits as it starts: {said}")
+        if time.monotonic() > give_up_at:
+            raise Failure(f"ATTENTION: no heartbeat in {_HEARTBEAT_SECONDS} s. See logs/bot.log")
+        time.sleep(_LOOK_EVERY_SECONDS)
+    pulse = health.pulse(beat, time.time())
+    if not pulse.ok:
+        raise Failure(f"ATTENTION: {pulse.text}")
+    print("The bot is running.")
+    return 0
+
+
+def _refuse_unless_bot_could_start() -> None:
+    """Called before any job is touched, since the one that is there may be working."""
+    if faults := _faults():
+        raise Failure("\n".join(faults))
+
+
+def _settings_of_jobs() -> Settings:
+    """The settings as the jobs will see them, which is without this shell's environment."""
+    return config.load({"MINESWEEPER_HOME": str(config.home())})
+
+
 def _faults() -> list[str]:
-    """Of the settings as the jobs will see them, which is without this shell's environment."""
+    """What would keep the bot from starting, as far as can be told without the network."""
     home = config.home()
     try:
-        settings = config.load({"MINESWEEPER_HOME": str(home)})
+        settings = _settings_of_jobs()
     except config.ConfigError as error:
         return str(error).splitlines()
     faults = doctor.protected(CODE, home) if sys.platform == "darwin" else []
     if settings.post_mode == "live" and (missing := settings.missing_credentials):
         faults.append(f"Set {missing} in {home / '.env'}, then run ./setup.sh again")
+    try:
+        with closing(Database(settings.database, time.time(), read_only=True)) as db:
+            db.verify()
+    except NoGame:
+        pass
+    except (DatabaseError, Error) as error:
+        faults.insert(0, str(error))
     return faults

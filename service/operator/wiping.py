@@ -5,24 +5,59 @@ from __future__ import annotations
 import shutil
 import sys
 import time
-from contextlib import closing, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, closing, suppress
 from pathlib import Path
 
 from tqdm import tqdm
 
-from db import Database, DatabaseError, Error, Json, backups_of
+from config import Settings
+from db import Database, DatabaseError, Error, backups_of
 from posts.words import counted
 from service.bot import Bot, load_board
 from service.operator import Failure
+from service.process import sole_use
+from store.meta import Owner
 from wire.network import MustWait
 
 # Bluesky allows 5,000 deletions an hour. After a first burst, this pace stays under that.
-_BURST, _PAUSE = 500, 0.85
+_BURST, _PAUSE_SECONDS = 500, 0.85
+
+
+def reset(
+    settings: Settings,
+    open_bot: Callable[[Settings], AbstractContextManager[Bot]],
+    *,
+    posts: bool,
+    game: bool,
+    dry_run: bool,
+    ask: bool,
+) -> int:
+    """Delete the bot's posts, its game, or both. Only the posts need `open_bot`, and a login."""
+    with closing(Database(settings.database, time.time(), read_only=True)) as db:
+        plan = describe_reset(db, posts, game)
+    if dry_run:
+        print(f"Would {plan}.")
+        return 0
+    with sole_use(settings.database), closing(Database(settings.database, time.time())) as db:
+        if ask:
+            confirm(plan)
+        print(f"Backed up to {db.back_up(time.time())}.", flush=True)
+        if posts:
+            with open_bot(settings) as bot:
+                delete_posts(bot)
+        if game:
+            db.clear_game(time.time())
+            print("Erased the boards and scores.")
+    return 0
 
 
 def describe_reset(db: Database, posts: bool, game: bool) -> str:
-    plan = [f"delete the {counted(len(db.logged_keys()), 'post')} in the bot's log"] * posts
-    plan += ["erase all boards and scores, keeping follower history and opt-outs"] * game
+    plan = []
+    if posts:
+        plan.append(f"delete the {counted(len(db.logged_keys()), 'post')} in the bot's log")
+    if game:
+        plan.append("erase all boards and scores, keeping follower history and opt-outs")
     return f"back up {db.path}, then {' and '.join(plan)}"
 
 
@@ -36,12 +71,12 @@ def confirm(plan: str) -> None:
 
 
 def delete_posts(bot: Bot) -> None:
-    """Each post leaves the log once it is gone, so an interrupted run resumes."""
+    """Delete each logged post. It leaves the log once it is gone, so a later run resumes."""
     bot.account()
     keys = bot.db.logged_keys()
     for done, key in enumerate(tqdm(keys, unit="post", disable=None, leave=False)):
         if done >= _BURST:
-            bot.sleep(_PAUSE)
+            bot.sleep(_PAUSE_SECONDS)
         while True:
             try:
                 bot.network.delete(key)
@@ -61,7 +96,7 @@ def restore(path: Path, backup: Path | None) -> int:
         raise Failure(f"there is no backup at {backup or path.parent / 'backups'}")
     with closing(Database(backup, time.time(), read_only=True)) as candidate:
         candidate.verify()
-        saved, owner = load_board(candidate), candidate.get("account")
+        saved, owner = load_board(candidate), candidate.meta.account
     account, opted_out = _still_readable(path)
     if owner and account and owner != account:
         raise Failure(
@@ -83,12 +118,13 @@ def restore(path: Path, backup: Path | None) -> int:
     return 0
 
 
-def _still_readable(path: Path) -> tuple[Json | None, frozenset[str]]:
+def _still_readable(path: Path) -> tuple[Owner | None, frozenset[str]]:
     """The account and the opt-outs of a database that may be damaged or missing."""
     account, opted_out = None, frozenset[str]()
     damage = (DatabaseError, Error, ValueError, KeyError, TypeError)
     with suppress(*damage), closing(Database(path, 0, read_only=True)) as db:
         with suppress(*damage):
-            account = {name: db.get("account")[name] for name in ("did", "mode")}
+            if saved := db.meta.account:
+                account = Owner(did=saved["did"], mode=saved["mode"])
         opted_out = db.opted_out()
     return account, opted_out

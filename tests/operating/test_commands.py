@@ -184,6 +184,7 @@ def test_doctor_reads_a_macs_settings(monkeypatch, sleep, logs_in, failures):
     said = {
         "pmset": (True, f" displaysleep 0\n sleep {sleep} (sleep prevented)"),
         "defaults": (logs_in, ""),
+        "fdesetup": (True, "FileVault is Off."),
     }
     monkeypatch.setattr(programs, "run", lambda name, *_: programs.Result(*said[name]))
     folder = Path.home() / ("Documents/bot" if failures else "bot")

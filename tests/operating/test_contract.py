@@ -6,7 +6,7 @@ import pytest
 
 import renderer
 from bluesky import Bluesky, PublicView
-from support.servers import PASSWORD, eventually
+from support.servers import eventually
 from wire import records
 from wire.network import LoginRefused, NetworkError, NotDone, Refused
 
@@ -18,7 +18,7 @@ def account(servers):
 
 @pytest.fixture
 def client(servers, account, tmp_path):
-    return Bluesky(servers.pds, account.handle, PASSWORD, tmp_path / "session.json")
+    return Bluesky(servers.pds, account.handle, account.app_password(), tmp_path / "session.json")
 
 
 def post(client, text="board"):

@@ -13,7 +13,7 @@ from renderer import grid_in
 from service.bot import load_board
 from service.operator import controls, wiping
 from support.boards import facets_of
-from support.servers import PASSWORD, Install, Loopback, Proxy, best_move, eventually
+from support.servers import Install, Loopback, Proxy, best_move, eventually
 from wire import records
 from wire.network import NetworkError
 
@@ -75,7 +75,7 @@ def test_a_second_daemon_turn_or_reset_is_kept_out_but_the_controls_work(embedde
         install.succeed("new-board")
         eventually(lambda: len(install.boards()) == 2)
     assert daemon.returncode == 0
-    secrets = [PASSWORD, json.loads((tmp_path / "session.json").read_text())["access"]]
+    secrets = [install.password, json.loads((tmp_path / "session.json").read_text())["access"]]
     assert not any(secret in (tmp_path / "minesweeper.log").read_text() for secret in secrets)
 
 

@@ -7,8 +7,9 @@ import sys
 import time
 import uuid
 from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
+from socketserver import ThreadingTCPServer
 from threading import Thread
 
 import httpx
@@ -22,7 +23,8 @@ from support.boards import board_posts
 from wire import records
 from wire.network import POSTS, Ref
 
-PASSWORD = "test-only-password"
+PASSWORD = "test-only-password"  # every account's own. A bot logs in with an app password
+QUICK_MAIN = Path(__file__).with_name("quick.py")
 
 
 def eventually(check, seconds=30):
@@ -34,8 +36,13 @@ def eventually(check, seconds=30):
     return result
 
 
-class Loopback(ThreadingHTTPServer):
-    """Serves an httpx transport on 127.0.0.1. If that raises, the connection is dropped."""
+class Loopback(ThreadingTCPServer):
+    """Serves an httpx transport on 127.0.0.1. If that raises, the connection is dropped.
+
+    It is no `HTTPServer`, which looks up its own name: that takes seconds on some Macs.
+    """
+
+    daemon_threads = True
 
     def __init__(self, transport):
         class Handler(BaseHTTPRequestHandler):
@@ -47,12 +54,13 @@ class Loopback(ThreadingHTTPServer):
                 )
                 with suppress(httpx.TransportError, OSError, RuntimeError):
                     response = transport.handle_request(request)
-                    content = response.read()
                     handler.send_response(response.status_code)
                     handler.send_header("content-type", "application/json")
-                    handler.send_header("content-length", str(len(content)))
+                    if response.is_closed:  # else it is a stream, sent as it comes
+                        handler.send_header("content-length", str(len(response.content)))
                     handler.end_headers()
-                    handler.wfile.write(content)
+                    for chunk in response.iter_bytes():
+                        handler.wfile.write(chunk)
 
             do_POST = do_GET
 
@@ -60,6 +68,7 @@ class Loopback(ThreadingHTTPServer):
                 pass
 
         super().__init__(("127.0.0.1", 0), Handler)
+        self.server_port = self.server_address[1]
         self.url = f"http://127.0.0.1:{self.server_port}"
         Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
@@ -108,6 +117,9 @@ class Person:
         response = self.http.post(method, json=body)
         assert response.is_success, response.text
         return response.json() if response.content else {}
+
+    def app_password(self):
+        return self.call("com.atproto.server.createAppPassword", name=uuid.uuid4().hex)["password"]
 
     def ask(self, method, **params):
         return self.http.get(method, params=params).json()
@@ -158,8 +170,10 @@ class Person:
 
 
 class Servers:
-    def __init__(self, pds, appview):
-        self.pds, self.appview = pds, appview
+    """A network's addresses, and the script that runs a bot against it."""
+
+    def __init__(self, pds, appview, main=QUICK_MAIN):
+        self.pds, self.appview, self.main = pds, appview, main
 
     def person(self, name="player"):
         return Person(self.pds, name)
@@ -170,13 +184,14 @@ class Install:
 
     def __init__(self, servers, home, service=None, **settings):
         self.account = servers.person("bot")
-        self.home = Path(home)
+        self.password = self.account.app_password()
+        self.home, self.main = Path(home), servers.main
         self.settings = {
             "MINESWEEPER_HOME": str(home),
             "BLUESKY_SERVICE": service or servers.pds,
             "BLUESKY_APPVIEW": servers.appview,
             "BLUESKY_HANDLE": self.account.handle,
-            "BLUESKY_APP_PASSWORD": PASSWORD,
+            "BLUESKY_APP_PASSWORD": self.password,
             "BIG_BOARD_DAY": "off",
             "LEADERBOARD_DAY": "off",
             **settings,
@@ -184,7 +199,7 @@ class Install:
 
     def start(self, *args, **settings):
         return subprocess.Popen(
-            [sys.executable, config.CODE / "main.py", *args],
+            [sys.executable, self.main, *args],
             env={**os.environ, **self.settings, **settings},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -213,7 +228,7 @@ class Install:
     def bot(self, **parts):
         settings = config.load(self.settings)
         session = self.home / "session.json"
-        client = Bluesky(settings.bluesky_service, self.account.handle, PASSWORD, session)
+        client = Bluesky(settings.bluesky_service, self.account.handle, self.password, session)
         return Bot(settings, Database(settings.database, time.time()), client, **parts)
 
     def boards(self):
