@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import ClassVar
 
 import solver
 from play import crowds
 from play.report import Chooser, Play, Report
 from play.rules import Rules
-from play.state import State
 from play.words import counted
 from position import MINE, Cell, Position
 from votes import Call, Tally
+
+_Bench = Mapping[str, int | None]  # each benched player's last turn out; None is for good
 
 
 class Mode(ABC):
@@ -31,16 +32,16 @@ class Mode(ABC):
             return Chooser.SILENCE, [_own_call(position)]
         return self._choose_among(position, tally)
 
-    def spares(self, state: State) -> int:
-        """The mines that the board survives in all."""
+    def spares(self, busiest: int) -> int:
+        """The mines that the board survives in all, once this many have moved in one turn."""
         return self.rules.spares
 
     @abstractmethod
     def _choose_among(self, position: Position, tally: Tally) -> tuple[Chooser, list[Call]]: ...
 
     @abstractmethod
-    def bench(self, state: State, players: Iterable[str]) -> None:
-        """End a turn in which these players hit a mine or were held back."""
+    def bench(self, benched: _Bench, turn: int, players: Iterable[str]) -> dict[str, int | None]:
+        """Who sits out after a turn in which these players hit a mine or were held back."""
 
     @abstractmethod
     def owes_result(self, player: str, play: Play | None) -> bool:
@@ -83,8 +84,8 @@ class Voting(Mode):
                 return Chooser.RESCUED, [call]
         return Chooser.NO_QUORUM, [own]
 
-    def bench(self, state: State, players: Iterable[str]) -> None:
-        """Nobody ever sits out."""
+    def bench(self, benched: _Bench, turn: int, players: Iterable[str]) -> dict[str, int | None]:
+        return {}
 
     def owes_result(self, player: str, play: Play | None) -> bool:
         return play is not None and play.caller == player
@@ -115,20 +116,16 @@ class Knockout(Mode):
     def _choose_among(self, position: Position, tally: Tally) -> tuple[Chooser, list[Call]]:
         return Chooser.CROWD, tally.calls
 
-    def spares(self, state: State) -> int:
+    def spares(self, busiest: int) -> int:
         rules = self.rules
         if rules.small_crowd_spares is None:
             return rules.spares
-        return max(rules.spares, rules.small_crowd_spares + crowds.extra_spares(state.busiest))
+        return max(rules.spares, rules.small_crowd_spares + crowds.extra_spares(busiest))
 
-    def bench(self, state: State, players: Iterable[str]) -> None:
-        state.benched = {
-            player: last
-            for player, last in state.benched.items()
-            if last is None or last > state.turn
-        }
-        turns = self.rules.elimination_turns
-        state.benched.update(dict.fromkeys(players, state.turn + turns if turns else None))
+    def bench(self, benched: _Bench, turn: int, players: Iterable[str]) -> dict[str, int | None]:
+        still_out = {who: last for who, last in benched.items() if last is None or last > turn}
+        length = self.rules.elimination_turns
+        return still_out | dict.fromkeys(players, turn + length if length else None)
 
     def owes_result(self, player: str, play: Play | None) -> bool:
         return True
@@ -146,10 +143,9 @@ class Knockout(Mode):
 
     def stakes(self, report: Report) -> str:
         left = report.spares - report.after.symbols.count(MINE)
-        spares = f"{counted(left, 'spare')} left" if left else "no spares left"
         if report.spares_gained:
-            return f"a big crowd earns +{report.spares_gained}, so {spares}"
-        return spares
+            return f"the big crowd adds {counted(report.spares_gained, 'spare')}, leaving {left}"
+        return f"{counted(left, 'spare')} in hand" if left else "no spares left"
 
     def unplayed(self, move: Cell, report: Report) -> str:
         return f"The board ended before {move} was played."

@@ -11,7 +11,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from game import Status
-from position import Cell, Position
+from position import MINE, Cell, Position
 
 
 class Reply(NamedTuple):
@@ -113,9 +113,10 @@ class Report:
 
     @property
     def fatal(self) -> Play | None:
-        """The mine that lost the board; any before it used up a spare."""
+        """The mine that lost the board, if one did. Any before it used up a spare."""
         mines = [play for play in self.plays if play.mine]
-        return mines[-1] if self.status is Status.LOST else None
+        past_the_spares = self.before.symbols.count(MINE) + len(mines) > self.spares
+        return mines[-1] if self.status is Status.LOST and mines and past_the_spares else None
 
     @property
     def by_crowd(self) -> bool:

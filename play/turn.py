@@ -64,7 +64,7 @@ def plan_turn(
     if not state.playing:
         raise ValueError(f"board {state.number} is {state.board.status}; open another")
     mode, posted = mode_of(rules), state.posted()
-    spares_before = mode.spares(state)
+    spares_before = mode.spares(state.busiest)
     count = count_turn(state, replies, rules, now, conduct or {})
 
     state = count.marked
@@ -72,10 +72,10 @@ def plan_turn(
     state.earlier = (*state.earlier, posted)[-LATE_POSTS:]
     state.busiest = max(state.busiest, count.tally.voters)
     analysis = solver.analyse(posted.position)
-    plays, uncovered = _open_cells(state, count.calls, analysis, mode.spares(state))
+    plays, uncovered = _open_cells(state, count.calls, analysis, mode.spares(state.busiest))
     awards = _pay_movers(state, count.calls, plays, rules)
     unlucky = [player for play in plays if play.mine for player in play.players]
-    mode.bench(state, unlucky + count.held_back)
+    state.benched = mode.bench(state.benched, state.turn, unlucky + count.held_back)
     flags.credit_assists(state, posted.position, plays)
     behaved = _after_the_moves(state, rules, rng, plays, uncovered)
     flags.settle(state, rules)
@@ -178,5 +178,5 @@ def _report(
         no_guess=state.no_guess,
         warnings=state.board.warnings,
         move_scores=dict(state.move_scores),
-        spares=mode_of(rules).spares(state),
+        spares=mode_of(rules).spares(state.busiest),
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from random import Random
 
-from game import rule_of
+from game import load_behavior, rule_of
 from play.modes import mode_of
 from play.report import Play, Report
 from play.rules import Rules
@@ -71,6 +71,8 @@ def _outlook(report: Report, rules: Rules, *, cells_told: bool) -> str:
         clauses.append(stakes)
     if report.changed:
         clauses.append(f"mines moved, changing {counted(len(report.changed), 'number')}")
+    elif load_behavior(rules.behavior).moves_mines:
+        clauses.append("mines move on this board")
     if report.warnings:
         clauses.append(f"⚠️ marks {counted(len(report.warnings), 'mine')}")
     sentence = "; ".join(clauses)

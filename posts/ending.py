@@ -30,15 +30,19 @@ def game_over(
     """How it ended, who did best, the crowd's `record` of wins and losses, and what is next."""
     if report.status is Status.WON:
         lead = f"{rng.choice(_CLEARED)} Board {report.board} took {counted(report.turn, 'turn')}."
+    elif report.fatal is None:
+        lead = f"💥 Board {report.board} is lost on turn {report.turn}: its own mines ended it."
     else:
         lead = f"💥 Board {report.board} is lost on turn {report.turn}."
     parts = what_was_played(report, rules, cast, rng, lead)
-    parts += _mvp(report, cast)
+    mvp = _mvp(report, cast)
+    parts += mvp
     parts += _credits("Top movers", report.move_scores, cast, rank=2)
     parts += _credits("Top flaggers", report.flag_scores, cast, rank=3)
     if record:
         won, lost = record
-        parts.append(Part(f"Our record: {won:,} won, {lost:,} lost.", rank=1, gap="\n"))
+        gap = "\n" if mvp else PARAGRAPH
+        parts.append(Part(f"Our record: {won:,} won, {lost:,} lost.", rank=1, gap=gap))
     when = f"in {duration(delay)}" if delay else "now"
     following = Part(
         f"Next, {when}: {board_name(upcoming)}.",

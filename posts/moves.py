@@ -14,6 +14,7 @@ from posts.richtext import Part
 from posts.words import by_turn, chance
 
 _OPENED = ("opened", "called", "picked")
+_UNCOVERED = ("uncovered", "swept", "opened")
 _SILENCES = (
     "No moves came in, so I opened",
     "All quiet, so I took",
@@ -34,7 +35,7 @@ def what_was_played(
         return _own_move(report, rules, lead)
     backing = mode_of(rules).backing(play, report.voters)
     judged = "" if odds_told else f", {_safety(play, report.exact)}"
-    did = f" {rng.choice(_OPENED)} {play.cell}{backing}{judged}{_result(play)}."
+    did = f" {rng.choice(_OPENED)} {play.cell}{backing}{judged}{_result(play, report)}."
     parts = [Part(*([f"{lead} ", name, did] for name in cast(play.players[0]).links()))]
     if report.chooser is Chooser.RESCUED:
         parts.append(Part(f"The vote was split, and {play.cell} was as safe as any.", rank=4))
@@ -50,10 +51,12 @@ def _safety(play: Play, exact: bool) -> str:
     return f"a gamble at {chance(play.risk, exact)} mine risk"
 
 
-def _result(play: Play) -> str:
+def _result(play: Play, report: Report) -> str:
     if play.mine:
         return ", and it blew up"
-    return f", uncovering {play.uncovered} cells" if play.uncovered > 1 else ""
+    if play.uncovered > 1:
+        return f", uncovering {play.uncovered} cells"
+    return f": it shows {report.after[play.cell]}"
 
 
 def _own_move(report: Report, rules: Rules, lead: str) -> list[Part]:
@@ -65,21 +68,26 @@ def _own_move(report: Report, rules: Rules, lead: str) -> list[Part]:
         why = "No playable move came in, so I opened"
     else:
         why = by_turn(_SILENCES, report.turn)
-    did = f"{lead} {why} {play.cell}{_result(play)}."
+    did = f"{lead} {why} {play.cell}{_result(play, report)}."
     if play.risk:
         guess = f"I could prove nothing safe, so that was {_safety(play, report.exact)}."
         return [Part(did), Part(guess)]
     reason = solver.reason(report.before, play.cell)
-    return [Part(did), Part(f"It was proven safe: {reason}.", f"{play.cell} was proven safe.")]
+    when = " before the mines moved" if report.changed else ""
+    return [
+        Part(did),
+        Part(f"It was proven safe{when}: {reason}.", f"{play.cell} was proven safe."),
+    ]
 
 
 def _many_moves(report: Report, cast: Cast, lead: str) -> list[Part]:
     plays = report.plays
     cells = sum(play.uncovered for play in plays)
-    did = f"uncovered {counted(cells, 'cell')}" if cells else "moved"
+    verb = by_turn(_UNCOVERED, report.turn)
+    did = f"{verb} {counted(cells, 'cell')}" if cells else "moved"
     summary = f"{lead} {counted(report.voters, 'player')} {did}"
-    proven = sum(play.risk == 0 for play in plays)
-    share = "every call" if proven == len(plays) else f"{proven} of {len(plays)} calls"
+    risks = [play.risk for play in plays for _ in play.players]
+    share = f"{risks.count(0)} of {len(risks)} calls" if any(risks) else "every call"
     parts = [Part(f"{summary}, {share} proven safe.", f"{summary}.")]
     if mines := [play for play in plays if play.mine]:
         unlucky = [cast(player) for play in mines for player in play.players]

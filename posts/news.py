@@ -15,6 +15,7 @@ from posts.words import by_turn, chance
 _BIG_FLOOD = 8  # cells
 _LAST_FEW = 3  # safe cells
 _NEWCOMERS_NAMED = 2
+_FEWEST_FOR_UNANIMITY = 4  # voters
 _HARD_LEVELS = (solver.Level.SUBSET, solver.Level.ENUMERATION)
 
 
@@ -27,6 +28,9 @@ def headline(report: Report, cast: Cast, newcomers: Collection[str]) -> Part | N
         or _first_move(won, cast, newcomers)
         or _deduction(report, won)
         or _gamble(report, won)
+        or _new_leader(report, cast)
+        or _halfway(report)
+        or _unanimous(report)
     )
 
 
@@ -79,3 +83,29 @@ def _gamble(report: Report, won: list[Play]) -> Part | None:
         return None
     odds = chance(boldest.risk, report.exact)
     return Part(f"🎲 A gamble won: {boldest.cell} was safe, at {odds} mine risk!", key="odds")
+
+
+def _new_leader(report: Report, cast: Cast) -> Part | None:
+    """Somebody has passed the player with the most move points on this board."""
+    scores, earned = report.move_scores, {who: r.points for who, r in report.receipts.items()}
+    before = {player: score - earned.get(player, 0) for player, score in scores.items()}
+    leader = max(scores, key=lambda player: scores[player], default=None)
+    if leader is None or before[leader] == max(before.values()):
+        return None
+    news = f" takes the lead, with {counted(scores[leader], 'point')}!"
+    return Part(["📈 ", cast(leader).link(short=True), news], rank=2)
+
+
+def _halfway(report: Report) -> Part | None:
+    position = report.after
+    half = (position.rows * position.cols - position.mines) / 2
+    if safe_cells_left(position) <= half < safe_cells_left(report.before):
+        return Part("🌗 Half the board is swept!", rank=3)
+    return None
+
+
+def _unanimous(report: Report) -> Part | None:
+    """Told only now and then, since a crowd that copies its leader agrees on every turn."""
+    agreed = len(report.plays[0].players) == report.voters >= _FEWEST_FOR_UNANIMITY
+    cheer = by_turn(("🤝 Unanimous!", "", "🤝 One cell, one crowd!", ""), report.turn)
+    return Part(cheer, rank=3) if agreed and cheer else None

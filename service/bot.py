@@ -58,7 +58,7 @@ def view_of(
     state: State, rules: Rules, played: Iterable[Cell] = (), changed: Iterable[Cell] = ()
 ) -> renderer.View:
     mode = mode_of(rules)
-    spares = mode.spares(state) if mode.shows_spares else None
+    spares = mode.spares(state.busiest) if mode.shows_spares else None
     return renderer.view_of(state.board, state.number, state.turn, played, spares, changed)
 
 

@@ -62,6 +62,6 @@ def geometry(view: View) -> Json:
     layout = Layout.of(view)
     left, top = layout.corner(Cell(0, 0))
     right, bottom = layout.corner(Cell(len(view.grid), len(view.grid[0])))
-    width, height = right + layout.margin, bottom + layout.margin
+    width, height = layout.width, layout.height
     box = (left / width, top / height, (right - left) / width, (bottom - top) / height)
     return {"grid": view.grid, "box": box, "width": width, "height": height}

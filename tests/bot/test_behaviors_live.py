@@ -47,9 +47,6 @@ class Beacons(MineBehavior):
 DOCUMENTED = re.findall(
     r"```python\n(.*?)```", (config.CODE / "docs/behaviours.md").read_text(), re.S
 )
-NO_FATAL_PLAY = pytest.mark.xfail(
-    raises=IndexError, strict=True, reason="Report.fatal assumes that a move lost the board"
-)
 
 
 @pytest.fixture
@@ -281,10 +278,8 @@ def test_a_counter_is_still_a_counter_after_a_restart(make_world, monkeypatch):
     [
         (lambda board: board.open(*safe_cells(board)), Status.WON),
         (lambda board: setattr(board, "status", Status.WON), Status.WON),
-        pytest.param(lambda board: board.open(Cell.named("A9")), Status.LOST, marks=NO_FATAL_PLAY),
-        pytest.param(
-            lambda board: setattr(board, "status", Status.LOST), Status.LOST, marks=NO_FATAL_PLAY
-        ),
+        (lambda board: board.open(Cell.named("A9")), Status.LOST),
+        (lambda board: setattr(board, "status", Status.LOST), Status.LOST),
     ],
     ids=["opens the rest", "declares a win", "opens a mine", "declares a loss"],
 )

@@ -1,4 +1,4 @@
-"""Players talk to the running daemon, on the embedded network and on the reference servers."""
+"""Players talk to the running daemon on the reference servers."""
 
 import json
 import time
@@ -11,12 +11,14 @@ from support.servers import Install, eventually
 from wire import records
 from wire.network import POSTS
 
+pytestmark = pytest.mark.reference
+
 UNSURE = "{} for me, zebra fans"
 
 
 @pytest.fixture
-def install(servers, tmp_path):
-    return Install(servers, tmp_path, KNOCKOUT="1", POLL_SECONDS="1", TIERS="16x16:40")
+def install(reference, tmp_path):
+    return Install(reference, tmp_path, KNOCKOUT="1", POLL_SECONDS="1", TIERS="16x16:40")
 
 
 def board_with_a_proven_mine(install, db):
@@ -41,10 +43,10 @@ def answer_to(install, reply):
     return eventually(find)
 
 
-def test_doubts_and_slips_are_settled_while_the_turn_is_open(servers, install):
+def test_doubts_and_slips_are_settled_while_the_turn_is_open(reference, install):
     db = install.bot().db
     board, mine, (safe, other), shown = board_with_a_proven_mine(install, db)
-    unsure, unclear, slipping, plain, warning, quoting = (servers.person() for _ in range(6))
+    unsure, unclear, slipping, plain, warning, quoting = (reference.person() for _ in range(6))
     with install.daemon():
         bare = plain.reply(str(safe), board)
         read_back = answer_to(install, unsure.reply(UNSURE.format(other), board))
