@@ -62,7 +62,6 @@ class Supervisor:
             self._leave_last_words(str(error) or type(error).__name__)
 
     def start(self, bot: Bot) -> None:
-        bot.trouble = self._beat.trouble
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: bot.stopping.set())
         log.info("started in %s mode", self._settings.post_mode)

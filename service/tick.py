@@ -58,6 +58,8 @@ def _tick(bot: Bot) -> Exception | None:
 
 def supervised_tick(bot: Bot, beat: Heartbeat) -> Heartbeat:
     """The daemon's tick: a fault in the code is logged and retried, and shows in the heartbeat."""
+    if not beat.at:  # the first tick, for which an earlier process's trouble still stands
+        bot.trouble = beat.trouble
     crashed = False
     try:
         fault = _tick(bot)

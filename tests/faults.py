@@ -2,30 +2,36 @@
 
 import argparse
 import logging
+import math
 import re
-import sqlite3
 import sys
 import tempfile
+import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
+from unittest.mock import patch
 
 sys.path[:0] = [str(Path(__file__).resolve().parents[up]) for up in (0, 1)]
 
-import httpx
 from tqdm import tqdm
 
+import renderer
 from position import Cell
+from posts.standings import milestone_in
 from renderer import display_grid, grid_in
 from sandbox.crowd import Crowd
 from sandbox.world import World
-from service.tick import tick
-from support.boards import boards_posted, facets_of, pacific
-from wire.network import LoginRefused
-from wire.records import alt_of
+from service.operator import findings
+from service.tick import OVERDUE_SECONDS
+from support.boards import boards_posted, pacific
+from support.havoc import EVERY_ENDPOINT, HOUR, Havoc
+from votes import parse_reply
+from wire.records import alt_of, key_of
 
 MODES = [
     {},
@@ -33,189 +39,200 @@ MODES = [
     {"MINE_BEHAVIOR": "telegraphed"},
     {"KNOCKOUT": "1", "MINE_BEHAVIOR": "telegraphed"},
 ]
-NETWORK_FAULTS = (
-    *("refusal", "4xx", "timeout before", "timeout after", "late arrival", "429", "5xx before"),
-    *("5xx after", "cut-off JSON", "expired token", "short read", "clock jump"),
-    *("crash before", "crash after"),
-)
-DISK_FAULTS = ("full disk", "locked database", "clock jump", "crash before", "crash after")
-TURNS_A_RUN = 50
+TURNS_A_RUN, CALM_TURNS = 50, 3
+POLL_SECONDS = 900
+GAPS_BETWEEN_TICKS = (5, 60, 1200, 1800)
+MOST_TICKS_A_TURN = 2_000
+RUNS_BETWEEN_REPORTS = 20
+VOTERS, PLAYERS = 3, 12  # each rests while a late vote of theirs could still count
+LATE_TURNS = (1, 2, 3)
+UNSURE, UNCLEAR = "{} blorp", "is {} safe?"
 
 
-class Crash(BaseException):
-    """The process dies here."""
+class Vote(NamedTuple):
+    board: int
+    turn: int
+    player: str
+    cell: str
+    wanted: bool = True  # else it was taken back with "no"
+    may_be_late: bool = True  # a "yes" or a "no" counts only in its own turn
 
 
-class Trial(httpx.BaseTransport):
+class Doubt(NamedTuple):
+    """A doubtful reply whose writer will answer the bot's read-back or question."""
+
+    name: str
+    uri: str
+    vote: Vote
+
+
+class Trial:
     def __init__(self, home, seed, journal=True):
-        self.rng, self.rate, self.journal = Random(seed), 0, journal
-        self.injected = Counter()
-        self.in_flight = []
-        self.votes = []  # board, turn, player, cell, and whether every read that turn was whole
-        self.skew = 0
-        settings = {**MODES[seed % len(MODES)], "MILESTONES": "5 20 60", "POLL_SECONDS": "900"}
-        world = self.world = World(home, settings, pacific(2026, 6, 6, 1), seed)
-        world.network.now = lambda: world.clock.time - self.skew  # only the bot's clock jumps
-        world.transport = self
-        self.restart()
-
-    def restart(self):
-        self.world.restart()
-        db = self.world.bot.db
-        db._run = partial(self.write, db, db._run)
-        if not self.journal:
-            db.write_intent = lambda **intent: None
-
-    def draw(self, faults, rate):
-        if self.rng.random() >= rate:
-            return None
-        fault = self.rng.choice(faults)
-        self.injected[fault] += 1
-        if fault == "clock jump":
-            jump = self.rng.uniform(-2, 9) * 3600 if not self.skew else -self.skew
-            self.world.clock.time += jump
-            self.skew += jump
-        if fault == "crash before":
-            raise Crash
-        return fault
-
-    def write(self, db, run, statement, *values):
-        commits = statement == "COMMIT" or not (
-            statement.lstrip().startswith(("SELECT", "PRAGMA")) or db._sql.in_transaction
-        )
-        fault = self.draw(DISK_FAULTS, self.rate * commits)
-        if fault in ("full disk", "locked database"):
-            raise sqlite3.OperationalError(fault)
-        cursor = run(statement, *values)
-        if fault == "crash after":
-            raise Crash
-        return cursor
-
-    def handle_request(self, request):
-        network = self.world.network
-        while self.in_flight and self.rng.random() < 0.15:
-            network.handle_request(self.in_flight.pop(0))
-        posting = request.url.path.endswith("createRecord")
-        fault = self.draw(NETWORK_FAULTS, self.rate * (4 if posting else 1))
-        if fault == "refusal":
-            raise httpx.ConnectError("refused")
-        if fault == "late arrival":
-            self.in_flight.append(request)
-        if fault in ("timeout before", "late arrival"):
-            raise httpx.ReadTimeout("timed out")
-        if fault == "429":
-            return httpx.Response(429, headers={"ratelimit-reset": str(int(network.now()) + 600)})
-        if fault in ("4xx", "5xx before"):
-            return httpx.Response(400 if fault == "4xx" else self.rng.choice((500, 502, 503)))
-        if fault == "expired token":
-            network.tokens.update(
-                {t: (did, 0) for t, (did, _) in network.tokens.items() if "access" in t}
-            )
-
-        response = network.handle_request(request)
-        if fault == "crash after":
-            raise Crash
-        if fault == "timeout after":
-            raise httpx.ReadTimeout("timed out")
-        if fault == "5xx after":
-            return httpx.Response(500)
-        if fault == "cut-off JSON":
-            return httpx.Response(
-                200, content=response.content[:-1], headers={"content-type": "application/json"}
-            )
-        if fault == "short read" and response.is_success:
-            answer = response.json()
-            for holder, name in (
-                (answer.get("thread", {}), "replies"),
-                (answer, "notifications"),
-                (answer, "posts"),
-            ):
-                if name in holder:
-                    holder[name] = holder[name][: self.rng.choice((0, 1))]
-            return httpx.Response(200, json=answer)
-        return response
-
-    def until_next_post(self):
-        world = self.world
-        before = world.bot.db.board_posts(1)
-        for _ in range(2_000):
-            try:
-                tick(world.bot)
-            except (Crash, LoginRefused):
-                self.restart()
-            if world.bot.db.board_posts(1) != before or world.bot.db.get("halted"):
-                return
-            world.clock.sleep(self.rng.choice((5, 60, 1200, 1800)))
-        raise AssertionError("play did not go on")
+        (home / "hashtags.txt").write_text("#Puzzle\n")
+        settings = {
+            **MODES[seed % len(MODES)],
+            "MILESTONES": "5 20 60",
+            "POLL_SECONDS": str(POLL_SECONDS),
+        }
+        self.world = World(home, settings, pacific(2026, 6, 6, 1), seed)
+        self.havoc = Havoc(self.world, seed, journal)
+        self.rng = Random(f"{seed}/talk")
+        self.votes = []  # each with whether every read that turn was whole
+        self.doubt = None
+        self.set_back_before_tick = 0  # the clock may go back just after a deadline is set
+        self.opted_out = False  # as the player who says stop and start last asked
+        self.seen = Counter()
+        self.broken = []
 
     def play(self, turns, rate):
-        world = self.world
+        world, havoc = self.world, self.havoc
         for number in range(turns):
-            cast = []
-            if world.bot.db.latest_board():
-                state = world.saved.state
-                for at, (_, text) in enumerate(world.crowd_replies(Crowd(3, 0.9, flaggers=1))):
-                    name = f"player{(number * 3 + at) % 12}"  # each rests while a late vote is due
-                    did = world.network.posts[world.say(name, text)]["did"]
-                    if (move := re.match(r"[^🚩]*?([A-P]\d+)", text)) and not text.startswith(
-                        ("flag", "mine")
-                    ):
-                        cast += [(state.number, state.turn, did, move[1])] * (
-                            did not in state.benched
-                        )
-                if number % 7 == 0:
-                    world.say("asker", "stats")
-            short_reads, self.rate = self.injected["short read"], rate
-            self.until_next_post()
-            self.rate = 0
-            self.votes += [(*vote, short_reads == self.injected["short read"]) for vote in cast]
-            if world.bot.db.get("halted"):
+            cast = self.talk(number) if world.bot.db.latest_board() else []
+            short_reads, havoc.rate = havoc.injected["short read"], rate
+            cast += self.until_next_post()
+            havoc.rate = 0
+            self.votes += [(vote, short_reads == havoc.injected["short read"]) for vote in cast]
+            if world.bot.db.meta.halted:
                 return
 
+    def talk(self, number):
+        """Write one turn's replies, and return the votes among them."""
+        world, state = self.world, self.world.saved.state
+        cast, self.doubt = [], None
+        for at, (_, text) in enumerate(world.crowd_replies(Crowd(VOTERS, 0.9, flaggers=1))):
+            uri = world.say(f"player{(number * VOTERS + at) % PLAYERS}", text)
+            did = world.network.posts[uri]["did"]
+            move = re.match(r"(?!flag|mine)[^🚩]*?([A-P]\d+)", text)
+            if move and did not in state.benched:
+                cast.append(Vote(state.number, state.turn, did, move[1]))
+        aside = self.rng.choice((UNSURE, UNCLEAR, "stats", "switch", None, None))
+        if aside == "stats":
+            world.say("asker", "stats")
+        elif aside == "switch":
+            self.opted_out = not self.opted_out
+            world.say("switcher", "stop" if self.opted_out else "start")
+        elif aside and cast:
+            self.write_a_doubt(f"doubter{number % PLAYERS}", aside, cast[0])
+        return cast
+
+    def write_a_doubt(self, name, form, like):
+        world, text = self.world, form.format(like.cell)
+        reading = parse_reply(text, world.saved.rules.rows, world.saved.rules.cols)
+        assert not reading.sure and reading.unclear == (form == UNCLEAR), text
+        did = world.network.register(f"{name}.test")
+        if did not in world.saved.state.benched:
+            vote = like._replace(player=did, wanted=form == UNCLEAR, may_be_late=False)
+            self.doubt = Doubt(name, world.say(name, text), vote)
+
+    def settle_the_doubt(self):
+        """Say yes or no once the bot has asked, if the turn is still open. Returns that vote."""
+        world, doubt = self.world, self.doubt
+        asked = doubt and world.network._replies_to(doubt.uri)
+        if not asked or world.bot.db.intent():
+            return []
+        word, self.doubt = "yes" if doubt.vote.wanted else "no", None
+        world.say(doubt.name, word, asked[0]["uri"])
+        if not world.bot.db.post(key_of(asked[0]["uri"])):
+            # A known gap: a reply under an unconfirmed answer is not filed until that is confirmed.
+            self.seen["unaudited, under an unconfirmed answer"] += 1
+            return []
+        self.seen[word] += 1
+        return [doubt.vote]
+
+    def until_next_post(self):
+        """Tick until a board post is confirmed, and return the votes settled meanwhile."""
+        world, havoc = self.world, self.havoc
+        before, settled = world.bot.db.board_posts(1), []
+        began, set_back = havoc.true_time(), self.set_back_before_tick
+        for _ in range(MOST_TICKS_A_TURN):
+            self.set_back_before_tick = havoc.seconds_set_back
+            lived = havoc.tick()
+            if world.bot.db.board_posts(1) != before or world.bot.db.meta.halted:
+                return settled
+            if lived:
+                self.audit_verdict(havoc.true_time() - began, havoc.seconds_set_back - set_back)
+            settled += self.settle_the_doubt()
+            world.clock.sleep(havoc.rng.choice(GAPS_BETWEEN_TICKS))
+        raise AssertionError("play did not go on")
+
+    def complaints(self):
+        found = findings.gather(self.world.bot.settings, self.world.clock.time)
+        return [finding.text for finding in found if not finding.ok]
+
+    def audit_verdict(self, waited, set_back):
+        """By the true time, which the bot does not know: it may not say OK in these states."""
+        overdue = waited - set_back > HOUR + OVERDUE_SECONDS
+        cut_off = (self.havoc.down_for(EVERY_ENDPOINT) or 0) - set_back > POLL_SECONDS
+        if overdue or cut_off or not self.world.bot.db.latest_board():
+            self.seen["verdicts in trouble"] += 1
+            if not self.complaints():
+                self.broken.append(f"OK after {waited:.0f} s with no post; cut off: {cut_off}")
+
     def audit(self):
-        """Every broken promise, in words."""
-        world, db = self.world, self.world.bot.db
-        broken = [f"halted: {db.get('halted')}"] if db.get("halted") else []
-        posts = {}
-        for record in boards_posted(world):
+        """Every broken promise, in words. The faults must have stopped."""
+        db, switcher = self.world.bot.db, self.world.network.register("switcher.test")
+        broken = [*self.broken, *self.havoc.broken]
+        broken += [f"not OK again: {complaint}" for complaint in self.complaints()]
+        if self.world.bot.player(switcher).opted_out != self.opted_out:
+            broken.append("the last stop or start was lost")
+        grids = {}
+        for at, grid in self.boards():
+            if at in grids:
+                broken.append(f"posted twice: {at}")
+            grids[at] = grid
+        broken += [*self.breaks_in(grids), *self.lost_votes(grids), *self.repeats()]
+        return broken + scores_that_do_not_add_up(db)
+
+    def boards(self):
+        """Each board post's board, turn and grid, from the network alone."""
+        for record in boards_posted(self.world):
             board = int(re.search(r"board (\d+)", alt_of(record))[1])
             turn = re.search(r"(?:[Tt]urn|took) (\d+)", record["text"])
-            at = (board, int(turn[1]) if turn else 0)
-            broken += [f"posted twice: {at}"] * (at in posts)
-            posts[at] = grid_in(alt_of(record))
-        for (before, old), (after, new) in pairwise(posts.items()):
-            if after == (before[0], before[1] + 1):
-                pairs = list(zip("".join(old), "".join(new), strict=True))
-                if any(a != b for a, b in pairs if a.isdigit() or a == "*") or old == new:
-                    broken.append(f"{after} does not extend {before}")
-            elif after != (before[0] + 1, 0):
-                broken.append(f"{after} follows {before}")
-        state = world.saved.state
-        if list(posts.items())[-1] != ((state.number, state.turn), display_grid(state.board)):
-            broken.append("the saved state is not the last post")
+            yield (board, int(turn[1]) if turn else 0), grid_in(alt_of(record))
 
-        moves = {tuple(row) for row in db._rows("SELECT board, turn, player, cell FROM moves")}
-        for board, turn, player, cell, whole in self.votes:
-            if not any(
-                (board, turn + late, player, cell) in moves
-                for late in (1, 2, 3)[: 1 if whole else 3]
-            ):
+    def breaks_in(self, grids):
+        for (before, old), (after, new) in pairwise(grids.items()):
+            if after == (before[0], before[1] + 1):
+                pairs = zip("".join(old), "".join(new), strict=True)
+                if any(a != b for a, b in pairs if a.isdigit() or a == "*") or old == new:
+                    yield f"{after} does not extend {before}"
+            elif after != (before[0] + 1, 0):
+                yield f"{after} follows {before}"
+        state = self.world.saved.state
+        if list(grids.items())[-1] != ((state.number, state.turn), display_grid(state.board)):
+            yield "the saved state is not the last post"
+
+    def lost_votes(self, grids):
+        rows = self.world.bot.db._rows("SELECT board, turn, player, cell FROM moves")
+        moves = {tuple(row) for row in rows}
+        for vote, whole in self.votes:
+            board, turn, player, cell, *_ = vote
+            counted = [(board, turn + late, player, cell) in moves for late in LATE_TURNS]
+            if whole and counted[0] != vote.wanted:
+                yield f"{'lost' if vote.wanted else 'unwanted'} vote: {cell} on {board, turn}"
+            elif not whole and vote.may_be_late and not any(counted):
                 # Missed by a short read, it is excused only if it could no longer be played.
                 row, col = Cell.named(cell)
-                later = [posts.get((board, turn + late)) for late in (1, 2, 3)]
-                if whole or all(grid and grid[row][col] in "?FC" for grid in later):
-                    broken.append(f"lost vote: {cell} on {board, turn}")
+                later = [grids.get((board, turn + late)) for late in LATE_TURNS]
+                if all(grid and grid[row][col] in "?FC" for grid in later):
+                    yield f"lost late vote: {cell} on {board, turn}"
 
+    def repeats(self):
+        """A reply gets at most one answer at once, and one with the board that it led to."""
         said = Counter()
-        for record in (post["value"] for post in world.bot_posts()):
-            if "reply" in record:
-                said[record["reply"]["parent"]["uri"]] += 1
-            elif record["text"].startswith("🏅"):
-                said[facets_of(record)[0][2], record["text"].split()[4]] += 1
+        for record in (post["value"] for post in self.world.bot_posts()):
+            parent = record.get("reply", {}).get("parent", {}).get("uri", "")
+            if self.world.did in parent:
+                said[parent, record["text"]] += 1
+            elif parent:
+                kind = "results" if "embed" in record else "immediate answers"
+                said[parent, kind] += 1
+                self.seen[kind] += 1
+            elif milestone := milestone_in(record):
+                said[milestone] += 1
             elif record["text"].startswith("🏆"):
                 said[alt_of(record).partition("\n")[0]] += 1
-        broken += [f"said twice: {what}" for what, times in said.items() if times > 1]
-        return broken + scores_that_do_not_add_up(db)
+        return [f"said twice: {what}" for what, times in said.items() if times > 1]
 
 
 def scores_that_do_not_add_up(db):
@@ -226,17 +243,35 @@ def scores_that_do_not_add_up(db):
     return [f"the scores of {row[0]} do not add up" for row in db._rows(query)]
 
 
-def run(seed, turns=TURNS_A_RUN, rate=0.04, journal=True):
-    """The broken promises of one seeded run, and the faults that it met."""
-    with tempfile.TemporaryDirectory() as home:
+def undrawn_picture(view):
+    """The audit reads only the alt text, and drawing would take a fifth of the time."""
+    return renderer.Picture(repr(view).encode(), 1, 1, renderer.describe(view))
+
+
+class Result(NamedTuple):
+    broken: list  # promises
+    injected: Counter  # faults
+    seen: Counter  # what the audit had to go on
+
+
+def audited_run(seed, turns=TURNS_A_RUN, rate=0.04, journal=True):
+    with (
+        tempfile.TemporaryDirectory() as home,
+        patch.object(renderer, "board_picture", undrawn_picture),
+    ):
         trial = Trial(Path(home), seed, journal)
         trial.play(turns, rate)
-        while trial.in_flight:
-            trial.world.network.handle_request(trial.in_flight.pop())
-        trial.play(3, rate=0)
+        trial.havoc.calm()
+        trial.play(CALM_TURNS, rate=0)
         broken = trial.audit()
         trial.world.bot.db.close()
-    return [f"seed {seed}: {what}" for what in broken], trial.injected
+    return Result([f"seed {seed}: {what}" for what in broken], trial.havoc.injected, trial.seen)
+
+
+def run(seed, turns=TURNS_A_RUN, rate=0.04, journal=True):
+    """The broken promises of one seeded run, and the faults that it met."""
+    broken, injected, _ = audited_run(seed, turns, rate, journal)
+    return broken, injected
 
 
 def main():
@@ -244,18 +279,28 @@ def main():
     parser.add_argument("--turns", type=int, default=10_000)
     parser.add_argument("--seed", type=int, default=0, help="of the first run")
     parser.add_argument("--rate", type=float, default=0.04, help="of faults, a call or commit")
+    parser.add_argument("--jobs", type=int, help="processes; default: one a core")
     parser.add_argument("--no-journal", action="store_true", help="show that the audit can fail")
     args = parser.parse_args()
-    seeds = range(args.seed, args.seed + -(-args.turns // TURNS_A_RUN))
-    broken, injected = [], Counter()
-    with ProcessPoolExecutor(initializer=logging.disable, initargs=(logging.ERROR,)) as pool:
-        runs = pool.map(partial(run, rate=args.rate, journal=not args.no_journal), seeds)
-        for found, met in tqdm(runs, total=len(seeds), disable=None):
-            broken += found
-            injected += met
-    print(f"{len(seeds) * TURNS_A_RUN:,} turns, {injected.total():,} faults: {dict(injected)}")
-    print("\n".join([*broken[:20], f"{len(broken)} violations"]))
-    return bool(broken)
+    seeds = range(args.seed, args.seed + math.ceil(args.turns / TURNS_A_RUN))
+    one_run = partial(audited_run, rate=args.rate, journal=not args.no_journal)
+    violations, injected, seen, began = 0, Counter(), Counter(), time.monotonic()
+    with ProcessPoolExecutor(args.jobs, initializer=logging.disable) as pool:
+        results = tqdm(pool.map(one_run, seeds), total=len(seeds), disable=None)
+        for runs, result in enumerate(results, 1):
+            violations += len(result.broken)
+            injected += result.injected
+            seen += result.seen
+            for promise in result.broken:
+                tqdm.write(promise)
+            if runs % RUNS_BETWEEN_REPORTS == 0 or runs == len(seeds):
+                tqdm.write(
+                    f"{runs * TURNS_A_RUN:,} turns, {injected.total():,} faults,"
+                    f" {violations} violations, {time.monotonic() - began:.0f} s"
+                )
+                sys.stdout.flush()
+    print(f"Faults: {dict(injected)}\nAudited: {dict(seen)}\n{violations} violations")
+    return bool(violations)
 
 
 if __name__ == "__main__":
