@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -26,6 +26,7 @@ from pydantic import (
 )
 
 from game import BEHAVIORS, Size, add_behavior_folder, load_behavior
+from moving_in import signs
 from userfiles.envfile import Entry, read_env
 from userfiles.text import UnreadableFile
 
@@ -298,12 +299,22 @@ def home(environ: Mapping[str, str] = os.environ) -> Path:
 
 
 def load(environ: Mapping[str, str] = os.environ) -> Settings:
-    """A blank value means the default."""
+    """The settings in force. Every fault in them is raised at once."""
     folder = home(environ)
     entries, faults = _from_file(folder)
-    for name in NAMES:
-        if name in environ:
-            entries[name] = Entry(environ[name].strip(), "the environment")
+    return from_entries(folder, entries | from_environment(environ), faults)
+
+
+def from_environment(environ: Mapping[str, str]) -> dict[str, Entry]:
+    named = (name for name in NAMES if name in environ)
+    return {name: Entry(environ[name].strip(), "the environment") for name in named}
+
+
+def from_entries(
+    folder: Path, entries: Mapping[str, Entry], earlier_faults: Sequence[str] = ()
+) -> Settings:
+    """Validate the entries for the home `folder`. A blank value means the default."""
+    faults = list(earlier_faults)
     values: dict[str, Any] = {name.lower(): e.value for name, e in entries.items() if e.value}
     # An operator's own behaviour can live beside `.env`, and a board in play may still use one
     # that the settings no longer name.
@@ -335,15 +346,21 @@ def _from_file(folder: Path) -> tuple[dict[str, Entry], list[str]]:
     except UnreadableFile as error:
         return {}, [str(error)]
     for name in [name for name in entries if name not in NAMES]:
-        close = get_close_matches(name, NAMES, 1)
-        advice = f"Did you mean {close[0]}?" if close else "Remove it, or see .env.example"
-        faults.append(f"{entries.pop(name).where}: {name} is not a setting. {advice}")
+        faults.append(f"{entries.pop(name).where}: {_about_unknown(name)}")
     stated = entries.pop("MINESWEEPER_HOME", None)
     if stated and stated.value and Path(stated.value).expanduser().absolute() != folder:
         faults.append(
             f"{stated.where}: MINESWEEPER_HOME locates .env, so set it in the environment"
         )
     return entries, faults
+
+
+def _about_unknown(name: str) -> str:
+    if name in signs.OLD_SETTINGS:
+        return signs.about_setting(name)
+    close = get_close_matches(name, NAMES, 1)
+    advice = f"Did you mean {close[0]}?" if close else "Remove it, or see .env.example"
+    return f"{name} is not a setting. {advice}"
 
 
 def _masked(name: str, value: str) -> str:

@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from moving_in import signs
+from store import foreign
 from store.backups import BACKUPS_KEPT, backups_of
 from store.connection import (
     Connection,
@@ -26,6 +28,7 @@ __all__ = [
     "MIGRATIONS",
     "Database",
     "DatabaseError",
+    "EarlierDatabase",
     "Error",
     "ForeignDatabase",
     "Json",
@@ -49,11 +52,24 @@ _REACHED_FIRST = """(SELECT max(at) FROM scores WHERE player = did AND kind = ?1
     players.rowid"""
 
 
+class EarlierDatabase(DatabaseError):
+    """The file is the earlier bot's, which `import` takes over."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(signs.about_database(path))
+        self.path = path
+
+
 class Database(Connection):
     def __init__(
         self, path: Path, now: float, *, read_only: bool = False, durable: bool = True
     ) -> None:
-        super().__init__(path, now, MIGRATIONS, read_only=read_only, durable=durable)
+        try:
+            super().__init__(path, now, MIGRATIONS, read_only=read_only, durable=durable)
+        except ForeignDatabase:
+            if signs.is_its_database(foreign.table_names(path)):
+                raise EarlierDatabase(path) from None
+            raise
         self.meta = Meta(self)
 
     # Single values, as JSON. `meta` has them by name and type.
@@ -240,10 +256,11 @@ class Database(Connection):
             to_json(dates),
         )
 
-    def day_rungs_due(self) -> dict[str, int]:
-        """The rung of days played that each player has reached and not yet been told of."""
-        rows = self._rows("SELECT did, day_rung_due FROM players WHERE day_rung_due")
-        return {row["did"]: row["day_rung_due"] for row in rows}
+    def day_rungs(self, dids: Collection[str]) -> dict[str, int]:
+        """The latest rung of days played, for those of these players who have reached one."""
+        query = """SELECT did, day_rung FROM players
+            WHERE day_rung AND did IN (SELECT value FROM json_each(?))"""
+        return {row["did"]: row["day_rung"] for row in self._rows(query, to_json(list(dids)))}
 
     def plays_after(self, board: int, turn: int) -> list[Row]:
         """Each player with a move or a flag in a later turn, and its time. Oldest first."""
@@ -373,9 +390,13 @@ class Database(Connection):
 
     # Upkeep
 
-    def add_follower_count(self, at: float, followers: int, follows: int, posts: int) -> None:
+    def add_follower_count(
+        self, at: float, followers: int, follows: int | None, posts: int | None
+    ) -> None:
+        """A count that is not known is stored as "", since the columns take no NULL."""
         counts = {"at": at, "followers": followers, "follows": follows, "posts": posts}
-        self._insert("follower_counts", counts, "REPLACE")
+        known = {name: "" if count is None else count for name, count in counts.items()}
+        self._insert("follower_counts", known, "REPLACE")
 
     def follower_counts(self, since: float = 0) -> list[Row]:
         return self._rows("SELECT * FROM follower_counts WHERE at >= ? ORDER BY at", since)
@@ -401,5 +422,5 @@ class Database(Connection):
             self._run("DELETE FROM players WHERE NOT opted_out AND NOT no_tags")
             self._run(
                 """UPDATE players
-                SET move_points = 0, flag_points = 0, conduct = NULL, day_rung_due = 0"""
+                SET move_points = 0, flag_points = 0, conduct = NULL, day_rung = 0"""
             )

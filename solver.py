@@ -186,6 +186,10 @@ def _risk_around(analysis: Analysis, cell: Cell) -> float:
     return sum(analysis.odds[index] for index in shape.neighbours[shape.index[cell]])
 
 
+def _mine_or_mines(position: Position, step: Step) -> str:
+    return "mine" if position.symbols[step.source] == "1" else "mines"
+
+
 def _put_in_words(position: Position, step: Step, mines: int) -> str:
     shape = position.shape
 
@@ -199,9 +203,9 @@ def _put_in_words(position: Position, step: Step, mines: int) -> str:
             )
         return f"{number(step.source)} gets all it needs from cells beside {number(step.subset)}"
     if step.are_mines:
-        return f"{number(step.source)} has nowhere else to put its mines"
+        return f"{number(step.source)} has nowhere else to put its {_mine_or_mines(position, step)}"
     found = [str(shape.cells[index]) for index in indices(shape.around[step.source] & mines)]
     if not found:
         return f"{number(step.source)} touches no mine"
-    what = "mine" if len(found) == 1 else "mines"
+    what = _mine_or_mines(position, step)
     return f"{number(step.source)} already has its {what} at {', '.join(found)}"

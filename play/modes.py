@@ -133,10 +133,12 @@ class Knockout(Mode):
     def explain(self) -> list[str]:
         rule = f"Knockout: all moves are played; a mine benches you for {self._bench_length()}."
         spares = counted(self.rules.spares, "spare")
-        briefly = [f"{rule} {spares}.", f"Knockout: all moves are played. {spares}."]
-        if not self.rules.spares:
-            return briefly
-        return [f"{rule} We can survive {counted(self.rules.spares, 'hit')} ({spares}).", *briefly]
+        survives = f"We survive {counted(self.rules.spares, 'mine')} ({spares})."
+        return [
+            f"{rule} {survives if self.rules.spares else 'One mine ends it.'}",
+            f"{rule} {spares}.",
+            f"Knockout: all moves are played. {spares}.",
+        ]
 
     def backing(self, play: Play, voters: int) -> str:
         return f" ({len(play.players)} called it)" if len(play.players) > 1 else ""
@@ -145,7 +147,9 @@ class Knockout(Mode):
         left = report.spares - report.after.symbols.count(MINE)
         if report.spares_gained:
             return f"the big crowd adds {counted(report.spares_gained, 'spare')}, leaving {left}"
-        return f"{counted(left, 'spare')} in hand" if left else "no spares left"
+        if not left:
+            return "no spares left, so a mine ends it"
+        return "1 spare life" if left == 1 else f"{left} spare lives"
 
     def unplayed(self, move: Cell, report: Report) -> str:
         return f"The board ended before {move} was played."

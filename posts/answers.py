@@ -18,7 +18,6 @@ from posts.richtext import Part, Span, Text, compose
 from posts.words import next_rung, verdict
 
 __all__ = [
-    "DAY_RUNG",
     "FIRST_CHECK",
     "FIRST_FLAG",
     "HELP",
@@ -30,6 +29,7 @@ __all__ = [
     "Answer",
     "Progress",
     "between_boards",
+    "day_notice",
     "filed_under",
     "for_turn",
     "misplaced",
@@ -41,8 +41,8 @@ WELCOME = "welcome"
 FIRST_FLAG = "first flag"
 FIRST_CHECK = "first check"
 ONCE_EVER = (WELCOME, FIRST_FLAG, FIRST_CHECK, READ_BACK_TIP)
-DAY_RUNG = "day rung"  # remembered in the player's own row
 
+_DAY_RUNG = "day rung"
 _EVERY_BOARD = 0
 
 
@@ -56,13 +56,18 @@ class Progress(NamedTuple):
     """What the players had come to before this turn."""
 
     points_before: Mapping[str, int]  # move points, all time
-    rung_due: Mapping[str, int]  # of days played: reached, and not yet celebrated
+    rung_reached: Mapping[str, int]  # of days played: the latest, which may not have been told
     day_rungs: Sequence[int] = ()
 
 
 def filed_under(notice: str, board: int) -> int:
     """The board number under which a notice is stored."""
-    return _EVERY_BOARD if notice in ONCE_EVER else board
+    return _EVERY_BOARD if notice in ONCE_EVER or notice.startswith(_DAY_RUNG) else board
+
+
+def day_notice(rung: int) -> str:
+    """The notice that a rung of days played has been celebrated."""
+    return f"{_DAY_RUNG} {rung}"
 
 
 def for_turn(
@@ -82,11 +87,12 @@ def for_turn(
         """Mines and a lone caller come first, then dropped moves, newcomers and rungs."""
         play, receipt = plays.get(player), report.receipts[player]
         lone_caller = play is not None and play.caller == player and len(report.plays) == 1
+        rung = progress.rung_reached.get(player)
         reasons = (
             lone_caller or (play is not None and play.mine),
             WELCOME not in told[player],
             bool(receipt.refusals),
-            player in progress.rung_due,
+            rung is not None and day_notice(rung) not in told[player],
             play is not None,
         )
         return tuple(not reason for reason in reasons)
@@ -98,11 +104,7 @@ def for_turn(
         if len(answers) == budget:
             break
         receipt, play = report.receipts[player], plays.get(player)
-        news = [
-            part
-            for part in _notices(report, rules, player, progress)
-            if part.key not in told[player]
-        ]
+        news = _notices(report, rules, player, progress, told[player])
         if news or receipt.unsure or (receipt.move and mode.owes_result(player, play)):
             result = _result(report, mode, player, play) + _totals(report, player, progress)
             if parts := result + news:
@@ -160,21 +162,25 @@ def _totals(report: Report, player: str, progress: Progress) -> list[Part]:
     if not (receipt.move and all_time):
         return []
     on_board = report.move_scores.get(player, 0)
-    parts = [Part(f"That's {on_board:,} on this board, {all_time:,} all time.")]
+    parts = [Part(f"Your move points: {on_board:,} on this board, {all_time:,} all time.")]
     if flag_points := report.flag_scores.get(player):
-        parts.append(Part(f"Your flags earned {flag_points:,} more.", rank=2))
+        parts.append(Part(f"Your flags earned {counted(flag_points, 'point')}.", rank=2))
     return parts
 
 
-def _notices(report: Report, rules: Rules, player: str, progress: Progress) -> list[Part]:
-    """All that the player might be told besides their result. Each part has a key."""
+def _notices(
+    report: Report, rules: Rules, player: str, progress: Progress, told: Collection[str]
+) -> list[Part]:
+    """What the player has yet to be told, besides their result. Each part has a key."""
     receipt = report.receipts[player]
-    parts = refusals.explain(receipt.refusals, rules, report.turn)
+    untold = [r for r in receipt.refusals if refusals.notice_of(r, report.turn) not in told]
+    parts = refusals.explain(untold, rules, report.turn)
     if not (receipt.move or receipt.flags or receipt.checks or receipt.unbet_flags):
         return parts
-    if rung := progress.rung_due.get(player):
+    if rung := progress.rung_reached.get(player):
         parts.append(_day_rung(rung, progress.day_rungs))
-    return [*parts, *_about_marks(report, rules, receipt), _welcome(progress.day_rungs)]
+    parts += [*_about_marks(report, rules, receipt), _welcome(progress.day_rungs)]
+    return [part for part in parts if part.key not in told]
 
 
 def _about_marks(report: Report, rules: Rules, receipt: Receipt) -> list[Part]:
@@ -199,9 +205,9 @@ def _about_marks(report: Report, rules: Rules, receipt: Receipt) -> list[Part]:
 
 def _day_rung(rung: int, rungs: Sequence[int]) -> Part:
     reached = f"🔥 You've played on {counted(rung, 'day')}!"
-    if following := next_rung(rung, rungs):
-        return Part(f"{reached} Next: {following:,}.", reached, rank=1, gap="\n", key=DAY_RUNG)
-    return Part(reached, rank=1, gap="\n", key=DAY_RUNG)
+    following = next_rung(rung, rungs)
+    wordings = [f"{reached} Next: {following:,} days.", reached] if following else [reached]
+    return Part(*wordings, rank=1, gap="\n", key=day_notice(rung))
 
 
 def _welcome(day_rungs: Sequence[int]) -> Part:

@@ -52,12 +52,16 @@ def turn(
     return [*parts, _how_to_reply(report.after, rules, report.plays)]
 
 
-def repost(board: int, position: Position, rules: Rules) -> list[Part]:
-    """A reply made just before the post went missing may never be seen, so it promises little."""
-    notice = (
-        f"Board {board} again: its last post went missing."
-        " If you replied to it in the last few minutes, please reply again."
-    )
+def repost(
+    board: int, position: Position, rules: Rules, *, went_missing: bool = True
+) -> list[Part]:
+    """The position again. A reply made just before a post went missing may never be seen."""
+    notice = f"Board {board} goes on, in a new picture. Moves under its last post still count."
+    if went_missing:
+        notice = (
+            f"Board {board} again: its last post went missing."
+            " If you replied to it in the last few minutes, please reply again."
+        )
     return [Part(notice), _how_to_reply(position, rules)]
 
 
@@ -70,24 +74,32 @@ def _outlook(report: Report, rules: Rules, *, cells_told: bool) -> str:
     if stakes := mode_of(rules).stakes(report):
         clauses.append(stakes)
     if report.changed:
-        clauses.append(f"mines moved, changing {counted(len(report.changed), 'number')}")
+        clauses.append(_what_moved(report))
     elif load_behavior(rules.behavior).moves_mines:
         clauses.append("mines move on this board")
     if report.warnings:
-        clauses.append(f"⚠️ marks {counted(len(report.warnings), 'mine')}")
+        clauses.append(f"⚠️ marks {counted(len(report.warnings), 'mine')} this turn")
     sentence = "; ".join(clauses)
     return f"{sentence[0].upper()}{sentence[1:]}." if sentence else ""
+
+
+def _what_moved(report: Report) -> str:
+    moved = f"mines moved, changing {counted(len(report.changed), 'number')}"
+    found = news.safe_cells_left(report.before) - news.safe_cells_left(report.after)
+    flooded = found - sum(play.uncovered for play in report.plays)
+    return f"{moved} and opening {counted(flooded, 'cell')}" if flooded > 0 else moved
 
 
 def _how_to_reply(position: Position, rules: Rules, plays: Sequence[Play] = ()) -> Part:
     """The instruction. Its example is a cell already open, so that it steers nobody."""
     candidates = (*(play.cell for play in plays), *position.shape.cells)
     example = next(cell for cell in candidates if position[cell] in DIGITS)
-    reply = f"Reply with a hidden cell to {mode_of(rules).purpose} (row, column, as in {example})"
+    reply = f"Reply with a hidden cell, written like {example}, to {mode_of(rules).purpose}"
     left = f"{duration(rules.turn_seconds)} left."
     return Part(
-        f'{reply}, or "flag" and a cell to bet on a mine; {left}',
+        f'{reply}, or "flag" and a cell to bet on a mine, or "help"; {left}',
+        f'{reply}, or "help"; {left}',
         f"{reply}; {left}",
-        f"Reply with a hidden cell, as in {example}; {left}",
+        f"Reply with a hidden cell, written like {example}; {left}",
         gap=PARAGRAPH,
     )

@@ -12,9 +12,9 @@ from posts.words import MINUTE, duration, next_rung
 from votes import Command
 
 HELP = (
-    "Reply to the newest board with a cell: row letter, column number, like D4. Numbers count the"
-    ' mines touching them. "flag C3" bets a point on a mine, "unflag C3" takes it off, "check C3"'
-    ' leaves a note, "cancel D4" withdraws a move. Also: stats, no tags, stop.'
+    "Together we open every cell but the mines. Numbers count the mines touching them. Reply to the"
+    ' newest board with a cell: row letter, column number, like D4. "flag C3" bets a point on a'
+    ' mine, "check C3" leaves a note. Also: unflag, cancel, stats, no tags, stop.'
 )
 _SHORT_HELP = (
     "Reply to the newest board with a cell, like D4. Numbers count the mines touching them."
@@ -30,7 +30,10 @@ STARTED = "You're in: reply to the newest board with a cell, and I'll tell you h
 CONFIRMATIONS = {
     Command.STOP: STOPPED,
     Command.START: f"{STARTED} Reply stop to undo.",
-    Command.NO_TAGS: "Done: I won't tag you, but I'll still answer you. Reply \"tag me\" to undo.",
+    Command.NO_TAGS: (
+        "Done: no more tags. I'll still answer you, and show your name as plain text."
+        ' Reply "tag me" to undo.'
+    ),
     Command.TAG_ME: 'Done: I\'ll tag you in milestones and standings. Reply "no tags" to undo.',
 }
 
@@ -75,7 +78,9 @@ def stats(
         sentences.append(f"You've played on {counted(days, 'day')}.")
     if conduct and conduct.calls:
         share = 100 * conduct.sound_calls // conduct.calls
-        sentences.append(f"Sound calls (as safe as any on offer): {share}% of {conduct.calls:,}.")
+        sentences.append(
+            f"Of your {counted(conduct.calls, 'call')}, {share}% took no needless risk."
+        )
     rungs = {"point": next_rung(move_points, point_rungs), "day": next_rung(days, day_rungs)}
     ahead = [counted(rung, noun) for noun, rung in rungs.items() if rung]
     if ahead and (days or move_points):

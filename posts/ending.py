@@ -87,6 +87,8 @@ def _mvp(report: Report, cast: Cast) -> list[Part]:
         return []
     best = max(totals, key=lambda player: totals[player])
     points = f", {counted(totals[best], 'point')}"
+    if best in flags:
+        points += " with flags"
     _, *names = cast(best).links()
     return [Part(*(["⭐ MVP: ", name, points] for name in names), rank=1, gap=PARAGRAPH)]
 

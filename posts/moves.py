@@ -36,10 +36,9 @@ def what_was_played(
     backing = mode_of(rules).backing(play, report.voters)
     judged = "" if odds_told else f", {_safety(play, report.exact)}"
     did = f" {rng.choice(_OPENED)} {play.cell}{backing}{judged}{_result(play, report)}."
-    parts = [Part(*([f"{lead} ", name, did] for name in cast(play.players[0]).links()))]
     if report.chooser is Chooser.RESCUED:
-        parts.append(Part(f"The vote was split, and {play.cell} was as safe as any.", rank=4))
-    return parts
+        lead = f"{lead} In a split vote,"
+    return [Part(*([f"{lead} ", name, did] for name in cast(play.players[0]).links()))]
 
 
 def _safety(play: Play, exact: bool) -> str:
@@ -47,13 +46,13 @@ def _safety(play: Play, exact: bool) -> str:
     if play.risk == 0:
         return "proven safe"
     if play.risk == 1:
-        return "provably a mine"
+        return "which the numbers proved to be a mine"
     return f"a gamble at {chance(play.risk, exact)} mine risk"
 
 
 def _result(play: Play, report: Report) -> str:
     if play.mine:
-        return ", and it blew up"
+        return "" if play.risk == 1 else ", and it blew up"
     if play.uncovered > 1:
         return f", uncovering {play.uncovered} cells"
     return f": it shows {report.after[play.cell]}"

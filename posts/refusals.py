@@ -13,20 +13,27 @@ from posts.richtext import Part
 
 FINISHED = "That board has finished, so your reply didn't count."
 
+_OF_MARKS = (Cause.OVER_CAP, Cause.TOO_MANY_MARKS)  # one reply can have many, all told together
+
 
 def explain(refusals: Iterable[Refusal], rules: Rules, turn: int) -> list[Part]:
-    """A part for the first refusal of each cause. Its key says that this turn's has been told."""
-    first_of_each: dict[Cause, Refusal] = {}
+    """A part for each cause, which names the first cell refused for it and then the others."""
+    by_cause: dict[Cause, dict[Refusal, None]] = {}
     for refusal in refusals:
-        first_of_each.setdefault(refusal.cause, refusal)
-    return [
-        Part(_why_not(refusal, rules), rank=1, key=notice_of(refusal, turn))
-        for refusal in first_of_each.values()
-    ]
+        by_cause.setdefault(refusal.cause, {})[refusal] = None
+    parts = []
+    for first, *others in by_cause.values():
+        wordings = [_why_not(first, rules)]
+        if likewise := [str(other.cell) for other in others if other.cell != first.cell]:
+            wordings.insert(0, f"{wordings[0]} Likewise {', '.join(likewise)}.")
+        parts.append(Part(*wordings, rank=1, key=notice_of(first, turn)))
+    return parts
 
 
 def notice_of(refusal: Refusal, turn: int) -> str:
-    return f"turn {turn}: {refusal.cause} {refusal.cell}"
+    """The key under which it is remembered that this turn's refusal has been told."""
+    what = "mark" if refusal.of_mark or refusal.cause in _OF_MARKS else refusal.cell
+    return f"turn {turn}: {refusal.cause} {what}"
 
 
 def _why_not(refusal: Refusal, rules: Rules) -> str:
@@ -47,8 +54,8 @@ def _why_not(refusal: Refusal, rules: Rules) -> str:
         Cause.TAKEN_BACK: f"You seemed to take back {cell}, so I dropped that move.",
         Cause.BENCHED: f"You were benched, so {cell} didn't count. You can still flag.",
         Cause.HELD_BACK: (
-            f"I held back {cell}: you've called many needless risks lately, so for a while I play"
-            f" only your safest calls. {mode_of(rules).penalty()}"
+            f"I held back {cell}: like some of your recent calls, it took a needless risk. Until"
+            f" you've made a run of safe ones, I play only those. {mode_of(rules).penalty()}"
         ).strip(),
         Cause.OVER_CAP: f"You get {flag_cap} a turn, so {cell} got none.",
         Cause.TOO_MANY_MARKS: f"You can change {rules.mark_cap} marks a turn, so I left {cell}.",

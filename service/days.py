@@ -7,11 +7,9 @@ from the history, and earn no celebration.
 from __future__ import annotations
 
 from collections.abc import Mapping
-from datetime import date, datetime
-from functools import lru_cache
+from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 from config import Settings
 from db import Database
@@ -34,14 +32,9 @@ class Cohort(NamedTuple):
     returned: int  # those who have played on a second day
 
 
-@lru_cache(maxsize=256)  # the replies of one poll share a time
-def _date_of(at: float, zone: str) -> str:
-    return datetime.fromtimestamp(at, ZoneInfo(zone)).date().isoformat()
-
-
 def _from_history(db: Database, zone: str) -> list[Day]:
     plays = db.plays_after(*db.meta.days_through)
-    return [Day(player, _date_of(at, zone), at) for player, at in plays]
+    return [Day(player, schedule.date_of(at, zone), at) for player, at in plays]
 
 
 def catch_up(db: Database, zone: str) -> None:
@@ -55,7 +48,7 @@ def catch_up(db: Database, zone: str) -> None:
 def newly_played(db: Database, zone: str, played_at: Mapping[str, float]) -> dict[Day, int]:
     """The days that these plays add, each with the number of days that its player then has."""
     catch_up(db, zone)
-    dates = {player: _date_of(at, zone) for player, at in played_at.items()}
+    dates = {player: schedule.date_of(at, zone) for player, at in played_at.items()}
     return {
         Day(player, dates[player], played_at[player]): earlier + 1
         for player, earlier in db.days_before_new(dates)

@@ -40,7 +40,7 @@ class Changes(TypedDict):
     spares: NotRequired[int]  # the board's allowance, if it has grown
     conduct: NotRequired[dict[str, Conduct]]
     days: NotRequired[list[days.Day]]
-    day_rungs_due: NotRequired[dict[str, int]]  # by player; 0 once it has been celebrated
+    day_rungs: NotRequired[dict[str, int]]  # reached this turn, by player
 
 
 class Draft(NamedTuple):
@@ -56,6 +56,7 @@ def opening(bot: Bot, outcome: Outcome, rules: Rules, previous: Saved | None) ->
     changes = draft.changes
     changes["meta"]["next_board"] = ladder.NextBoard(rules.tier)
     changes["meta"]["behavior_fault"] = outcome.report.fault
+    changes["meta"]["post_position_again"] = False
     if rules.big:
         changes["meta"]["big_board_at"] = outcome.at
     if bot.db.meta.new_board:
@@ -95,7 +96,7 @@ def turn(
     if report.fault:
         changes["meta"]["behavior_fault"] = report.fault
     rungs = bot.settings.day_milestones
-    changes["day_rungs_due"] = {day.player: n for day, n in new_days.items() if n in rungs}
+    changes["day_rungs"] = {day.player: n for day, n in new_days.items() if n in rungs}
     _add_answers(bot, draft, report, rules)
     return draft
 
@@ -103,8 +104,11 @@ def turn(
 def repost(bot: Bot, saved: Saved) -> Draft:
     """The position again, with no turn played."""
     state, rules, _ = saved
-    parts = board.repost(state.number, state.board.position(), rules)
-    return _of_state(bot, state, rules, view_of(state, rules), parts)
+    went_missing = not bot.db.meta.post_position_again
+    parts = board.repost(state.number, state.board.position(), rules, went_missing=went_missing)
+    draft = _of_state(bot, state, rules, view_of(state, rules), parts)
+    draft.changes["meta"]["post_position_again"] = False
+    return draft
 
 
 def _ending(bot: Bot, outcome: Outcome, rules: Rules) -> Draft:
@@ -191,10 +195,9 @@ def _add_answers(bot: Bot, draft: Draft, report: Report, rules: Rules) -> None:
     db, settings, changes = bot.db, bot.settings, draft.changes
     silent = db.opted_out()
     listening = [player for player in report.receipts if player not in silent]
-    due = changes["day_rungs_due"]
     progress = answers.Progress(
         points_before=db.move_points(listening),
-        rung_due=db.day_rungs_due() | due,
+        rung_reached=db.day_rungs(listening) | changes["day_rungs"],
         day_rungs=settings.day_milestones,
     )
     told = db.notices(listening, report.board)
@@ -203,8 +206,5 @@ def _add_answers(bot: Bot, draft: Draft, report: Report, rules: Rules) -> None:
     for answer in answers.for_turn(report, rules, told, url, bot.reply_tags, budget, progress):
         changes["letters"].append(outbox.answer(bot, answer.reply, answer.text, anchor=draft.key))
         for notice in sorted(answer.text.kept):
-            if notice == answers.DAY_RUNG:
-                due[answer.player] = 0
-            else:
-                board_number = answers.filed_under(notice, report.board)
-                changes["notices"].append((answer.player, board_number, notice))
+            filed_under = answers.filed_under(notice, report.board)
+            changes["notices"].append((answer.player, filed_under, notice))

@@ -30,7 +30,7 @@ def standings_between(db: Database, start: float, end: float) -> Standings:
 
 def queue_if_due(bot: Bot) -> None:
     db, settings, now = bot.db, bot.settings, bot.now()
-    slot = [settings.leaderboard_day, settings.leaderboard_hour, settings.leaderboard_tz]
+    slot = schedule.standings_slot(settings)
     checked, checked_slot = db.meta.standings_checked
     # A new install, a new schedule and a clock set far back all start afresh, with no catch-up.
     if checked_slot != slot or checked > now + schedule.WEEK:

@@ -113,8 +113,8 @@ def _save_players(bot: Bot, changes: Changes) -> None:
     if "days" in changes:
         db.add_days(changes["days"])
         db.meta.days_through = (state["number"], state["turn"])
-    for player, rung in changes.get("day_rungs_due", {}).items():
-        db.update_player(player, day_rung_due=rung)
+    for player, rung in changes.get("day_rungs", {}).items():
+        db.update_player(player, day_rung=rung)
     _pay(bot, state, changes["awards"])
 
 

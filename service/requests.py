@@ -16,7 +16,7 @@ from votes import Command, Reading, parse_reply
 from wire import records
 from wire.network import Json, Post
 
-_NOT_BOARDS = ("milestone", "standings", "tutorial")
+_NOT_BOARDS = ("milestone", "standings", "tutorial", "old")
 _UNDER_AN_ENDING = ("explanation", "thanks")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from datetime import datetime, time, timedelta
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from config import WEEKDAYS, Settings
@@ -19,6 +20,17 @@ _DAYS = [name[:3] for name in WEEKDAYS]
 
 def weekday(at: float, zone: str) -> str:
     return _DAYS[datetime.fromtimestamp(at, ZoneInfo(zone)).weekday()]
+
+
+@lru_cache(maxsize=256)  # the replies of one poll share a time
+def date_of(at: float, zone: str) -> str:
+    """The local date, in ISO form."""
+    return datetime.fromtimestamp(at, ZoneInfo(zone)).date().isoformat()
+
+
+def standings_slot(settings: Settings) -> list[str | int]:
+    """The schedule of the standings, as it is stored to notice a change."""
+    return [settings.leaderboard_day, settings.leaderboard_hour, settings.leaderboard_tz]
 
 
 def latest_slot(at: float, day: str, hour: int, zone: str) -> float:

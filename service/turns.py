@@ -27,11 +27,13 @@ def post_board(bot: Bot) -> None:
         saved = load_board(bot.db)
     if saved is None or starting_over or not saved.state.playing:
         _start_board(bot, saved)
-        return
-    try:
-        _play_turn(bot, saved)
-    except inbox.PostMissing:
+    elif bot.db.meta.post_position_again:
         post_again(bot)
+    else:
+        try:
+            _play_turn(bot, saved)
+        except inbox.PostMissing:
+            post_again(bot)
 
 
 def unplayable(saved: Saved) -> str:

@@ -53,8 +53,7 @@ MIGRATIONS: list[tuple[int, str]] = [
         ALTER TABLE players ADD COLUMN no_tags INTEGER NOT NULL DEFAULT 0;
         ALTER TABLE players ADD COLUMN left_out INTEGER NOT NULL DEFAULT 0;
         ALTER TABLE players ADD COLUMN conduct TEXT;
-        ALTER TABLE players ADD COLUMN day_rung_due INTEGER NOT NULL DEFAULT 0;
-        CREATE INDEX day_rungs_due ON players (did) WHERE day_rung_due;
+        ALTER TABLE players ADD COLUMN day_rung INTEGER NOT NULL DEFAULT 0;
         CREATE TABLE days (player TEXT, day TEXT, at REAL NOT NULL,
             PRIMARY KEY (player, day)) WITHOUT ROWID;
         ALTER TABLE scores ADD COLUMN place INTEGER NOT NULL DEFAULT 0;

@@ -57,7 +57,7 @@ def test_a_month_of_true_totals_and_rungs_with_the_longest_handles(make_world, k
         for did, uri in said.items():
             answer = " ".join(answers_to(world, uri))
             rungs.update((did, int(rung)) for rung in re.findall(r"played on (\d+) days", answer))
-            if totals := re.search(r"That's (\d+) on this board, (\d+) all time", answer):
+            if totals := re.search(r"points: (\d+) on this board, (\d+) all time", answer):
                 query = "SELECT total(points) FROM moves WHERE player = ? AND board = ?"
                 on_board = world.bot.db._value(query, did, board)
                 all_time = world.bot.db.player(did)["move_points"]
@@ -103,7 +103,7 @@ def test_stats_and_milestones_name_the_next_rung(make_world):
     turn(world, ann="E7")
     assert texts(world)[-1].startswith("🏅") and "Next stop: 50" in texts(world)[-1]
     (stats,) = ask(world, "ann", "stats")
-    for fact in ("19 move points (number 1 of 2", "1 day", "50% of 2", "50 points and 2 days"):
+    for fact in ("19 move points (number 1 of 2", "1 day", "2 calls, 50%", "50 points and 2 days"):
         assert fact in stats
 
 
@@ -210,8 +210,6 @@ def test_an_earlier_formats_history_gives_days_and_the_record_and_no_old_rung(
     path = shutil.copyfile(fixture, tmp_path / "world0/minesweeper.db")
     with closing(Database(path, 0)) as db:
         db._run("UPDATE turns SET at = at - ? WHERE turn = 1", DAY)
-        won = "INSERT INTO boards SELECT 0, 'won', rules, state, 0, 0 FROM boards LIMIT 1"
-        db._run(won)
         deadline = db.latest_board()["deadline"]
     with closing(Database(path, 0, read_only=True)) as db:
         readouts.players(db, config.load(), as_json=True)

@@ -110,7 +110,7 @@ def test_the_bot_says_why_it_chose():
 
 def test_knockout_sums_up():
     text = turn_text(Table(knockout=True, spares=2), "ann: E7", "bob: B4").text
-    assert "18 cells" in text and "@bob hit a mine at B4" in text and "1 spare in hand" in text
+    assert "18 cells" in text and "@bob hit a mine at B4" in text and "1 spare life" in text
 
 
 def test_game_over_credits_the_best_and_says_what_is_next():

@@ -1,0 +1,173 @@
+"""Write the earlier bot's history into our database."""
+
+from __future__ import annotations
+
+import re
+from datetime import date, datetime, time
+from zoneinfo import ZoneInfo
+
+from config import Settings
+from db import Database
+from game import Status
+from moving_in import board, scoring
+from moving_in.tables import Earlier, GameState, not_understood
+from play import ladder, saving
+from play.report import Chooser
+from posts import answers
+from service import schedule
+from service.bot import view_of
+from store.meta import CrowdRecord
+
+# Its board numbers can repeat, so its points are filed apart from any board of ours.
+_HISTORY = 0
+_POST_URI = re.compile(r"at://(?P<did>did:[^/]+)/app\.bsky\.feed\.post/(?P<key>[2-7a-z]{13})")
+_A_MOMENT = 0.001  # seconds; keeps apart follower counts that share a time
+_NOON = time(hour=12)
+
+
+def carry_over(earlier: Earlier, db: Database, settings: Settings, now: float) -> None:
+    """All of it, in one transaction."""
+    with db.transaction():
+        _points(earlier, db)
+        _days_and_handles(earlier, db, settings.leaderboard_tz)
+        _notices(earlier, db)
+        _followers(earlier, db)
+        if earlier.latest:
+            _latest_board(earlier, earlier.latest, db, settings)
+        _post_log(earlier, db)
+        _record(earlier, db)
+        _calendar(earlier, db, settings, now)
+        if (did := account_of(earlier)) and settings.post_mode == "live":
+            db.meta.account = {"did": did, "mode": settings.post_mode}
+
+
+def account_of(earlier: Earlier) -> str | None:
+    """The DID of the account that it posted from."""
+    uris = [post.uri for post in earlier.posts] + [row.last_post_uri for row in earlier.game_state]
+    addresses = filter(None, map(_POST_URI.fullmatch, reversed(uris)))
+    return next((address["did"] for address in addresses), None)
+
+
+def _points(earlier: Earlier, db: Database) -> None:
+    for serial, move in enumerate(earlier.moves):
+        if move.did and move.points:
+            db.award(_HISTORY, serial, move.did, "move", move.points, move.created_at, serial)
+    for serial, (player, points, at) in enumerate(scoring.finished_flag_points(earlier)):
+        db.award(_HISTORY, serial, player, "flag", points, at, serial)
+
+
+def _days_and_handles(earlier: Earlier, db: Database, zone: str) -> None:
+    plays = [(move.created_at, move.did, move.caller) for move in earlier.moves if move.did]
+    plays += [(flag.created_at, flag.did, flag.handle) for flag in earlier.flags if flag.did]
+    plays.sort(key=lambda play: play[0])
+    db.add_days((did, schedule.date_of(at, zone), at) for at, did, _ in plays)
+    handles = {did: "" for _, did, _ in plays}
+    handles.update((did, handle) for _, did, handle in plays if handle)
+    db.note_handles(handles)
+
+
+def _notices(earlier: Earlier, db: Database) -> None:
+    """Who has been welcomed, taught or congratulated, and who asked not to be tagged."""
+    told = {(move.did, answers.WELCOME) for move in earlier.moves}
+    told.update((row.did, answers.FIRST_FLAG) for row in earlier.flag_tutorials)
+    told.update((row.did, answers.FIRST_CHECK) for row in earlier.check_tutorials)
+    told.update((row.did, answers.day_notice(row.threshold)) for row in earlier.day_milestones)
+    for player, notice in sorted(told):
+        if player:
+            db.add_notice(player, answers.filed_under(notice, _HISTORY), notice)
+    for rung in earlier.milestones:
+        db.claim_milestone(rung.did, rung.threshold)
+    for person in earlier.untagged:
+        if person.did:
+            db.update_player(person.did, no_tags=True)
+
+
+def _followers(earlier: Earlier, db: Database) -> None:
+    at = 0.0
+    for row in sorted(earlier.follower_counts, key=lambda row: row.created_at):
+        if row.followers is not None:
+            at = max(row.created_at, at + _A_MOMENT)
+            db.add_follower_count(at, row.followers, row.follows, row.posts)
+
+
+def _latest_board(earlier: Earlier, old: GameState, db: Database, settings: Settings) -> None:
+    """A board in play is posted again at once. After a finished one, the break runs on."""
+    state, rules = board.convert(earlier, old, settings)
+    wait = 0 if state.playing else settings.restart_delay_seconds
+    at = old.updated_at
+    db.save_board(saving.dump_state(state), saving.dump_rules(rules), at, at + wait)
+    db.meta.wait = wait
+    db.meta.post_position_again = state.playing
+    if state.playing:
+        db.meta.next_board = ladder.NextBoard(rules.tier)
+    else:
+        db.meta.next_board = ladder.next_board(state, rules, len(settings.tiers), False)
+
+    _, live_moves = scoring.split_off_live(earlier, earlier.moves)
+    moves = {
+        (move.turn_number, move.did): {
+            "turn": move.turn_number,
+            "player": move.did,
+            "cell": move.coord,
+            "points": move.points,
+        }
+        for move in live_moves
+        if move.did and move.turn_number <= state.turn
+    }
+    flags = [{"player": who, "cell": str(cell)} for who in state.bets for cell in state.bets[who]]
+    turn = {
+        "board": state.number,
+        "turn": state.turn,
+        "at": at,
+        "chooser": Chooser.CROWD,
+        "by_crowd": state.crowd_turns,  # this one row stands for all its turns
+        "voters": 0,
+        "text": f"Board {state.number}, as it stood after turn {state.turn}.",
+        "view": view_of(state, rules).dump(),
+    }
+    db.add_turn(turn, moves.values(), flags)
+    db.meta.days_through = (state.number, state.turn)
+    if found := _POST_URI.fullmatch(old.last_post_uri):
+        posted_at = next((p.created_at for p in earlier.posts if p.uri == found[0]), at)
+        db.log_post(
+            key=found["key"],
+            uri=found[0],
+            cid="",
+            kind="board",
+            board=state.number,
+            turn=state.turn,
+            created_at=posted_at,
+        )
+
+
+def _post_log(earlier: Earlier, db: Database) -> None:
+    """Posts from its dry runs have no true address, and are left behind."""
+    for post in earlier.posts:
+        if found := _POST_URI.fullmatch(post.uri):
+            db.log_old_post(found["key"], post.created_at)
+
+
+def _record(earlier: Earlier, db: Database) -> None:
+    """A finished board that now has a row of ours is counted there."""
+    endings = [ending.status for ending in earlier.game_history]
+    db.meta.record_before = CrowdRecord(
+        won=max(0, endings.count("cleared") - db.count_boards(Status.WON)),
+        lost=max(0, endings.count("exploded") - db.count_boards(Status.LOST)),
+    )
+
+
+def _calendar(earlier: Earlier, db: Database, settings: Settings, now: float) -> None:
+    """When it last ran, last posted standings, and last dealt the big board."""
+    last_ran = min(earlier.latest.updated_at, now) if earlier.latest else now
+    db.meta.installed_at = last_ran  # what it had already read is not read again
+    standings = [post.created_at for post in earlier.posts if post.kind == "leaderboard"]
+    # If it missed the last slot that it ran through, that week is still owed, but no earlier one.
+    before_last_slot = schedule.week_start(last_ran, settings) - 1
+    checked = max([*standings, before_last_slot]) if standings else last_ran
+    db.meta.standings_checked = (checked, schedule.standings_slot(settings))
+    if big_day := earlier.setting("massive_last_date"):
+        try:
+            noon = datetime.combine(date.fromisoformat(big_day), _NOON)
+        except ValueError:
+            raise not_understood("table settings: massive_last_date is not a date") from None
+        db.meta.big_board_at = noon.replace(tzinfo=ZoneInfo(settings.leaderboard_tz)).timestamp()

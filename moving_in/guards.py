@@ -1,0 +1,67 @@
+"""Keep the two bots out of each other's way."""
+
+from __future__ import annotations
+
+import os
+import plistlib
+from contextlib import closing, suppress
+from pathlib import Path
+from xml.parsers.expat import ExpatError
+
+import psutil
+
+from db import Database, DatabaseError, EarlierDatabase
+from service.operator import Failure, launchd
+from store.connection import NoGame
+
+DATABASE_NAME = "minesweeper.db"
+
+
+def refuse_if_running(database: Path) -> None:
+    """Anything that it did after the import would be lost, and both would post."""
+    if launchd.available() and launchd.is_loaded(launchd.BOT):
+        if not launchd.is_current(launchd.BOT):
+            raise Failure(
+                f"the earlier bot is still running, as {launchd.BOT}. Nothing was changed."
+                " Stop its jobs with ./setup.sh --stop, then import again"
+            )
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):  # another user's, or one that has just ended
+            if process.pid != os.getpid() and _uses(process, database.resolve()):
+                raise Failure(
+                    f"the earlier bot is still running, or its database is open (process"
+                    f" {process.pid}). Nothing was changed. Stop that, then import again"
+                )
+
+
+def _uses(process: psutil.Process, database: Path) -> bool:
+    """It opens the file only now and then, so its main.py is looked for too."""
+    program, *arguments = process.cmdline() or [""]
+    if "python" in Path(program).name.lower() and arguments:
+        if Path(process.cwd(), arguments[-1]).resolve() == database.with_name("main.py"):
+            return True
+    return any(file.path == str(database) for file in process.open_files())
+
+
+def has_game(database: Path, now: float) -> bool:
+    """Whether this is a database of ours with boards or points in it."""
+    try:
+        with closing(Database(database, now, read_only=True)) as db:
+            return bool(db.latest_board() or db.leaders("move", 1, with_left_out=True))
+    except NoGame:
+        return False
+
+
+def left_behind(database: Path, now: float) -> list[str]:
+    """A warning, if setting up would replace the earlier bot's jobs and leave its players."""
+    try:
+        job = plistlib.loads(launchd.plist_path(launchd.BOT).read_bytes())
+        folder = Path(job["WorkingDirectory"])
+        if not has_game(database, now):
+            has_game(folder / DATABASE_NAME, now)
+    except EarlierDatabase as found:
+        if found.path != database:
+            return [f"{found}. To start afresh, delete {launchd.plist_path(launchd.BOT)}"]
+    except (OSError, ValueError, KeyError, ExpatError, DatabaseError):
+        pass  # there is no such job, or the fault is one that is reported elsewhere
+    return []
