@@ -9,7 +9,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -157,14 +157,26 @@ def leaderboard(_: Args) -> int:
         return controls.post_standings(bot)
 
 
+def _open_if_any(settings: Settings) -> AbstractContextManager[Database | None]:
+    """The database, to read, or None if there is none yet."""
+    if not settings.database.exists():
+        return nullcontext()
+    return closing(open_database(settings, read_only=True))
+
+
 def followers(_: Args) -> int:
     from service.operator import readouts
 
-    settings = load_settings()
-    if not settings.database.exists():
-        return readouts.followers(None)
-    with closing(open_database(settings, read_only=True)) as db:
+    with _open_if_any(load_settings()) as db:
         return readouts.followers(db)
+
+
+def players(args: Args) -> int:
+    from service.operator import readouts
+
+    settings = load_settings()
+    with _open_if_any(settings) as db:
+        return readouts.players(db, settings, args.json)
 
 
 def show(args: Args) -> int:
@@ -296,6 +308,7 @@ def build_parser() -> argparse.ArgumentParser:
     sub = command("solve", solve, "odds and reasons for a position", json="JSON lines in and out")
     sub.add_argument("file", nargs="?", type=Path, metavar="FILE", help="default: standard input")
     sub.add_argument("--mines", type=int, help="the board's total, if the input does not say")
+    command("players", players, "list every player, with points and choices", json="as JSON lines")
     command("config", show_config, "print the settings in force", json="as JSON")
     command("doctor", doctor, "check settings, login, database, disk and clock")
     command("pause", pause, "stop posting until resume")

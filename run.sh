@@ -28,13 +28,23 @@ find_python() {
   "$here/.uv/bin/uv" python find --system --no-project 3.13
 }
 
+works() { suits "$venv/bin/python" && "$venv/bin/python" -m pip --version >/dev/null 2>&1; }
+
+create() {
+  say "creating $venv"
+  if "$1" -m venv --clear "$venv" >&2 && works; then return; fi
+  # Through a link, one of uv's Pythons can make a venv that does not find its own library.
+  real=$("$1" -c 'import os, sys; print(os.path.realpath(sys.executable))')
+  if "$real" -m venv --clear "$venv" >&2 && works; then return; fi
+  fail "$1 could not create a working venv. Name another Python in PYTHON"
+}
+
 build() {
   # A link belongs to a deploy, which may need those packages unchanged to roll back.
   if [ -L "$venv" ]; then rm "$venv"; fi
-  if ! suits "$venv/bin/python" || ! "$venv/bin/python" -m pip --version >/dev/null 2>&1; then
+  if ! works; then
     python=$(find_python)
-    say "creating $venv"
-    "$python" -m venv --clear "$venv" >&2 || fail "$python could not create a venv"
+    create "$python"
   fi
   say "installing the requirements"
   "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \

@@ -237,6 +237,11 @@ class EmbeddedNetwork(httpx.BaseTransport):
             "record": post["value"],
             "replyCount": len(self._replies_to(post["uri"])),
         }
+        if quoted := self.posts.get(quoted_in(post["value"])):
+            shown = {"uri": quoted["uri"], "cid": quoted["cid"], "value": quoted["value"]}
+            if pictures := dig(quoted, "value", "embed", "images", default=[]):
+                shown["embeds"] = [{"images": pictures}]
+            view["embed"] = {"$type": "app.bsky.embed.record#view", "record": shown}
         if gate := author.repo[_GATES].get(records.key_of(post["uri"])):
             view["threadgate"] = {"record": gate["value"]}
         return view

@@ -1,9 +1,12 @@
 import io
 import json
 import os
+import plistlib
+import shutil
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -11,9 +14,11 @@ import pytest
 
 import config
 import main
+from db import Database, backups_of
 from renderer import describe, view_of
 from service.operator import doctor, launchd, programs
 from support.boards import Table, rig
+from support.servers import QUICK_MAIN
 
 
 @pytest.fixture
@@ -62,7 +67,7 @@ def test_dry_turns_write_posts_and_keep_their_own_database(run, dry):
 def test_a_board_keeps_its_own_behaviour_and_says_when_that_is_gone(dry):
     def turn(behavior):
         env = {**os.environ, "MINE_BEHAVIOR": behavior, "PYTHONDONTWRITEBYTECODE": "1"}
-        command = [sys.executable, config.CODE / "main.py", "turn"]
+        command = [sys.executable, QUICK_MAIN, "turn"]
         return subprocess.run(command, env=env, capture_output=True, text=True, check=False)
 
     dry.mkdir(parents=True)
@@ -109,6 +114,42 @@ def test_a_backup_restores_over_a_damaged_database(run, dry):
     assert status == 1 and "damaged" in err and "restore" in err
     assert run("restore")[0] == 0 and shown(run) == before
     assert next(dry.glob("*.replaced-*[0-9]")).read_bytes().startswith(b"ruined")
+
+
+def test_restore_takes_the_backup_made_last_though_an_earlier_one_was_dated_next_year(run, dry):
+    for clock_error in (365 * 86_400, 0, 0):
+        run("turn")
+        with closing(Database(dry / "minesweeper.db", time.time())) as db:
+            db.back_up(time.time() + clock_error)
+    run("turn")
+    assert run("restore")[0] == 0 and shown(run)["turn"] == 2
+
+
+def test_a_backup_dated_next_year_is_pruned_in_its_turn(tmp_path):
+    with closing(Database(tmp_path / "game.db", 0)) as db:
+        for number, day in enumerate([365, *range(1, 15)]):
+            db.meta.polls = number
+            db.back_up(day * 86_400)
+    kept = []
+    for backup in backups_of(db.path):
+        with closing(Database(backup, 0, read_only=True)) as copy:
+            kept.append(copy.meta.polls)
+    assert kept == list(range(1, 15))
+
+
+def test_the_bots_own_database_waits_for_the_disk(durable, dry):
+    with closing(main.open_database(config.load())) as db:
+        assert (db._value("PRAGMA synchronous"), db._value("PRAGMA fullfsync")) == (2, 1)
+
+
+def test_players_lists_nobody_at_first_and_then_each_player(run, make_world, monkeypatch):
+    assert run("players", "--json") == (0, "", "")
+    world = rig(make_world())
+    world.say("ann", "A4")
+    world.next_post()
+    monkeypatch.setenv("MINESWEEPER_HOME", world.environ["MINESWEEPER_HOME"])
+    (player,) = map(json.loads, run("players", "--json")[1].splitlines())
+    assert (player["handle"], player["move_points"]) == ("ann.test", 1)
 
 
 def test_reset_asks_first_backs_up_and_keeps_followers_and_opt_outs(run, make_world, monkeypatch):
@@ -189,6 +230,105 @@ def test_doctor_reads_a_macs_settings(monkeypatch, sleep, logs_in, failures):
     monkeypatch.setattr(programs, "run", lambda name, *_: programs.Result(*said[name]))
     folder = Path.home() / ("Documents/bot" if failures else "bot")
     assert sum(not finding.ok for finding in doctor.mac(folder)) == failures
+
+
+def test_doctor_names_the_choice_that_filevault_forces(monkeypatch):
+    said = {"pmset": " sleep 0", "fdesetup": "FileVault is On."}
+    monkeypatch.setattr(programs, "run", lambda name, *_: programs.Result(True, said[name]))
+    (fault,) = (finding.text for finding in doctor.mac() if not finding.ok)
+    assert "turn it off" in fault and "log in by hand" in fault
+
+
+def test_doctor_names_a_size_too_dense_for_no_guess(run, dry, monkeypatch):
+    monkeypatch.setattr("game.NO_GUESS_DEALS", 30)
+    monkeypatch.setenv("TIERS", "9x9:5 9x9:35")
+    monkeypatch.setenv("BIG_BOARD_DAY", "off")
+    status, out, _ = run("doctor")
+    assert status == 1 and "9x9:35 is too dense" in out and "9x9:5" not in out
+
+
+def test_doctor_tries_out_each_behaviour(run, dry, monkeypatch):
+    dry.mkdir(parents=True)
+    (config.home() / "shaky.py").write_text(
+        "from game import MineBehavior\n"
+        "class Shaky(MineBehavior):\n"
+        "    def on_post_action(self, *_): raise RuntimeError('wobbled')\n"
+    )
+    monkeypatch.setenv("NO_GUESS", "0")
+    monkeypatch.setenv("BIG_BOARD_BEHAVIOR", "shaky:Shaky")
+    status, out, _ = run("doctor")
+    assert status == 1 and "wobbled" in out and "classic passed" in out
+
+
+@pytest.mark.parametrize("proxy", ["socks5://me:hunter2@127.0.0.1:9", "ftp://127.0.0.1:9"])
+def test_a_proxy_that_cannot_be_used_gets_one_line(run, monkeypatch, proxy):
+    monkeypatch.setitem(sys.modules, "socksio", None)
+    monkeypatch.setenv("all_proxy", proxy)
+    monkeypatch.setenv("BLUESKY_SERVICE", "http://127.0.0.1:9")
+    monkeypatch.setenv("BLUESKY_HANDLE", "bot.test")
+    monkeypatch.setenv("BLUESKY_APP_PASSWORD", "unused")
+    status, _, err = run("turn")
+    assert (status, err.count("\n")) == (1, 1) and "ALL_PROXY" in err and "hunter2" not in err
+
+
+def test_run_sh_builds_with_the_real_python_if_a_link_to_it_makes_a_broken_venv(tmp_path):
+    real, link = tmp_path / "real", tmp_path / "link"
+    real.write_text(f"""#!/bin/sh
+case "$*" in
+  *realpath*) echo '{real}' ;;
+  "-m venv "*) mkdir -p "$4/bin"; [ "$0" = '{link}' ] || ln -s '{real}' "$4/bin/python" ;;
+esac
+""")
+    real.chmod(0o755)
+    link.symlink_to(real)
+    for name in ("run.sh", "requirements.txt"):
+        shutil.copy(config.CODE / name, tmp_path)
+    env = {"PATH": os.environ["PATH"], "PYTHON": str(link)}
+    for step in ("--build", "--ready"):
+        subprocess.run(["bash", tmp_path / "run.sh", step], env=env, check=True)
+
+
+@pytest.fixture
+def earlier_job(monkeypatch, tmp_path):
+    """Another bot's plist, under our label. It gives that and what launchctl is asked."""
+    asked, loaded = [], {launchd.BOT}
+
+    def launchctl(verb, target, plist=None):
+        asked.append(verb)
+        job = Path(plist).stem if plist else target.rpartition("/")[2]
+        if verb == "bootout":
+            loaded.remove(job)
+        if verb == "bootstrap":
+            loaded.add(job)
+        return programs.Result(job in loaded, "")
+
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr(launchd, "available", lambda: True)
+    monkeypatch.setattr(launchd, "_launchctl", launchctl)
+    monkeypatch.setattr(doctor, "protected", lambda *_: [])
+    plist = launchd.plist_path(launchd.BOT)
+    plist.parent.mkdir(parents=True)
+    plist.write_bytes(plistlib.dumps({"Label": launchd.BOT, "Program": "/theirs"}))
+    config.home().mkdir()
+    (config.home() / ".env").write_text("BLUESKY_HANDLE=bot.test\nBLUESKY_APP_PASSWORD=unused\n")
+    return plist.read_bytes(), asked
+
+
+def test_setup_touches_no_job_while_its_own_bot_could_not_start(run, earlier_job):
+    theirs, asked = earlier_job
+    with closing(sqlite3.connect(config.home() / "minesweeper.db")) as sql:
+        sql.execute("CREATE TABLE theirs (x)")
+    status, _, err = run("setup")
+    assert status == 1 and "minesweeper.db" in err
+    assert not asked and launchd.plist_path(launchd.BOT).read_bytes() == theirs
+
+
+def test_setup_keeps_anothers_plist_and_fails_without_a_heartbeat(run, earlier_job, monkeypatch):
+    monkeypatch.setattr("service.operator.setup._HEARTBEAT_SECONDS", 0)
+    status, _, err = run("setup")
+    assert status == 1 and "no heartbeat" in err and launchd.is_current(launchd.BOT)
+    (copy,) = config.home().glob("backups/*.plist")
+    assert copy.read_bytes() == earlier_job[0]
 
 
 def test_the_quick_commands_do_not_import_the_sdk():

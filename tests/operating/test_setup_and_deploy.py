@@ -1,21 +1,32 @@
 """Real repositories, venvs and processes, under a stand-in launchd. The tests share one site."""
 
+import os
 import plistlib
 import socket
 import subprocess
 import sys
+import time
+from pathlib import Path
 
 import httpx
 import pytest
 
-from support.servers import PASSWORD, Servers, eventually
+from support.servers import Loopback, Pings, Servers, eventually
 from support.site import JOBS, Site, copy_project, git
 
 pytestmark = pytest.mark.system
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory, testnet):
+def monitor():
+    pings = Pings()
+    with Loopback(pings) as server:
+        pings.url = server.url + Pings.PATH
+        yield pings
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory, testnet, monitor):
     """Set up as an operator would, checking each step on the way."""
     site = Site(tmp_path_factory.mktemp("site"))
     untouched = site.files()
@@ -31,11 +42,12 @@ def site(tmp_path_factory, testnet):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         site.port = probe.getsockname()[1]
     site.account = Servers(testnet["pds"], testnet["appview"]).person("bot")
+    site.password = site.account.app_password()
     with env.open("a") as file:
         file.write(
-            f"BLUESKY_HANDLE={site.account.handle}\nBLUESKY_APP_PASSWORD={PASSWORD}\n"
+            f"BLUESKY_HANDLE={site.account.handle}\nBLUESKY_APP_PASSWORD={site.password}\n"
             f"BLUESKY_SERVICE={testnet['pds']}\nBLUESKY_APPVIEW={testnet['appview']}\n"
-            f"DASHBOARD_PORT={site.port}\n"
+            f"DASHBOARD_PORT={site.port}\nHEALTHCHECK_URL={monitor.url}\n"
         )
     untouched = site.files()
     assert site.run("setup.sh", "--dry-run").count("Would write") == 3
@@ -43,7 +55,7 @@ def site(tmp_path_factory, testnet):
     assert site.files() == untouched
     try:
         site.run("setup.sh")
-        eventually(site.beat)
+        assert site.beat()
         yield site
     finally:
         for job in JOBS:
@@ -65,7 +77,8 @@ def deploys(site, commit):
 def test_setup_starts_three_jobs_and_a_second_run_changes_nothing(site):
     plists = sorted((site.home / "Library/LaunchAgents").iterdir())
     assert sorted(plistlib.loads(file.read_bytes())["Label"] for file in plists) == sorted(JOBS)
-    assert not any(PASSWORD in file.read_text() for file in plists)
+    for secret in (site.password, Pings.PATH):
+        assert not any(secret in file.read_text() for file in plists)
 
     def state():
         files = (*plists, site.checkout / ".env", *sorted(site.launchd.glob("*.pid")))
@@ -117,7 +130,7 @@ def test_the_watcher_deploys_under_launchd_and_survives_changing_its_own_plist(s
     ],
     ids=["failing test", "bad requirements"],
 )
-def test_a_bad_push_changes_nothing_and_is_tried_once(site, breakage, repair, test_runs):
+def test_a_bad_push_changes_nothing_and_is_tried_once(site, monitor, breakage, repair, test_runs):
     def running():
         return site.beat().pid, git(site.checkout, "rev-parse", "HEAD"), packages(site)
 
@@ -127,15 +140,17 @@ def test_a_bad_push_changes_nothing_and_is_tried_once(site, breakage, repair, te
     site.run("deploy.sh", "--if-changed")
     assert running() == before and len(site.runs.read_text()) == runs + test_runs
     assert site.verdict().startswith("ATTENTION")
+    monitor.await_failure("The last deploy")
     deploys(site, site.push(repair))
+    monitor.await_well()
 
 
 def test_a_commit_that_migrates_and_then_dies_is_rolled_back(site):
     before, good = site.shown(), site.beat().commit
-    migration = "MIGRATIONS.append((1, 'CREATE TABLE later (x)'))\nclass DatabaseError"
+    migration = "MIGRATIONS.append((1, 'CREATE TABLE later (x)'))\n"
     site.push(
         {
-            "db.py": lambda text: text.replace("class DatabaseError", migration),
+            "db.py": lambda text: text + migration,
             "main.py": lambda text: text.replace("scheduler.start()", "raise SystemExit(3)"),
         }
     )
@@ -143,6 +158,7 @@ def test_a_commit_that_migrates_and_then_dies_is_rolled_back(site):
         "deploy.sh", "--if-changed", "--heartbeat-seconds", "8", status=1
     )
     assert eventually(site.beat).commit == good and site.shown() == before
+    assert b"CREATE TABLE later" in b"".join(map(Path.read_bytes, site.checkout.glob("*.db*")))
     assert site.verdict().startswith("ATTENTION")
     git(site.developer, "reset", "-q", "--hard", good)  # and a force-push takes it back
     deploys(site, site.push({"note": "amended"}, "--amend"))
@@ -183,7 +199,53 @@ def test_an_edit_made_on_the_machine_is_never_overwritten(site):
     assert site.beat().commit == commit
 
 
-def test_field_case_14_a_bootstrap_that_keeps_failing_exits_non_zero(site):
+def test_a_lock_that_git_left_days_ago_is_named_and_no_edit_is_blamed(site):
+    lock, days_ago = site.checkout / ".git/index.lock", time.time() - 3 * 86_400
+    lock.touch()
+    os.utime(lock, (days_ago, days_ago))
+    commit = site.push({"note": "locked"})
+    for said in (site.run("deploy.sh", status=1), site.verdict()):
+        assert f"rm '{lock}'" in said and "edits" not in said
+    lock.unlink()
+    site.run("deploy.sh")
+    assert site.beat().commit == commit and site.verdict().startswith("OK")
+
+
+def test_a_job_that_is_loaded_and_left_pending_is_reported_and_started(site):
+    site.launchctl("bootout", JOBS[0])
+    eventually(lambda: JOBS[0] not in site.supervisors())
+    eventually(lambda: site.load_without_starting(JOBS[0]))
+    assert "loaded but not running" in site.run("setup.sh", "--check", status=1)
+    site.run("setup.sh")
+    assert site.beat() and site.verdict().startswith("OK")
+
+
+def test_setup_fails_with_the_cause_while_the_bot_dies_as_it_starts(site, monitor):
+    env, session = site.checkout / ".env", site.checkout / "session.json"
+    good = env.read_text()
+    site.run("setup.sh", "--stop")
+    session.unlink()
+    env.write_text(good.replace(site.password, "aaaa-bbbb-cccc-dddd"))
+    for args in ((), ("--check",)):
+        last = site.run("setup.sh", *args, status=1).splitlines()[-1]
+        assert last.startswith("ATTENTION") and "refused the login" in last
+    assert "refused the login" in site.verdict()
+    monitor.await_failure("refused the login")
+    env.write_text(good)
+    site.run("setup.sh", "--restart")
+    monitor.await_well()
+
+
+def test_a_restart_with_bad_settings_leaves_the_running_bot_alone(site):
+    env, pid = site.checkout / ".env", site.beat().pid
+    good = env.read_text()
+    env.write_text(good + "QUORUM=several\n")
+    assert "QUORUM" in site.run("setup.sh", "--restart", status=1)
+    env.write_text(good)
+    assert site.beat().pid == pid
+
+
+def test_a_bootstrap_that_keeps_failing_exits_non_zero(site):
     """Every restart above met a few seconds of refusal, and outlasted it."""
     site.run("setup.sh", "--stop")
     (site.launchd / "refuse").touch()

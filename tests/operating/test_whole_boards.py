@@ -170,7 +170,8 @@ class Game:
 def test_knockout_with_a_benched_player_who_still_flags(servers, tmp_path):
     game, ann = Game(servers, tmp_path, KNOCKOUT="1"), servers.person()
     ann.reply(game.mines[0], game.live)
-    assert "hit a mine" in game.turn()
+    game.turn()
+    assert len(game.board.spent) == 1
     flag = game.mines[0]
     benched = ann.reply(f"flag {flag}, open {game.safe[0]}", game.live)
     assert "No playable move" in game.turn() and "benched" in game.install.answers_to(benched)[0]
@@ -193,7 +194,7 @@ def test_telegraphed_warns_a_different_eight_each_turn_and_refuses_them(servers,
     )
 
 
-def test_field_case_8_odd_embeds_spoil_no_vote(servers, tmp_path, request):
+def test_odd_embeds_spoil_no_vote(servers, tmp_path, request):
     game = Game(servers, tmp_path)
     embeds = [{"$type": "com.example.new"}]
     if "embedded" in request.node.name:  # today's AppView will not index the old style at all
@@ -205,7 +206,7 @@ def test_field_case_8_odd_embeds_spoil_no_vote(servers, tmp_path, request):
     assert f"({len(embeds) + 1} of {len(embeds) + 1} votes)" in game.turn()
 
 
-def test_field_cases_9_and_20_a_vote_too_deep_to_notify_then_a_flag(servers, tmp_path):
+def test_a_vote_too_deep_to_notify_counts_and_so_does_a_flag_under_it(servers, tmp_path):
     game, ann = Game(servers, tmp_path), servers.person()
     cell, flag, under = game.safe[0], game.mines[0], game.live
     for text in (*["thinking"] * 11, cell, f"flag {flag}"):
@@ -213,7 +214,9 @@ def test_field_cases_9_and_20_a_vote_too_deep_to_notify_then_a_flag(servers, tmp
     assert f"{cell} (1 vote)" in game.turn() and game.board.pennants == {Cell.named(flag)}
 
 
-def test_field_cases_7_10_19_21_and_22(servers, tmp_path):
+def test_late_deleted_and_opted_out_replies_are_each_answered_rightly_across_a_restart(
+    servers, tmp_path
+):
     game = Game(servers, tmp_path)
     ann, bob, cy = (servers.person() for _ in range(3))
     first, cell = game.live, game.safe[0]
@@ -261,8 +264,10 @@ def test_profile_pins_one_post_and_standings_post_by_hand(servers, tmp_path):
     controls.profile(game.bot)
     controls.profile(game.bot)
     game.install.succeed("--leaderboard")
-    *_, tutorial, standings = mine = game.install.account.records()
-    assert sum("How to play" in post["text"] for post in mine) == 1 and records.alt_of(tutorial)
+    mine = game.install.account.records()
+    (tutorial,) = (post for post in mine if "How to play" in post["text"])
+    (standings,) = (post for post in mine if post["text"].startswith("🏆"))
+    assert records.alt_of(tutorial)
     assert facets_of(standings)[0][::2] == ("mention", ann.did)
     assert "Turn 2" in game.turn()  # neither is taken for somebody else's board
 

@@ -1,7 +1,9 @@
 """A stand-in for launchctl that really runs the plist's program, in launchd's bare environment.
 
 As on a Mac, `bootout` returns early and a `bootstrap` soon after it is refused. Timers do not
-fire by themselves: `kickstart` runs such a job once. State is under $HOME/launchd.
+fire by themselves: `kickstart` runs such a job once. State is under $HOME/launchd. There, a file
+named `refuse` makes every `bootstrap` fail, and one named `pending` leaves each loaded job waiting
+for a `kickstart`, as macOS 26 is reported to.
 """
 
 import os
@@ -14,7 +16,7 @@ from contextlib import suppress
 from pathlib import Path
 
 STATE = Path.home() / "launchd"
-REFUSES_FOR = 1.5
+REFUSES_FOR, THROTTLE = 1.5, 1.5  # seconds
 
 
 def supervise(plist):
@@ -26,14 +28,17 @@ def supervise(plist):
     env |= job.get("EnvironmentVariables", {})
     env["PATH"] = f"{STATE / 'bin'}:{env['PATH']}"  # where /bin/launchctl would be
     pid_file, child = STATE / f"{job['Label']}.pid", None
+    running, pending = STATE / f"{job['Label']}.running", (STATE / "pending").exists()
     (STATE / f"{job['Label']}.plist").write_bytes(plistlib.dumps(job))
     pid_file.write_text(str(os.getpid()))
     while signal.SIGTERM not in asked:
-        if (job.get("KeepAlive") or signal.SIGUSR1 in asked) and (
-            not child or child.poll() is not None
-        ):
-            time.sleep(1 if child else 0)
+        idle = not child or child.poll() is not None
+        if idle:
+            running.unlink(missing_ok=True)
+        if idle and (signal.SIGUSR1 in asked or (job.get("KeepAlive") and not pending)):
+            time.sleep(THROTTLE if child else 0)
             asked.discard(signal.SIGUSR1)
+            pending = False
             with open(job["StandardOutPath"], "a") as log, suppress(FileNotFoundError):
                 child = subprocess.Popen(
                     job["ProgramArguments"],
@@ -43,6 +48,7 @@ def supervise(plist):
                     stderr=log,
                     process_group=0,
                 )
+                running.touch()
         time.sleep(0.05)
     if child and child.poll() is None:
         child.terminate()
@@ -51,6 +57,7 @@ def supervise(plist):
         with suppress(ProcessLookupError):
             os.killpg(child.pid, signal.SIGKILL)
     (STATE / f"{job['Label']}.stopped").touch()
+    running.unlink(missing_ok=True)
     pid_file.unlink()
 
 
@@ -80,7 +87,10 @@ def launchctl(verb, target, plist=None):
         pid = int(pid_file.read_text())
     except (OSError, ValueError):
         return 113
-    if verb != "print":
+    if verb == "print":
+        state = "running" if (STATE / f"{label}.running").exists() else "not running"
+        print(f"{target} = {{\n\tstate = {state}\n}}")
+    else:
         os.kill(pid, {"bootout": signal.SIGTERM, "kickstart": signal.SIGUSR1}[verb])
     return 0
 

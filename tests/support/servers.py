@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from socketserver import ThreadingTCPServer
-from threading import Thread
+from threading import Event, Thread
 
 import httpx
 
@@ -246,3 +246,30 @@ class Install:
 
 def best_move(grid, mines):
     return str(solver.safest_cell(solver.Position.from_grid(grid, mines)))
+
+
+class Pings(httpx.BaseTransport):
+    """A monitor, to serve on loopback. Its `heard` has "" for a ping, and each `/fail`'s reason."""
+
+    PATH = "/ping/5ecret-check-id"
+
+    def __init__(self):
+        self.heard = []
+        self.answering = Event()
+        self.answering.set()
+
+    def handle_request(self, request):
+        failing = request.url.path == f"{self.PATH}/fail"
+        assert (failing and request.content) or request.url.path == self.PATH
+        self.heard.append(request.content.decode())
+        self.answering.wait()
+        return httpx.Response(200, text="OK")
+
+    def last(self):
+        return self.heard[-1] if self.heard else None
+
+    def await_well(self):
+        eventually(lambda: self.last() == "")
+
+    def await_failure(self, reason):
+        eventually(lambda: reason in (self.last() or ""), seconds=60)

@@ -50,6 +50,7 @@ class Site:
         self.checkout, self.runs = self.home / "mine sweeper", root / "runs"
         self.launchd = self.home / "launchd"
         (self.launchd / "bin").mkdir(parents=True)
+        (self.launchd / "pending").touch()  # so every start and rollback must use kickstart
         stand_in = self.launchd / "bin/launchctl"
         script = Path(__file__).with_name("launchctl.py")
         stand_in.write_text(f'#!/bin/sh\nexec "{sys.executable}" -I "{script}" "$@"\n')
@@ -91,11 +92,17 @@ class Site:
     def run(self, script, *args, status=0, **env):
         with self.start(script, *args, **env) as process:
             output = process.communicate(timeout=900)[0]
-        assert process.returncode == status and "Traceback" not in output * (not status), output
+        assert process.returncode == status, output
+        assert status or "Traceback" not in output, output
         return output
 
     def launchctl(self, verb, job):
         return subprocess.call(["launchctl", verb, f"gui/{os.getuid()}/{job}"], env=self.env)
+
+    def load_without_starting(self, job):
+        plist = self.home / f"Library/LaunchAgents/{job}.plist"
+        command = ["launchctl", "bootstrap", f"gui/{os.getuid()}", plist]
+        return subprocess.call(command, env=self.env) == 0
 
     def files(self):
         found = (f for f in self.home.rglob("*") if f.is_file())
