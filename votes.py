@@ -24,7 +24,7 @@ def parse_reply(text: str, rows: int = 9, cols: int = 9) -> Reading:
 
 
 def parse_request(text: str) -> Request:
-    """The command, opt-out and opt-in of `parse_reply`, for a fraction of the work."""
+    """The command, opt-out and opt-in of `parse_reply`, without the rest."""
     return request_in(normalise(text[:_MOST_CHARACTERS]))
 
 

@@ -1,1 +1,1 @@
-"""The reply grammar behind `votes`: text -> words -> cells -> clauses -> roles -> a reading."""
+"""The reply grammar behind `votes`: text, words, tokens, clauses, scopes, roles, a reading."""

@@ -1,239 +1,162 @@
-"""Split tokens into clauses, gather neighbouring cells into lists, and note each clause's mood."""
+"""Gather neighbouring cells into lists, and put an edge between each clause and the next."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
 
-from grammar import vocabulary as v
-from grammar.roles import MARKS
-from grammar.tokens import Token
-from grammar.vocabulary import Kind
-
-_SENTENCE_ENDS = (Kind.FULL_STOP, Kind.QUERY)
-_BREAKS = (Kind.PAUSE, Kind.COMMA, Kind.DASH, Kind.COLON, Kind.AND)
-_CONNECTIVES = (Kind.SO, Kind.BUT, Kind.BECAUSE, Kind.IF, Kind.RETHINK)
-_SHAPING = frozenset((*_SENTENCE_ENDS, *_BREAKS, *_CONNECTIVES, Kind.ASK))
-_JOINERS = (Kind.COMMA, Kind.AND, Kind.OR)
-_PREDICATES = (Kind.IS, Kind.MINE, Kind.SAFE, Kind.SHOWS, Kind.CHOICE, Kind.BAD)
-_CITING = (Kind.NUMBER, Kind.NEAR, Kind.PAST)
-_HEADINGS = (*MARKS, Kind.OPEN, Kind.CANCEL, Kind.AVOID, Kind.MINE, Kind.SAFE)
+from grammar.kinds import Kind, Sense
+from grammar.patterns import Rule, Table
+from grammar.vocabulary import NOTATION
 
 
-@dataclass(slots=True)
-class Clause:
-    """A list of cells stands in `tokens` as its first cell; `lists` has the whole, by index."""
+class Join(Enum):
+    """How a cell stands to the cell before it."""
 
-    opener: Kind | None = None
-    opening: str = ""  # the opener's own word
-    tokens: list[Token] = field(default_factory=list)
-    lists: dict[int, list[Token]] = field(default_factory=dict)
-    alternatives: set[int] = field(default_factory=set)  # lists joined by "or"
-    asked: bool = False
-    queried: bool = False  # a "?" ends it, which alone is only a hedge: "D4?"
-    concludes: bool = False  # it starts with "so", not with the "then" of an "if"
+    APART = auto()
+    ALL = auto()
+    EITHER = auto()
+    RANGE = auto()
 
 
-def split(tokens: list[Token]) -> list[Clause]:
-    clauses = [Clause()]
-    sentence = 0  # the first clause of the sentence in hand
-    at = 0
-    while at < len(tokens):
-        token, clause = tokens[at], clauses[-1]
-        kind = token.kind
-        if kind is Kind.CELL:
-            at = _gather(tokens, at, clause)
+class Shape(Enum):
+    """What a token does to the clause that it is in."""
+
+    EDGE = auto()
+    CORRECTION = auto()  # an edge, after which the writer starts again
+    STARTS = auto()  # a new clause starts here, with no punctuation
+    HEADING = auto()
+    WORD = auto()
+
+
+class Phrase(NamedTuple):
+    """A word, an edge, or a whole list of cells."""
+
+    sense: Sense
+    places: tuple[int, ...] = ()  # of a list's cells, among the tokens
+
+
+# fmt: off
+JOINS = Table(NOTATION, [
+    Rule("marks with slashes", Join.ALL, "mark at? cell slash|cell* slash [cell]", "flag C3/C4"),
+    Rule("a marked range", Join.RANGE, "flag|unflag cell to|dash [cell]", "flag C3 to C5"),
+    Rule("a described range", Join.RANGE, "break cell dash+glued [cell] plural", "C3-C5 are mines"),
+    Rule("all of a slashed list", Join.ALL, "cell slash [cell] is? both", "C3/C4 both mines"),
+    Rule("alternatives", Join.EITHER, "cell comma? or [cell]", "flag D4 or D5"),
+    Rule("after alternatives", Join.APART, "cell or cell comma [cell] word-break-or",
+         "doesnt matter if the bomb is h1 or h2, h3 is fine both ways"),
+    Rule("some of a list", Join.EITHER, "among cell|comma|and* cell comma|and{2} [cell]",
+         "one of G4 and H4 is a mine"),
+    Rule("one mine in a list", Join.EITHER, "one word{3} mine-plural word{2} cell comma|and [cell]",
+         "there's one mine in G4 and H4"),
+    Rule("a list under a heading", Join.ALL,
+         "break cue word-break{2} colon? line cell|line* cell line [cell] stop", "flag\nB4\nD4"),
+    Rule("a new subject after a verb", Join.APART,
+         "cue|want at|is|to? cell|comma|and* cell comma|and{2} [cell] filler* "
+         "predicate-as-plural",
+         "flag C3 and D4 is safe"),
+    Rule("a plural subject", Join.ALL, "cell comma|and{2} [cell] word-break{3} plural",
+         "C3, D4 are mines"),
+    Rule("a new subject", Join.APART, "cell comma? [cell] filler* predicate-as",
+         "D4, C3 is a mine"),
+    Rule("a new subject after alternatives", Join.APART, "cell comma and [cell] word-break",
+         "my money's on E3, and D3 is a mine"),
+    Rule("after a landmark", Join.APART,
+         "not|near|past|number at? cell comma [cell] word-comma-and-or", "no no not F6, F5!"),
+    Rule("each with its preposition", Join.ALL, "mine|mark at cell comma? and at [cell] break",
+         "mines at C1 and at C2"),
+    Rule("a list", Join.ALL, "cell comma|and|also|a{3} [cell]", "D1 E1 🚩"),
+])
+
+SHAPES = Table(NOTATION, [
+    Rule("a slash between statements", Shape.EDGE, "cell cue? [slash] cell? cue|ballot",
+         "A7 🚩 / B7 ⛏"),
+    Rule("a heading", Shape.HEADING,
+         "break|slash word-not-break{5} cue|ballot|bygone word-not-break{4} [colon] line? cell",
+         "Mine: E6"),
+    Rule("a heading with a dash", Shape.HEADING, "break small* cue [dash|line] cell", "flag - C3"),
+    Rule("a heading's line", Shape.WORD, "cue|ballot|bygone word-break{3} colon [line] cell",
+         "flags:\nC3"),
+    Rule("a label after its cell", Shape.HEADING,
+         "break cell [colon|dash] both? mine|safe|mark break", "G7, H7: both mines"),
+    Rule("a subordinate clause", Shape.WORD, "[comma] that",
+         "ich glaube nicht, dass D4 sicher ist"),
+    Rule("so, of a degree", Shape.WORD, "is|others|both|you [so] certain|safe|bad|fear|unknown",
+         "why is everyone so sure about C6?"),
+    Rule("yes, spelt like if", Shape.WORD, "[if] comma|stop", "sí, abro la D4"),
+    Rule("a verb and its pronoun", Shape.WORD, "verb|remove|place [dash+glued] the|it",
+         "le drapeau en I5 est faux, retirez-le et mettez-le en I4"),
+    Rule("an and that is also an is", Shape.WORD, "[and+is]", "D4 não é mina"),
+    Rule("no, and another cell", Shape.CORRECTION, "break filler? [no] break", "D4, no, D5"),
+    Rule("no after a second thought", Shape.CORRECTION, "rethink [no] cell", "e4 actually no e5"),
+    Rule("punctuation or a connective", Shape.EDGE, "[break]", "don't dither, D4"),
+    Rule("signs follow their cells", Shape.STARTS, "break cell cue [cell] cue", "C3 🚩 D4 ✅"),
+    Rule("more signs follow their cells", Shape.STARTS, "cell cue cell cue [cell] cue break",
+         "C3 🚩 C4 🚩 D4 ✅"),
+    Rule("a second command", Shape.STARTS,
+         "cell word-small-not-avoid-than{1} [verb|want-sign-past-is] colon|at|the{2} cell",
+         "don't open C3 open D4"),
+    Rule("a contrast", Shape.STARTS, "cell [not|than] cell", "D4 not D5"),
+    Rule("a correction runs on", Shape.STARTS, "cell [it+is] cell", "stop saying f4 its f3"),
+    Rule("a negation runs on", Shape.STARTS, "cell [not-is-trailing] mark it",
+         "vote d4 nobody flag it"),
+    Rule("a remark runs on", Shape.STARTS, "cell [it+is] a", "cancel d4 its a mine"),
+    Rule("a main clause runs on", Shape.STARTS, "if any-break* [intent]",
+         "if it helps I'll open D4"),
+])
+# fmt: on
+
+_END: Sense = frozenset({Kind.EDGE, Kind.END, Kind.STOP})
+_JOINED = {Join.ALL: Kind.LIST, Join.EITHER: Kind.EITHER, Join.RANGE: Kind.RANGE}
+
+
+def split(tokens: tuple[Sense, ...]) -> list[Phrase]:
+    """The reply as clauses. It starts and ends with an edge, and no two edges are adjacent."""
+    listed = _gather([_END, *map(_as_word, tokens), _END])
+    shapes = SHAPES.over([phrase.sense for phrase in listed])
+    phrases = [Phrase(_END)]
+    for at, phrase in enumerate(listed):
+        shape = shapes.outcome_at(at)
+        if shape is Shape.EDGE:
+            _add_edge(phrases, phrase.sense)
+        elif shape is Shape.CORRECTION:
+            _add_edge(phrases, phrase.sense | {Kind.RETHINK})
+        elif shape is Shape.HEADING:
+            phrases.append(Phrase(frozenset({Kind.WORD, Kind.AT, Kind.HEADING})))
+        elif shape is Shape.WORD and Kind.SIGN in phrase.sense and phrase.sense & _BREAKS:
             continue
-        at += 1
-        if clause.tokens and kind not in _SHAPING:
-            # A slash after an emoji separates two statements: "A7 🚩 / B7 ⛏".
-            if token.text == "/" and clause.tokens[-1].kind in _HEADINGS and clause.lists:
-                clauses.append(Clause())
-            elif _runs_on(tokens, at - 1, clause):
-                clauses.append(Clause(Kind.COMMA, tokens=[token]))
-            else:
-                clause.tokens.append(token)
-            continue
-        following = tokens[at] if at < len(tokens) else None
-        if token.text == "no" and clause.opener is Kind.RETHINK and following:
-            if following.kind is Kind.CELL:
-                continue  # "F2 actually no F4"
-        if not clause.tokens and _opens_question(token, following, sentence == len(clauses) - 1):
-            clause.asked = True
-            clause.tokens.append(token)
-        elif _is_heading(token, clause, following):
-            clause.tokens.append(Token(Kind.AT, ":"))
-            at = _join_lines(tokens, at - (token.text == "\n"))
-        elif kind in _SENTENCE_ENDS:
-            clause.queried = kind is Kind.QUERY
-            clauses.append(Clause())
-            sentence = len(clauses) - 1
-        elif kind in _BREAKS or kind in _CONNECTIVES:
-            if clause.tokens or clause.opener is Kind.RETHINK:
-                runs_on = kind in (Kind.AND, Kind.IF) or token.text == "so"
-                clauses.append(Clause(kind, token.text, asked=clause.asked and runs_on))
-            elif kind in _CONNECTIVES:
-                clause.opener, clause.opening = kind, token.text
-            clauses[-1].concludes = kind is Kind.SO and token.text != "then"
         else:
-            clause.asked |= kind is Kind.ASK and not clause.lists
-            clause.tokens.append(token)
-    return [clause for clause in clauses if clause.tokens or clause.opener is Kind.RETHINK]
+            if shape is Shape.STARTS:
+                _add_edge(phrases, frozenset())
+            phrases.append(phrase)
+    return phrases
 
 
-def _runs_on(tokens: list[Token], at: int, clause: Clause) -> bool:
-    """Whether a new statement starts with no punctuation: "cancel H4 its a mine flag it"."""
-    if clause.opener is Kind.IF:
-        return tokens[at].text in v.MAIN_SUBJECTS
-    if not clause.lists or len(ahead := tokens[at : at + 3]) < 2:
-        return False
-    if ahead[0].text in ("its", "thats"):
-        return ahead[1].kind is Kind.A and clause.tokens[-1].kind is Kind.CELL
-    if ahead[0].kind not in MARKS or ahead[1].kind is not Kind.IT:
-        return False
-    ends = len(ahead) == 2 or ahead[2].kind is Kind.FILLER or ahead[2].kind in _SHAPING
-    led_into = clause.tokens[-1].kind is Kind.TO or clause.tokens[-1].text in v.PERSONS
-    return ends and not led_into and all(t.kind is not Kind.NOT for t in clause.tokens[-4:])
+_BREAKS = NOTATION.any_of("break")
 
 
-def _opens_question(token: Token, following: Token | None, starts_sentence: bool) -> bool:
-    if following is None:
-        return False
-    if token.text in v.POLITE_OPENERS:
-        if token.text == "do":
-            return following.text in ("we", "you", "i")
-        return following.kind in (Kind.CELL, Kind.IT, Kind.ASK, Kind.THE, Kind.OPEN) and (
-            following.kind is not Kind.OPEN or following.text.endswith("ing")
-        )
-    if token.text in v.QUESTION_OPENERS:
-        subject = following.kind in (Kind.CELL, Kind.IT, Kind.ASK, Kind.THE)
-        if token.text == "which":
-            return starts_sentence and following.kind is not Kind.CELL
-        return subject or following.text in ("we", "i", "you", "there", "someone")
-    return False
+def _as_word(sense: Sense) -> Sense:
+    return sense if Kind.CELL in sense else sense | {Kind.WORD}
 
 
-def _is_heading(token: Token, clause: Clause, following: Token | None) -> bool:
-    """A colon, dash or line break that ties a cue to its cells: "Flags: C3", "C3 - mine"."""
-    if following is None or not clause.tokens:
-        return False
-    if token.text == "\n":  # a line with nothing but the cue
-        kinds = {word.kind for word in clause.tokens} - {Kind.FILLER, Kind.IT, Kind.THE}
-        return following.kind is Kind.CELL and len(kinds) == 1 and kinds <= set(_HEADINGS)
-    if token.kind is Kind.COMMA:  # "two more bombs, B8 and C9"
-        plural = clause.tokens[-1].kind is Kind.MINE and clause.tokens[-1].text in v.PLURALS
-        plain = all(word.kind in (Kind.MINE, Kind.NUMBER, Kind.FILLER) for word in clause.tokens)
-        return plural and plain and following.kind is Kind.CELL
-    if token.kind not in (Kind.COLON, Kind.DASH):
-        return False
-    if clause.lists and clause.tokens[-1].kind in _HEADINGS:  # "vote: D4 flag: C3"
-        return following.kind is Kind.CELL
-    if clause.lists:
-        return clause.tokens[-1].kind is Kind.CELL and (
-            following.kind in (Kind.MINE, Kind.SAFE) or following.text in ("all", "both")
-        )
-    if following.text != "\n" and following.kind is not Kind.CELL:
-        return False
-    cues = clause.tokens if token.kind is Kind.COLON else clause.tokens[-1:]
-    return any(
-        cue.kind in _HEADINGS or cue.text in ("move", *v.BYGONE) for cue in cues
-    ) and not any(
-        word.kind is Kind.NOT or word.text in ("logic", "math", "maths", "work") for word in cues
-    )
+def _add_edge(phrases: list[Phrase], sense: Sense) -> None:
+    if Kind.EDGE in phrases[-1].sense:
+        sense |= phrases.pop().sense
+    phrases.append(Phrase(sense - {Kind.WORD} | {Kind.EDGE}))
 
 
-def _join_lines(tokens: list[Token], at: int) -> int:
-    """Under a heading, cells one to a line are one list. Returns where that list starts."""
-    if tokens[at].text != "\n":
-        return at
-    line = at + 2
-    while [t.kind for t in tokens[line : line + 2]] == [Kind.FULL_STOP, Kind.CELL]:
-        if tokens[line].text == "\n":
-            tokens[line].kind = Kind.AND
-        line += 2
-    return at + 1
-
-
-def _gather(tokens: list[Token], at: int, clause: Clause) -> int:
-    """Add the list of cells that starts here to the clause, and return where it ends."""
-    places = [at]
-    cells = [tokens[at]]
-    either = among = _picks_among(clause.tokens[-2:])
-    while True:
-        end = places[-1] + 1
-        while end < len(tokens) and end < places[-1] + 4 and _joins(tokens[end], clause):
-            end += 1
-        if end == len(tokens) or tokens[end].kind is not Kind.CELL:
-            break
-        governed = any(token.kind in _HEADINGS for token in clause.tokens[-3:])
-        between = [token.kind for token in tokens[places[-1] + 1 : end]]
-        cited = any(token.kind in _CITING for token in clause.tokens[-2:]) and not governed
-        cited |= bool(clause.tokens) and clause.tokens[-1].text == "not"  # "not C3, D4"
-        more = end + 2 < len(tokens) and tokens[end + 1].kind in _JOINERS
-        if cited and between == [Kind.COMMA] and len(cells) == 1 and not more:
-            break  # "going by the 2 at D7, E8"
-        joined = Kind.OR in between or (among and Kind.AND in between)
-        joined |= tokens[end - 1].text == "nor"
-        if not joined and _stands_apart(tokens, end, between, governed):
-            break
-        slashed = tokens[end - 1].text == "/" and any(t.kind in MARKS for t in clause.tokens[-1:])
-        slashed |= any(token.text == "both" for token in tokens[end + 1 : end + 3])
-        either |= Kind.OR in between and not slashed
-        if Kind.TO in between or Kind.DASH in between:
-            cells += _run_between(cells[-1], tokens[end])
-        places.append(end)
-        cells.append(tokens[end])
-    if either or (len(cells) > 1 and _counts_one_mine(clause.tokens[-7:])):
-        clause.alternatives.add(len(clause.tokens))
-    clause.lists[len(clause.tokens)] = cells
-    clause.tokens.append(cells[0])
-    return places[-1] + 1
-
-
-def _picks_among(before: list[Token]) -> bool:
-    """Whether only some of the list are meant: "two of A1, A2 and A3", "one of A1 and A2"."""
-    if len(before) > 1 and before[-2].kind is Kind.NUMBER and before[-1].text == "of":
-        return True
-    return bool(before) and before[-1].kind is Kind.OR
-
-
-def _counts_one_mine(before: list[Token]) -> bool:
-    """Before a list, as in "one mine in A1 and A2", "one of these is a mine: A1, A2"."""
-    texts = {token.text for token in before}
-    return bool(texts & {"mine", "bomb"}) and bool(texts & {"one", "1", "one of"})
-
-
-def _joins(token: Token, clause: Clause) -> bool:
-    if token.kind is Kind.TO or (token.kind is Kind.DASH and token.glued):
-        marked = bool(clause.tokens) and clause.tokens[-1].kind in (Kind.FLAG, Kind.UNFLAG)
-        return marked or (token.kind is Kind.DASH and not clause.tokens)
-    return token.kind in _JOINERS or token.text in ("also", "an")
-
-
-def _stands_apart(tokens: list[Token], at: int, between: list[Kind], governed: bool) -> bool:
-    """Whether this cell starts its own statement: "flag C3, D4 is safe", "D4, C3 is a mine"."""
-    rest = [token for token in tokens[at + 1 : at + 5] if token.kind is not Kind.FILLER]
-    if rest and rest[0].text == "as":
-        return False
-    if not rest or not (rest[0].kind in _PREDICATES or rest[0].text in v.ALSO_IS):
-        # "D4, C3 🚩" is a move and a flag; "C3 D4 🚩" is two flags.
-        marked = bool(rest) and rest[0].kind in (Kind.FLAG, Kind.CHECK) and len(rest) == 1
-        return marked and between == [Kind.COMMA] and not governed
-    if governed:
-        return bool(between) or rest[0].kind is Kind.IS
-    if any(token.text in v.PLURALS for token in tokens[at + 1 : at + 5]):
-        return False
-    return Kind.COMMA in between or rest[0].text == "is"
-
-
-def _run_between(first: Token, last: Token) -> list[Token]:
-    """The cells strictly between two on one row or column: "flag C3 to C6"."""
-    assert first.cell and last.cell
-    (top, left), (bottom, right) = sorted((first.cell, last.cell))
-    if top != bottom and left != right:
-        return []
-    run = [
-        first.cell._replace(row=row, col=col)
-        for row in range(top, bottom + 1)
-        for col in range(left, right + 1)
-    ]
-    return [Token(Kind.CELL, str(cell).lower(), cell=cell) for cell in run[1:-1]]
+def _gather(senses: list[Sense]) -> list[Phrase]:
+    """With each list of cells, and the words that join it, as one phrase."""
+    joins = JOINS.over(senses)
+    phrases: list[Phrase] = []
+    latest = 0  # the phrase with the last cell
+    for at, sense in enumerate(senses):
+        if Kind.CELL not in sense:
+            phrases.append(Phrase(sense))
+        elif kind := _JOINED.get(joins.outcome_at(at) or Join.APART):
+            so_far = phrases[latest]
+            phrases[latest:] = [Phrase(so_far.sense | {Kind.LIST, kind}, (*so_far.places, at - 1))]
+        else:
+            latest = len(phrases)
+            phrases.append(Phrase(sense, (at - 1,)))
+    return phrases

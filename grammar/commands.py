@@ -1,17 +1,20 @@
-"""Replies that speak to the bot and not of the board: commands, in a word or in a sentence."""
+"""Replies that speak to the bot and not of the board: commands, in a word or in a sentence.
+
+A missed "stop" is a nuisance that the writer can repeat. A wrong "start" tags somebody who asked
+not to be, so it takes plainer words.
+"""
 
 from __future__ import annotations
 
-import re
 from enum import StrEnum
-from itertools import chain, groupby, pairwise
+from itertools import chain, groupby
 from typing import NamedTuple
 
-from grammar import contact
-from grammar import request_words as w
+from grammar.kinds import Kind, Sense
 from grammar.lexer import Lexeme, lex, unstretched
+from grammar.patterns import Notation, Rule, Table
 from grammar.tokens import tokenise
-from grammar.vocabulary import Kind
+from grammar.vocabulary import BASE, NOTATION, Lexicon, kinds_in, merged, senses_of, typos_of
 
 
 class Command(StrEnum):
@@ -19,7 +22,8 @@ class Command(StrEnum):
     STATS = "stats"
     STOP = "stop"
     START = "start"
-    NO_TAGS = "no tags"
+    NO_PLAYING = NOTATION.any_of("cell|cancel")
+_TAGS = "no tags"
     TAG_ME = "tag me"
 
 
@@ -29,91 +33,172 @@ class Request(NamedTuple):
     opts_in: bool = False
 
 
-def _slips(word: str) -> set[str]:
-    """Two letters swapped, or one doubled; in a long word, also one lost."""
-    slips = set()
-    for at in range(1, len(word)):
-        head, letter, tail = word[:at], word[at], word[at + 1 :]
-        slips |= {head + tail[:1] + letter + tail[1:], head + letter * 2 + tail}
-        slips |= {head + tail} if len(word) > 6 else set()
-    return slips
+HELP, STATS, STOP, START = Command.HELP, Command.STATS, Command.STOP, Command.START
+_NOTATION = Notation(
+    kinds={*Kind, *kinds_in(BASE["requests"])},
+    groups={
+        "any": "word edge",
+        "contact": "verb ing ed nouns",
+        "against": "ender denial dislike",
+    },
+)
 
+# fmt: off
+REQUESTS: Table[Command | None] = Table(_NOTATION, [
+    # Talk of tags that asks for nothing.
+    Rule("a word to other players", None, "others word* [word]", "guys stop tagging me"),
+    Rule("still waiting", None, "waiting word* [contact]", "why not tag me"),
+    Rule("none yet", None, "[contact] word? waiting", "not any replies yet"),
+    Rule("two reversals", None, "denial word* ender|dislike|reverser word* [contact]",
+         "don't stop tagging me"),
+    Rule("advice to another", None, "if reader denial word{3} [nouns]",
+         "type stop if you don't want the tags"),
+    Rule("a complaint", None,
+         "edge word-wish-dislike* writer|reader|report word-wish-dislike* [contact]",
+         "you never tag me"),
+    Rule("the writer's own act", None,
+         "writer word-reader* word-article-reader [verb|ing] to? edge|word-me-to",
+         "I don't want to reply again"),
+    Rule("a single one", None, "edge word-wish* article word? [verb] edge|word-me",
+         "not a single ping"),
+    Rule("no tags, tersely", STOP, "no [nouns-anyones] polite|me|needless* edge", "no pings"),
+    Rule("no replies, tersely", STOP, "no [contact] polite|me|needless polite|me|needless* edge",
+         "no replies please"),
+    Rule("no replies, as news", None, "edge word-wish* no [contact]", "no replies on this one"),
 
-_KNOWN = {word for phrase in w.COMMANDS for word in phrase.split()} | contact.WORDS | {"again"}
-_TYPOS = {
-    slip: word
-    for word in sorted(_KNOWN)
-    if len(word) > 6 or word in (*Command, "rules", "score", "again", "tag", "reply")
-    for slip in _slips(word) - _KNOWN - w.NOT_TYPOS
+    # Asking to be left alone.
+    Rule("stop tagging me", STOP, "against word* [verb|ing] to? me", "please stop tagging me"),
+    Rule("stop tagging", STOP, "against word* [verb|ing-need_me] to? no_object|polite|contact|edge",
+         "no need to reply"),
+    Rule("not to be tagged", STOP, "against word* passive word? [ed]", "I don't want to be tagged"),
+    Rule("stop the tags", STOP, "against link|contact* word-many? [nouns]",
+         "enough with the notifications"),
+    Rule("tags off", STOP, "[nouns] me|back? off", "turn the mentions off"),
+    Rule("enough of that", STOP, "contact any* any* edge polite* [enough] polite|me|needless* edge",
+         "You tag me every turn. Cut it out"),
+    Rule("a threat", STOP, "contact me any* any-denial [threat]",
+         "mention me again and you're blocked"),
+    Rule("not to be removed", None, "denial word{2} [remover|removing|adding|unsubscribe]",
+         "don't unsubscribe me"),
+    Rule("out of my mentions", STOP, "[remover] out link my nouns", "get out of my mentions"),
+    Rule("opt me out", STOP, "[adding] me out", "D4, and opt me out"),
+    Rule("remove me", STOP, "[removing] me|name", "please untag me"),
+    Rule("unsubscribe", STOP, "[unsubscribe]", "I want to unsubscribe"),
+    Rule("take me off the list", STOP, "[remover] me off|out word{3} list|nouns",
+         "take me off your list"),
+    Rule("leave my name out", STOP, "[remover] name off|out", "leave my name out"),
+    Rule("leave me alone, bot", STOP, "edge polite* [alone] edge? earnest",
+         "D4. Leave me alone, bot"),
+    Rule("leave me alone", STOP, "earnest edge? polite* [alone]",
+         "Not interested, please leave me alone"),
+
+    # Asking to be answered again.
+    Rule("against it after all", None, "against|reverser word* [contact]",
+         "never turn the bot's own tags back on"),
+    Rule("a warning", None, "if reader [verb]", "if you tag me again I'll scream"),
+    Rule("a curt warning", None, "edge [verb] me word{2} edge or_else",
+         "tag me again and I'll scream"),
+    Rule("resume", START, "resumer word{2} [nouns|ing] to? me|no_object|polite|edge",
+         "start tagging me"),
+    Rule("tag me again", START, "[verb] to? me word{2} again", "you can tag me again"),
+    Rule("the tags back", START, "getting word* [nouns] back|again",
+         "I want my notifications back"),
+    Rule("back with the tags", START, "getting word* back|on word? [nouns]",
+         "bring back the mentions"),
+    Rule("tags on", START, "switch word* [nouns] on", "turn my mentions on"),
+    Rule("bring them back", START,
+         "contact any* any* edge word-against* getting|polite|writer word{2} [them_back]",
+         "I miss the pings. Bring them back"),
+    Rule("opt me in", START, "[adding] me", "opt me back in"),
+
+    # Asking for help or for a score.
+    Rule("what place am I in", STATS, "asking word{2} [table] word? am_i", "what place am I in?"),
+    Rule("where am I in the table", STATS, "am_i word{4} [table-place]",
+         "where am I on the leaderboard"),
+    Rule("how many points", STATS, "how_many [score] word{3} writer|am_i",
+         "how many points do I have"),
+    Rule("my score", STATS, "edge word-denial* asking word-denial{4} my word{2} [score]",
+         "what's my score?"),
+    Rule("knowing how", None, "edge word-denial* knowing [how]", "I know how to play"),
+    Rule("how to play", HELP, "[how] how_next word{3} how_to", "how do I play this"),
+    Rule("the rules", HELP, "edge word-denial* asking word-denial{5} [rules]",
+         "what are the rules"),
+    Rule("in need of help", HELP, "edge word-denial* [need_help]", "I need help with this"),
+])
+# fmt: on
+
+_COMMANDS = {
+    phrase: Command(" ".join(sense).replace("_", " "))
+    for phrase, sense in senses_of(merged("commands")).items()
 }
-# Every request has one of these words, or "me" with a word for a list, and few moves do.
-_TELLTALES = {"how", "opt", "away", *w.RULES, *w.SCORES, *w.TABLES, *contact.WORDS, *_TYPOS}
-_TELLTALES |= {phrase for phrase in w.COMMANDS if " " not in phrase}
-_LETTERS = re.compile("[a-z]+|@")
-_NO_REQUEST = Request()
-
-
-def _may_be_request(text: str) -> bool:
-    """A quick test that every request passes."""
-    plain = text.lower().replace("'", "")
-    words = set(_LETTERS.findall(unstretched(plain)))
-    if not _TELLTALES.isdisjoint(words):
-        return True
-    return not (w.ME.isdisjoint(words) or contact.LISTING.isdisjoint(words))
+_SENSES = senses_of(merged("requests"))
+_LEXICON = Lexicon(_SENSES)
+_TYPOS = typos_of(BASE["request_typos"])
+_POLITE = {phrase[0] for phrase, sense in _SENSES.items() if Kind.POLITE in sense}
+_JOINING_SIGNS = frozenset("'\"-/&*")
+_NO_REQUEST = Request(), None
+_EDGE: Sense = frozenset({Kind.EDGE})
+_TAGS = {Command.NO_TAGS: False, Command.TAG_ME: True}
+# Every request has one of these words, and few moves do.
+_TELLING = _NOTATION.any_of("contact|alone|unsubscribe|removing|adding|off|out|score|table|rules")
+_TELLING |= _NOTATION.any_of("how|need_help")
+_TELLTALES = {max(phrase, key=len) for phrase, sense in _SENSES.items() if sense & _TELLING}
+_TELLTALES |= {*_TYPOS, *(max(phrase, key=len) for phrase in _COMMANDS)}
 
 
 def request_in(text: str) -> Request:
     """Of normalised text."""
-    if not _may_be_request(text):
+    return request_and_tags(lex(text))[0]
+
+
+def request_and_tags(lexemes: list[Lexeme]) -> tuple[Request, bool | None]:
+    """The request, and whether the writer wants tags."""
+    words = [unstretched(lexeme.text) for lexeme in lexemes]
+    if _TELLTALES.isdisjoint(words):
         return _NO_REQUEST
-    lexemes = lex(text)
-    clauses = _clauses(lexemes)
-    words = [word for clause in clauses for word in clause]
-    if name := w.COMMANDS.get(" ".join([word for word in words if word not in w.PLEASANTRIES])):
-        return Request(Command(name), name == Command.STOP, name == Command.START)
-    wanted = contact.wish(clauses)
-    if wanted is False:  # it gets no answer, which is what it asks for
-        return Request(opts_out=True)
-    asked = Command.START if wanted else next(filter(None, map(_asked_for, clauses)), None)
-    # A command uses its reply up, so a reply that also plays is never one.
-    if asked and any(token.kind in (Kind.CELL, Kind.CANCEL) for token in tokenise(lexemes)):
-        asked = None
-    return Request(asked, opts_in=bool(wanted))
+    words = [_TYPOS.get(word, word) for word in words if word not in _JOINING_SIGNS]
+    if command := _command(words):
+        return Request(command, command is STOP, command is START), _TAGS.get(command)
+
+    tags, senses = None, [_EDGE]
+    for clause in _clauses(words):
+        if (command := _command(clause)) in _TAGS:
+            tags = _TAGS[command]
+        else:
+            senses += [*_senses(clause), _EDGE]
+    requests = REQUESTS.over(senses)
+    asked = [command for at in range(len(senses)) if (command := requests.outcome_at(at))]
+    wishes = [command for command in asked if command in (STOP, START)]
+    command = wishes[-1] if wishes else next(iter(asked), None)
+    # A command uses its reply up, so one that also plays is none. Nor is a stop in a sentence.
+    alone = command not in (None, STOP) and _PLAYING.isdisjoint(chain(*tokenise(lexemes).senses))
+    return Request(command if alone else None, command is STOP, command is START), tags
 
 
-def _clauses(lexemes: list[Lexeme]) -> list[list[str]]:
-    clauses: list[list[str]] = [[]]
-    for text, _, glued in lexemes:
-        clause = clauses[-1]
-        if glued and clause[-1:] == ["@"] and f"@{text}" in contact.WORDS:
-            clause[-1] += text
-        elif (text[0].isalnum() or text == "@") and text not in w.CLAUSE_STARTERS:
-            text = unstretched(text)
-            clause.append(_TYPOS.get(text, text))
-        elif text not in "'\"-/&*":
-            clauses.append([])
-    runs = groupby(filter(None, clauses), lambda clause: len(clause) == 1)
-    # A run of single words is one clause: "STOP. TAGGING. ME."
-    return [one for single, run in runs for one in ([[*chain(*run)]] if single else run)]
+def _command(words: list[str]) -> Command | None:
+    return _COMMANDS.get(tuple([word for word in words if _is_word(word) and word not in _POLITE]))
 
 
-def _asked_for(clause: list[str]) -> Command | None:
-    if not w.OTHERS.isdisjoint(clause):
-        return None
-    if ("am", "i") in pairwise(clause) and not w.TABLES.isdisjoint(clause):
-        return Command.STATS
-    for at, word in enumerate(clause):
-        before, after = clause[max(at - 6, 0) : at], clause[at + 1 : at + 6]
-        denied = not w.DENIALS.isdisjoint(before)
-        asking = not w.ASKING.isdisjoint(before) and not denied
-        if word in w.SCORES:
-            counting = before[-2:] in (["how", "many"], ["how", "much"]) and "i" in after
-            if counting or (asking and "my" in before[-3:]):
-                return Command.STATS
-        elif word == "how" and not w.HOW_TO.isdisjoint(after[1:5]):
-            if after[0] in ("to", "2", "do", "does", "can", "is", "this", "the", "it"):
-                if denied or w.TOO_LATE_TO_ASK.isdisjoint(before[-1:]):
-                    return Command.HELP
-        elif (word in w.RULES and asking) or (word == "help" and before[-1:] == ["need"]):
-            return None if denied else Command.HELP
-    return None
+def _is_word(word: str) -> bool:
+    return word[-1].isalnum() or (word,) in _SENSES
+
+
+def _clauses(words: list[str]) -> list[list[str]]:
+    def is_edge(word: str) -> bool:
+        return not _is_word(word) or Kind.EDGE in _SENSES.get((word,), ())
+
+    clauses = [list(run) for at_edge, run in groupby(words, is_edge) if not at_edge]
+    joined: list[list[str]] = []
+    for single, group in groupby(clauses, lambda clause: len(clause) == 1):
+        run = list(group)
+        joined += [[word for (word,) in run]] if single else run  # "STOP. TAGGING. ME."
+    return joined
+
+
+def _senses(clause: list[str]) -> list[Sense]:
+    senses, at = [], 0
+    while at < len(clause):
+        sense, length = _LEXICON.longest(clause, at)
+        senses.append(frozenset({Kind.WORD}).union(sense or ()))
+        at += length
+    return senses

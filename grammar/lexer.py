@@ -9,13 +9,18 @@ from typing import NamedTuple
 
 import regex
 
-_FOREIGN_RUN = re.compile(r"[^\0-\x7f]+|`")
-_INVISIBLE = regex.compile(r"[\p{M}\p{Cf}\p{Emoji_Modifier}]+")
+_FOREIGN_RUN = re.compile(r"[^\0-\x7f]+")
+# Accents go, since people leave them off. The voicing marks of kana stay.
+_INVISIBLE = regex.compile(r"(?V1)[[\p{M}\p{Cf}\p{Emoji_Modifier}]--[\u3099\u309a]]+")
 _COUNTRY_FLAG = re.compile("[\U0001f1e6-\U0001f1ff]{2}")
 _PLAIN = str.maketrans(
     {
-        **dict.fromkeys("\u2018\u2019\u02bc`\u00b4", "'"),
+        **dict.fromkeys("\u2018\u2019\u02bc\u00b4", "'"),
         **dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-"),
+        **dict.fromkeys("“”„«»「」『』", '"'),
+        "≠": "!=",
+        "ß": "ss",
+        "œ": "oe",
         "。": ".",
         "、": ",",
         "🔟": "10",
@@ -44,28 +49,31 @@ _LEXEME = re.compile(
           | (?i:alt|ctrl|cmd|shift|fn)[ ]?[+-][ ]?[Ff]\d{1,2}
           | \d{1,2}:\d\d | [ap]\.m\.? | <3 | [:;]-?[)(DPp3](?!\w)(?![-\s]?\d)
         )
-      | (?P<tag>\#[^\W\d]\w*)
       | (?P<text>
-            100% | \d+(?:\.\d+)+ | \d{1,3}/\d{1,3} | [A-Za-z0-9]+(?:'[A-Za-z]+)?
-          | 地雷 | 安全 | フラク | 旗 | (?:(?!地雷|安全|フラク|旗)[^\W\d_A-Za-z])+
+            \#[^\W\d]\w* | \d{1,3}% | \d+(?:\.\d+)+ | \d{1,3}/\d{1,3}
+          | [A-Za-z]{1,2}'(?=[A-Za-z]{3}) | (?<=\w)'[A-Za-z]{1,2}\b  # n'ouvre, D4's
+          | [A-Za-z]{4,7}(?=[A-Za-z]\d{1,2}\b)  # flagC3
+          | [A-Za-z]\d{1,2}(?=s\b|w+\b) | [A-Za-z0-9]+  # D4s, and the laugh in D4ww
+          | [^\W\d_A-Za-z\u0e00-\u0eff\u3040-\u9fff]+  # scripts without spaces go letter by letter
           | \.{2,} | [-=]{1,2}> | [!=]= | \n | \S
         )
     )?""",
     re.VERBOSE,
 )
 _STRETCHED = re.compile(r"([^\W\d_])\1\1+")
-_SPELLINGS = {"->": "→", "-->": "→", "=>": "⇒", "==>": "⇒", "!=": "≠", "フラク": "フラグ"}
 
 
 class Lexeme(NamedTuple):
-    text: str  # lower case, without apostrophes
+    text: str  # lower case
     typed: str
     glued: bool  # no space comes before it
 
 
 def normalise(text: str) -> str:
+    """With plain letters, digits and punctuation in place of their fancy forms."""
+    text = text.replace("`", "'")
     if text.isascii():
-        return text.replace("`", "'")
+        return text
     text = _FOREIGN_RUN.sub(lambda run: _plainly(run[0]), text)
     return _TWIN_BEFORE_DIGIT.sub(lambda match: _TWINS[match[0]], text)
 
@@ -73,29 +81,20 @@ def normalise(text: str) -> str:
 @lru_cache(maxsize=1024)  # mostly the same few emoji
 def _plainly(run: str) -> str:
     run = _INVISIBLE.sub("", _COUNTRY_FLAG.sub(" ", run)).translate(_PLAIN)
-    return _INVISIBLE.sub("", unicodedata.normalize("NFKD", run))
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", unicodedata.normalize("NFKD", run)))
 
 
-def unstretched(text: str) -> str:
-    """With "flaaaag" as "flag". The search spares most texts a slower substitution."""
-    return _STRETCHED.sub(r"\1", text) if _STRETCHED.search(text) else text
+@lru_cache(maxsize=4096)
+def unstretched(word: str) -> str:
+    """With "flaaaag" as "flag"."""
+    return _STRETCHED.sub(r"\1", word)
 
 
 def lex(text: str) -> list[Lexeme]:
-    """Of normalised text. Handles, links, times, key chords and smileys are dropped.
-
-    A hashtag keeps its `#`.
-    """
-    lexemes: list[Lexeme] = []
-    for space, _, tag, typed in _LEXEME.findall(text):
-        if typed or tag:
-            lexemes += _spelt(typed or tag, not space)
-    return lexemes
+    """Of normalised text. Handles, links, times, key chords and smileys are dropped."""
+    return [_lexeme(typed, not space) for space, _, typed in _LEXEME.findall(text) if typed]
 
 
 @lru_cache(maxsize=4096)  # a crowd's words are few, however its sentences differ
-def _spelt(typed: str, glued: bool) -> tuple[Lexeme, ...]:
-    plain = typed.lower().replace("'", "") or typed
-    if typed.lower() in ("mine's", "one's"):  # without the apostrophe, other words
-        return Lexeme(plain[:-1], typed, glued), Lexeme("is", "is", glued=False)
-    return (Lexeme(_SPELLINGS.get(plain, plain), typed, glued),)
+def _lexeme(typed: str, glued: bool) -> Lexeme:
+    return Lexeme(typed.lower(), typed, glued)

@@ -2,25 +2,38 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from grammar.clauses import Clause, split
-from grammar.commands import Command, request_in
-from grammar.lexer import lex, normalise
-from grammar.mentions import assign
-from grammar.plain import read_plainly
-from grammar.roles import FEARED, MARKS, Force, Mention, Role
-from grammar.tokens import tokenise
-from grammar.vocabulary import Kind
-from position import Cell, PositionError
+from grammar.commands import Command, request_and_tags
+from grammar.kinds import Kind, Sense
+from grammar.lexer import Lexeme, lex, normalise
+from grammar.mentions import mentions_in
+from grammar.plain import closing_move, opens_with_no, read_plainly
+from grammar.roles import (
+    AVOIDED,
+    DEEDS,
+    EVIDENCE,
+    MENTIONED,
+    MOVE,
+    TALK,
+    UNCLEAR,
+    Force,
+    Role,
+    Verdict,
+)
+from grammar.spelling import named_cell
+from grammar.tokens import Tokens, tokenise
+from position import Cell
 
-_KEPT = (Role.FLAG, Role.UNFLAG, Role.CHECK, Role.UNCHECK, Role.CANCEL)
+PLAIN_FORM, CLOSING_MOVE = "a plain form", "a closing move"  # in place of a rule's name
 _RULES_OUT = (Role.FLAG, Role.CANCEL, Role.AVOIDED, Role.CHECK)
-_OPPOSITES = {Role.UNFLAG: Role.FLAG, Role.UNCHECK: Role.CHECK}
+_UNDOES = {Role.UNFLAG: Role.FLAG, Role.UNCHECK: Role.CHECK}
 
 
 class Reading(NamedTuple):
-    """Every cell here is on the board, except those in `off_board`."""
+    """Every cell here is on the board, except those in `off_board` and `roles`."""
 
     vote: Cell | None = None
     flags: tuple[Cell, ...] = ()
@@ -44,6 +57,7 @@ class Reading(NamedTuple):
     candidates: tuple[Cell, ...] = ()  # the cells that an unclear move might be
     agrees: bool | None = None  # a bare yes or no; also false for "no, D5"
     tags: bool | None = None  # "no tags" or "tag me"
+    rules: tuple[str, ...] = ()  # the name of the rule behind each of `roles`
 
     @property
     def marks(self) -> tuple[Cell, ...]:
@@ -54,157 +68,156 @@ class Reading(NamedTuple):
         return bool(self.vote or self.marks or self.off_board or self.unclear)
 
 
+class _Said(NamedTuple):
+    """What one rule made of one cell."""
+
+    cell: Cell
+    verdict: Verdict
+    rule: str
+    since: Sense = frozenset()  # the kinds of the edges since the cell before
+
+
+class _Choice(NamedTuple):
+    move: Cell | None = None
+    doubted: Sequence[Cell] = ()  # with no move, the cells that may have been meant
+    closed: bool = False  # the reply ends in just "open" and the move
+
+
 def read(text: str, rows: int, cols: int) -> Reading:
-    text = normalise(text)
-    plain = read_plainly(text)
-    if plain and all(cell.row < rows and cell.col < cols for cell, _ in plain.roles):
-        cells: dict[Role, tuple[Cell, ...]] = {}
-        for cell, role in plain.roles:
-            cells[role] = (*cells.get(role, ()), cell)
-        return Reading(
-            vote=cells.get(Role.MOVE, (None,))[0],
-            flags=cells.get(Role.FLAG, ()),
-            unflags=cells.get(Role.UNFLAG, ()),
-            checks=cells.get(Role.CHECK, ()),
-            unchecks=cells.get(Role.UNCHECK, ()),
-            cancels=cells.get(Role.CANCEL, ()),
-            avoided=cells.get(Role.AVOIDED, ()),
-            roles=plain.roles,
-            agrees=plain.agrees,
-        )
-    reading = _read_closely(text, rows, cols)
-    maybe = [cell for cell, role in reading.roles if role in (Role.MOVE, Role.UNCLEAR)]
-    maybe = [cell for cell in maybe if reading.unclear and cell.row < rows and 0 <= cell.col < cols]
-    candidates = tuple(dict.fromkeys(maybe))
-    return reading._replace(
-        sure=bool(plain) or not reading.tries_to_play,
-        candidates=candidates,
-        offered=candidates[0] if len(candidates) == 1 else None,
-    )
+    lexemes = lex(normalise(text))
+    if plain := read_plainly(lexemes):
+        said = [_Said(cell, verdict, PLAIN_FORM) for cell, verdict in plain.cells]
+        reading = _deeds(plain.move, said, rows, cols)
+        return reading if plain.agrees is None else reading._replace(agrees=plain.agrees)
 
-
-def _read_closely(text: str, rows: int, cols: int) -> Reading:
-    command, opts_out, opts_in = request_in(text)
+    (command, opts_out, opts_in), tags = request_and_tags(lexemes)
     if command:
-        tags = {Command.NO_TAGS: False, Command.TAG_ME: True}.get(command)
         return Reading(command=command, opts_out=opts_out, opts_in=opts_in, tags=tags)
 
-    lexemes = lex(text)
-    clauses = split(tokenise(lexemes))
-    mentions, unnamed = assign(clauses)
-    cancels_any = Role.CANCEL in unnamed
-    if not mentions:  # "#D4" is a hashtag, but its writer means a move
-        unclear = len(lexemes) == 1 and _tags_a_cell(lexemes[0].text)
-        avoids_any = Role.AVOIDED in unnamed or Role.FLAG in unnamed
-        return Reading(
-            cancels_any=cancels_any,
-            avoids_any=avoids_any,
-            unclear=unclear,
-            opts_out=opts_out,
-            opts_in=opts_in,
-        )
-
-    astray = {m.cell for m in mentions if not (m.cell.row < rows and 0 <= m.cell.col < cols)}
-    for mention in mentions if astray else ():
-        if mention.force is Force.MENTIONED and mention.cell in astray:
-            mention.role = Role.NOT_A_CELL
-    move, unclear = _choose_move(mentions, clauses)
-    marks = _marks(mentions, move)
-    wanted = (move, *marks.get(Role.FLAG, ()), *marks.get(Role.CHECK, ())) if astray else ()
-    kept = {role: tuple([c for c in cells if c not in astray]) for role, cells in marks.items()}
-    return Reading(
-        vote=None if move in astray else move,
-        flags=kept.get(Role.FLAG, ()),
-        unflags=kept.get(Role.UNFLAG, ()),
-        checks=kept.get(Role.CHECK, ()),
-        unchecks=kept.get(Role.UNCHECK, ()),
-        cancels=kept.get(Role.CANCEL, ()),
-        avoided=kept.get(Role.AVOIDED, ()),
-        cancels_any=cancels_any,
-        off_board=tuple([cell for cell in wanted if cell and cell in astray]),
-        unclear=unclear,
+    said, unnamed = _said_in(tokenise(lexemes))
+    # A cell off the board, with nothing to say that it is a move, is some other thing's name.
+    said = [s for s in said if s.verdict != MENTIONED or _is_on_board(s.cell, rows, cols)]
+    abstains = Role.ABSTAINED in unnamed
+    move, doubted, closed = _Choice() if abstains else _move_in(said, lexemes)
+    reading = _deeds(move, said, rows, cols)
+    candidates = tuple([cell for cell in doubted if _is_on_board(cell, rows, cols)])
+    cited = said[0].cell if len(said) == 1 and said[0].verdict == EVIDENCE else None
+    return reading._replace(
+        cancels_any=Role.CANCEL in unnamed,
+        avoids_any=Role.AVOIDED in unnamed or Role.FLAG in unnamed,
+        unclear=bool(doubted),
         opts_out=opts_out,
         opts_in=opts_in,
-        cited=None if move or astray else _cited(mentions, clauses),
-        roles=tuple([(mention.cell, mention.role) for mention in mentions]),
+        cited=cited if cited and not abstains and _is_on_board(cited, rows, cols) else None,
+        sure=closed or not (doubted or reading.tries_to_play),
+        offered=candidates[0] if len(candidates) == 1 else None,
+        candidates=candidates,
+        agrees=False if (move or doubted) and opens_with_no(lexemes) else None,
+        tags=tags,
     )
 
 
-def _choose_move(mentions: list[Mention], clauses: list[Clause]) -> tuple[Cell | None, bool]:
-    """The move, or else whether the reply is in doubt about one."""
-    if len(mentions) == 1 and mentions[0].role is Role.MOVE:  # by far the commonest reply
-        return mentions[0].cell, False
-    standing: dict[Cell, Mention] = {}
-    latest = 0  # the clause of the last move mentioned
-    for mention in mentions:
-        if mention.role is Role.MOVE and not standing:
-            standing[mention.cell], latest = mention, mention.clause
-        elif mention.role in _RULES_OUT:
-            standing.pop(mention.cell, None)
-        elif mention.role is Role.MOVE:
-            openers = {clause.opener for clause in clauses[latest + 1 : mention.clause + 1]}
-            first = clauses[mention.clause].tokens[0]
-            if mention.clause > latest and first.text in ("no", "make that", "make it", "meant"):
-                openers.add(Kind.RETHINK)
-            if any(_is_just_no(clause) for clause in clauses[latest + 1 : mention.clause]):
-                openers.add(Kind.RETHINK)
-            if Kind.RETHINK in openers and mention.force > Force.MENTIONED:
-                standing.clear()
-            elif Kind.RETHINK in openers and mention.cell not in standing:
-                return None, True  # a correction, but not plainly to this cell
-            elif Kind.BUT in openers or Kind.SO in openers:  # a conclusion outranks its premises
-                outranked = Force.ORDERED if mention.force >= Force.BARE else mention.force
-                if Kind.BUT not in openers:
-                    outranked = min(mention.force, Force.CALLED_SAFE)
-                standing = {cell: m for cell, m in standing.items() if m.force > outranked}
-            if mention.cell not in standing or standing[mention.cell].force < mention.force:
-                standing[mention.cell] = mention
-            latest = mention.clause
+def _is_on_board(cell: Cell, rows: int, cols: int) -> bool:
+    return cell.row < rows and 0 <= cell.col < cols
 
+
+def _move_in(said: list[_Said], lexemes: list[Lexeme]) -> _Choice:
+    if len(lexemes) == 1 and lexemes[0].text.startswith("#"):  # a hashtag, meant as a move
+        tagged = named_cell(lexemes[0].text[1:])
+        return _Choice(doubted=[tagged.cell] if tagged else [])
+    if said and said[-1].verdict == MOVE and closing_move(lexemes) == said[-1].cell:
+        said[-1] = _Said(said[-1].cell, MOVE, CLOSING_MOVE)
+        return _Choice(said[-1].cell, closed=True)
+    return _choose(said)
+
+
+def _said_in(tokens: Tokens) -> tuple[list[_Said], set[Role]]:
+    """Each cell in order, and the roles given to an "it" that this reply does not name."""
+    said: list[_Said] = []
+    unnamed = set()
+    latest = 0  # where the last mention's cells start
+    for places, verdict, rule, is_range, since in mentions_in(tokens.senses):
+        cells = [tokens.cells[place] for place in places]
+        if not cells:
+            unnamed.add(verdict.role)
+            continue
+        corrects = Kind.RETHINK in since and verdict.role in (Role.FLAG, Role.CHECK)
+        if corrects and said and said[-1].verdict == verdict:  # "flag F1, oops, F2"
+            said[latest:] = [slip._replace(verdict=TALK) for slip in said[latest:]]
+        latest = len(said)
+        for cell in _spanned(cells) if is_range else cells:
+            said.append(_Said(cell, verdict, rule, since))
+            since = frozenset()
+    return said, unnamed
+
+
+def _spanned(cells: list[Cell]) -> list[Cell]:
+    """Every cell between two on one row or column: "flag C3 to C6"."""
+    (top, left), (bottom, right) = min(cells), max(cells)
+    if len(cells) > 2 or (top != bottom and left != right):
+        return cells
+    return [Cell(row, col) for row in range(top, bottom + 1) for col in range(left, right + 1)]
+
+
+def _choose(said: list[_Said]) -> _Choice:
+    """The plainest move that nothing later rules out."""
+    standing: dict[Cell, Force] = {}
+    turns: set[str] = set()  # the kinds of the edges since the last move
+    for cell, (role, force), _, since in said:
+        turns |= since
+        if role in _RULES_OUT:
+            standing.pop(cell, None)
+        elif role is Role.MOVE:
+            if standing and cell not in standing and Kind.RETHINK in turns:
+                if force is Force.MENTIONED:  # a correction, but not plainly to this cell
+                    return _Choice(doubted=[*standing, cell])
+            if outranked := standing and _outranks(force, turns):
+                standing = {other: held for other, held in standing.items() if held > outranked}
+            standing[cell] = max(force, standing.get(cell, force))
+            turns = set()
     if not standing:
-        claims = [mention for mention in mentions if mention.claimed]
-        if len(claims) == len(mentions) == 1:
-            claims[0].role = Role.UNCLEAR
-        # "D4 is risky, but who cares" may well be a move.
-        feared = mentions[-1].verdict == FEARED
-        if feared and any(c.opener is Kind.BUT for c in clauses[mentions[-1].clause + 1 :]):
-            return None, True
-        return None, any(mention.role is Role.UNCLEAR for mention in mentions)
-    force = max(mention.force for mention in standing.values())
-    plainest = [cell for cell, mention in standing.items() if mention.force == force]
-    flagged = any(m.role is Role.FLAG and m.cell == plainest[0] for m in mentions)
-    if len(plainest) > 1 or (flagged and force is Force.MENTIONED):
-        return None, len(plainest) > 1
-    return plainest[0], False
+        return _Choice(doubted=[*{s.cell: None for s in said if s.verdict == UNCLEAR}])
+    plainest = max(standing.values())
+    best = [cell for cell, force in standing.items() if force is plainest]
+    if len(best) > 1:
+        return _Choice(doubted=best)
+    flagged = any(s.cell == best[0] and s.verdict.role is Role.FLAG for s in said)
+    return _Choice(None if flagged and plainest is Force.MENTIONED else best[0])
 
 
-def _cited(mentions: list[Mention], clauses: list[Clause]) -> Cell | None:
-    if len(mentions) != 1 or mentions[0].role is not Role.EVIDENCE:
-        return None
-    clause = clauses[mentions[0].clause]
-    about_marks = any(token.kind in (*MARKS, Kind.MINE) for token in clause.tokens)
-    return None if clause.asked or about_marks else mentions[0].cell
+def _outranks(force: Force, turns: set[str]) -> Force | None:
+    """The plainest earlier move that a new one replaces. A conclusion beats its premises."""
+    if Kind.RETHINK in turns and force > Force.MENTIONED:
+        return Force.ORDERED
+    if Kind.BUT in turns:
+        return Force.ORDERED if force >= Force.BARE else force
+    return min(force, Force.CALLED_SAFE) if Kind.SO in turns else None
 
 
-def _is_just_no(clause: Clause) -> bool:
-    return len(clause.tokens) == 1 and clause.tokens[0].text == "no"
-
-
-def _marks(mentions: list[Mention], move: Cell | None) -> dict[Role, dict[Cell, None]]:
-    """The cells of each role but the move's, in order. A later unflag undoes an earlier flag."""
-    marks: dict[Role, dict[Cell, None]] = {}
-    for mention in mentions:
-        role = mention.role
-        if role in _KEPT or (role is Role.AVOIDED and mention.force is Force.ORDERED):
-            if mention.cell != move or role not in (Role.FLAG, Role.AVOIDED):
-                marks.setdefault(role, {})[mention.cell] = None
-            if role in _OPPOSITES:
-                marks.get(_OPPOSITES[role], {}).pop(mention.cell, None)
-    return marks
-
-
-def _tags_a_cell(text: str) -> bool:
-    try:
-        return text[0] == "#" and Cell.named(text[1:]) is not None
-    except PositionError:
-        return False
+def _deeds(move: Cell | None, said: list[_Said], rows: int, cols: int) -> Reading:
+    """The move and the marks, each in order. A later unflag undoes an earlier flag."""
+    done: dict[Role, dict[Cell, None]] = defaultdict(dict)
+    astray = {} if move is None or _is_on_board(move, rows, cols) else {move: None}
+    for cell, verdict, _, _ in said:
+        role = verdict.role
+        if role not in DEEDS and verdict != AVOIDED:
+            continue
+        if not _is_on_board(cell, rows, cols):
+            if role in (Role.FLAG, Role.CHECK):
+                astray[cell] = None
+        elif cell != move or role not in (Role.FLAG, Role.AVOIDED):
+            done[role][cell] = None
+            if role in _UNDOES:
+                done[_UNDOES[role]].pop(cell, None)
+    return Reading(
+        vote=None if move in astray else move,
+        flags=tuple(done[Role.FLAG]),
+        unflags=tuple(done[Role.UNFLAG]),
+        checks=tuple(done[Role.CHECK]),
+        unchecks=tuple(done[Role.UNCHECK]),
+        cancels=tuple(done[Role.CANCEL]),
+        avoided=tuple(done[Role.AVOIDED]),
+        off_board=tuple(astray),
+        roles=tuple([(s.cell, s.verdict.role) for s in said]),
+        rules=tuple([s.rule for s in said]),
+    )

@@ -14,23 +14,30 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
+from grammar.mentions import mentions_in
 from grammar.reading import read
 
 Case = dict[str, Any]
 
 ORDINARY = ROOT / "tests/data/replies.jsonl"
 MARKS = ("flags", "unflags", "checks", "unchecks", "cancels")
+_SHORT, _LONG = 750, 3000  # bytes
+_AWKWARD = ("a", "a1 ", "a.", "-", "A1,", "not ", "flag ", "?", " ", "\u0301", "1.", '"', "地")
+
+
+def _as_labelled(text: str, size: tuple[int, int]) -> Case:
+    reading = read(text, *size)
+    marks = {mark: sorted(map(str, getattr(reading, mark))) for mark in MARKS}
+    return {"vote": str(reading.vote) if reading.vote else None, **marks, "sure": reading.sure}
 
 
 def misreadings(cases: list[Case], size: tuple[int, int]) -> list[tuple[Case, Case]]:
     """Each case that is not read wholly right, with how it was read."""
     wrong = []
     for case in cases:
-        reading = read(case["text"], *size)
-        got = {mark: sorted(map(str, getattr(reading, mark))) for mark in MARKS}
-        vote = str(reading.vote) if reading.vote else None
-        if vote != case["vote"] or any(got[mark] != sorted(case[mark]) for mark in MARKS):
-            wrong.append((case, {"vote": vote, **got}))
+        got = _as_labelled(case["text"], size)
+        if got["vote"] != case["vote"] or any(got[mark] != sorted(case[mark]) for mark in MARKS):
+            wrong.append((case, got))
     return wrong
 
 
@@ -38,11 +45,19 @@ def misread_requests(cases: list[Case]) -> list[tuple[Case, str | None]]:
     """The same for a file that labels each reply with the command that it amounts to."""
     wrong = []
     for case in cases:
-        reading = read(case["text"], 9, 9)
-        got = "stop" if reading.opts_out else "start" if reading.opts_in else reading.command
+        got = _request(case["text"])
         if got != case["request"]:
             wrong.append((case, got))
     return wrong
+
+
+def _request(text: str) -> str | None:
+    reading = read(text, 9, 9)
+    if reading.opts_out or reading.opts_in:
+        return "stop" if reading.opts_out else "start"
+    if reading.tags is not None:
+        return "tag me" if reading.tags else "no tags"
+    return reading.command
 
 
 def report_requests(path: Path, cases: list[Case], show: bool) -> None:
@@ -52,6 +67,26 @@ def report_requests(path: Path, cases: list[Case], show: bool) -> None:
     print(f"{path.name}:", ", ".join(f"{k or 'none'} {right[k]} of {n}" for k, n in labels.items()))
     for case, got in wrong if show else ():
         print(f"  {case['text']!r} meant {case['request']} read {got}")
+
+
+def _report_replies(path: Path, cases: list[Case], show: bool) -> None:
+    size = size_for(path)
+    wrong = misreadings(cases, size)
+    wrong_moves = [got for case, got in wrong if got["vote"] != case["vote"]]
+    opened = [got for got in wrong_moves if got["vote"]]
+    missed = [got for got in wrong_moves if not got["vote"]]
+    moves = [_as_labelled(case["text"], size) for case in cases if case["vote"]]
+    sure = sum(bool(got["vote"] and got["sure"]) for got in moves)
+    print(
+        f"{path.name}: {1 - len(wrong) / len(cases):.1%} of {len(cases)} wholly right;"
+        f" {len(opened) / len(cases):.1%} open a cell not chosen,"
+        f" {sum(got['sure'] for got in opened)} of them sure;"
+        f" {sum(got['sure'] for got in missed)} moves taken for chatter;"
+        f" {sure / max(len(moves), 1):.0%} of moves sure"
+    )
+    for case, got in wrong if show else ():
+        meant = {key: case[key] for key in ("vote", *MARKS) if case[key]}
+        print(f"  {case['text']!r} meant {meant} read { {k: v for k, v in got.items() if v} }")
 
 
 def size_for(path: Path) -> tuple[int, int]:
@@ -65,28 +100,27 @@ def load(path: Path) -> list[Case]:
 
 
 def seconds_to_read(texts: list[str]) -> float:
+    mentions_in.cache_clear()
     started = process_time()
     for text in texts:
         read(text, 26, 30)
     return process_time() - started
 
 
+def _seconds_repeated(unit: str, length: int) -> float:
+    text = (unit * length).encode()[:length].decode(errors="ignore")
+    return min(seconds_to_read([text]) for _ in range(3))
+
+
 def report_speed(texts: list[str]) -> None:
     print(f"{len(texts) / min(seconds_to_read(texts) for _ in range(5)):,.0f} replies a second")
-    print("3,000 bytes against 750 of the same (4.0 is linear):")
-    timed = []
-    for unit in {*texts, "a", "a1 ", "a.", "-", "A1,", "not ", "flag ", "?", " ", "\u0301", "1."}:
-        short, long = (
-            min(
-                seconds_to_read([(unit * size).encode()[:size].decode(errors="ignore")])
-                for _ in "abc"
-            )
-            for size in (750, 3000)
-        )
-        timed.append((long, short, unit))
-    slowest, ratio = max(timed), sum(t[0] for t in timed) / sum(t[1] for t in timed)
+    short = {unit: _seconds_repeated(unit, _SHORT) for unit in (*texts, *_AWKWARD)}
+    long = {unit: _seconds_repeated(unit, _LONG) for unit in short}
+    slowest = max(long, key=long.__getitem__)
+    print(f"{_LONG:,} bytes against {_SHORT} of the same ({_LONG / _SHORT} is linear):")
     print(
-        f"  {ratio:.1f} over all inputs; the slowest, {slowest[2]!r} repeated, {slowest[0]:.3f} s"
+        f"  {sum(long.values()) / sum(short.values()):.1f} over all inputs;"
+        f" the slowest, {slowest!r} repeated, {long[slowest]:.3f} s"
     )
 
 
@@ -96,21 +130,10 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="list each misreading")
     parser.add_argument("--speed", action="store_true")
     args = parser.parse_args()
-    files = args.files or sorted((ROOT / "tests/data").glob("re*.jsonl"))
-    for path in files:
+    for path in args.files or sorted((ROOT / "tests/data").glob("re*.jsonl")):
         cases = load(path)
-        if "request" in cases[0]:
-            report_requests(path, cases, args.show)
-            continue
-        wrong = misreadings(cases, size_for(path))
-        opened = sum(got["vote"] not in (None, case["vote"]) for case, got in wrong)
-        print(
-            f"{path.name}: {1 - len(wrong) / len(cases):.1%} of {len(cases)} wholly right;"
-            f" {opened / len(cases):.1%} open a cell not chosen"
-        )
-        for case, got in wrong if args.show else ():
-            meant = {key: case[key] for key in got if case[key]}
-            print(f"  {case['text']!r} meant {meant} read { {k: v for k, v in got.items() if v} }")
+        report = report_requests if "request" in cases[0] else _report_replies
+        report(path, cases, args.show)
     if args.speed:
         report_speed([case["text"] for case in load(ORDINARY)])
 

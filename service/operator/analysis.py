@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -19,67 +19,94 @@ from votes import Reading, parse_reply
 
 Json = dict[str, Any]
 
+_MOST_CHARACTERS = 1_000_000  # in a line of JSON, or in all the input when it is not JSON lines
+_MOST_NESTING = 20  # a position needs three levels
 _MARKS = ("flags", "unflags", "checks", "unchecks", "cancels")
+_BOARD = re.compile(r"(\d{1,4})[x×](\d{1,4})(?::\d+)?")
 _LABELLED_ROW = re.compile(r"[A-Z]: ([0-8?FC!* ]+)")
-_MINES_LINE = re.compile(r"mines\s*[:=]?\s*(\d+)|(\d+)\s*mines", re.IGNORECASE)
+_MINES_LINE = re.compile(r"mines[\s:=]*(\d{1,9})|(\d{1,9})\s*mines", re.IGNORECASE)
+_MINES_IN_ALT_TEXT = re.compile(r"(?<!\d)(\d{1,9}) mines? in all")
+_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[][{}]')
+_SPACE = re.compile(r"\s*")
 
 
 def parse(text: str | None, board: str, as_json: bool) -> int:
-    size = re.fullmatch(r"(\d+)[x×](\d+)(?::\d+)?", board.lower())
-    if not size or not (0 < int(size[1]) <= MAX_ROWS and 0 < int(size[2]) <= MAX_COLS):
-        raise Failure(f"--board {board}: expected ROWSxCOLUMNS, at most {MAX_ROWS}x{MAX_COLS}")
-    rows, cols = int(size[1]), int(size[2])
-
-    def answer(case: Json) -> Json:
-        if not isinstance(case["text"], str):
-            raise ValueError('"text" must be a string')
-        reading = parse_reply(case["text"], rows, cols)
-        marks = {name: list(map(str, getattr(reading, name))) for name in _MARKS}
-        return {"vote": str(reading.vote) if reading.vote else None, **marks}
-
+    """Print how a reply is read. With no `text`, it comes from standard input."""
+    rows, cols = _size(board)
     if as_json:
-        return _each_line(_input(None) if text is None else [json.dumps({"text": text})], answer)
-    reading = parse_reply("\n".join(_input(None)) if text is None else text, rows, cols)
+        lines = _input(None) if text is None else [json.dumps({"text": text})]
+        return _each_line(lines, lambda case: _reading_as_json(case["text"], rows, cols))
+    reading = parse_reply(_whole_input(None) if text is None else text, rows, cols)
     print(summary(reading))
-    for cell, role in reading.roles:
-        print(f"  {cell} is mentioned as: {role.value}")
+    for (cell, role), rule in zip(reading.roles, reading.rules, strict=True):
+        print(f"  {cell} is mentioned as: {role.value} (rule: {rule})")
+    print(f"  grade: {_grade(reading)}")
     return 0
 
 
+def _size(board: str) -> tuple[int, int]:
+    size = _BOARD.fullmatch(board.lower())
+    if not size or not (0 < int(size[1]) <= MAX_ROWS and 0 < int(size[2]) <= MAX_COLS):
+        raise Failure(f"--board {board}: expected ROWSxCOLUMNS, at most {MAX_ROWS}x{MAX_COLS}")
+    return int(size[1]), int(size[2])
+
+
+def _reading_as_json(text: object, rows: int, cols: int) -> Json:
+    if not isinstance(text, str):
+        raise ValueError('"text" must be a string')
+    reading = parse_reply(text, rows, cols)
+    marks = {name: list(map(str, getattr(reading, name))) for name in _MARKS}
+    return {"vote": str(reading.vote) if reading.vote else None, **marks, "sure": reading.sure}
+
+
+def _grade(reading: Reading) -> str:
+    if reading.offered:
+        return f"unclear, and a yes would play {reading.offered}"
+    if reading.unclear:
+        return "unclear"
+    return "sure" if reading.sure else "unsure"
+
+
 def summary(reading: Reading) -> str:
+    """All that a reading asks for, in one line."""
     said = [f"move {reading.vote}"] if reading.vote else []
     for name in _MARKS:
         if cells := getattr(reading, name):
-            said.append(f"{name[:-1]} {', '.join(map(str, cells))}")
+            said.append(f"{name.removesuffix('s')} {', '.join(map(str, cells))}")
     said += [f"{cell} is off the board" for cell in reading.off_board]
     others = {
         "cancel the move": reading.cancels_any,
         "take back the move": reading.avoids_any,
         "unclear, so no move": reading.unclear,
+        "yes": reading.agrees is True,
+        "no": reading.agrees is False,
         f"the {reading.command} command": reading.command,
         "stop tagging": reading.opts_out and not reading.command,
         "tag again": reading.opts_in and not reading.command,
+        "no tags": reading.tags is False and not reading.command,
+        "tag me": reading.tags is True and not reading.command,
     }
     return "; ".join(said + [what for what, holds in others.items() if holds]) or "no move or mark"
 
 
 def solve(file: Path | None, mines: int | None, as_json: bool) -> int:
+    """Print the odds of each position in a file, or on standard input."""
     if as_json:
-        return _each_line(_input(file), lambda case: _as_json(_from_json(case, mines)))
-    text = "\n".join(_input(file)).strip()
+        return _each_line(_input(file), lambda case: _analysis_as_json(_from_json(case, mines)))
+    text = _whole_input(file).strip()
     try:
-        if not text.startswith("{"):
+        if text.startswith("{"):
+            for case in _json_objects(text):
+                _print_analysis(_from_json(case, mines))
+        else:
             _print_analysis(_from_text(text, mines))
-        while text.startswith("{"):
-            case, end = json.JSONDecoder().raw_decode(text)
-            _print_analysis(_from_json(case, mines))
-            text = text[end:].strip()
     except (ValueError, KeyError) as error:
         raise Failure(_explain(error)) from None
     return 0
 
 
 def _input(file: Path | None) -> Iterable[str]:
+    """Standard input is read a line at a time, so that a pipe gets each answer at once."""
     if file and str(file) != "-":
         return read_lines(file, verbatim=True)
     first = sys.stdin.buffer.readline()
@@ -89,21 +116,59 @@ def _input(file: Path | None) -> Iterable[str]:
     return (line for data in raw for line in decode_lines(data.removesuffix(b"\n")))
 
 
+def _whole_input(file: Path | None) -> str:
+    lines, length = [], 0
+    for line in _input(file):
+        lines.append(line)
+        length += len(line) + 1
+        if length > _MOST_CHARACTERS:
+            raise Failure(f"the input is longer than {_MOST_CHARACTERS:,} characters")
+    return "\n".join(lines)
+
+
 def _each_line(lines: Iterable[str], answer: Callable[[Json], Json]) -> int:
     """One line out for each line in, so that a bad line shifts none of the others."""
     status = 0
     for number, line in enumerate(lines, 1):
-        if line.strip():
-            try:
-                case = json.loads(line)
-                if not isinstance(case, dict):
-                    raise ValueError("expected a JSON object")
-                result = answer(case)
-            except (ValueError, KeyError) as error:
-                result, status = {"error": _explain(error)}, 1
-                print(f"line {number}: {result['error']}", file=sys.stderr)
-            print(json.dumps(result), flush=True)
+        if not line.strip():
+            continue
+        try:
+            _check_limits(line)
+            result = answer(_an_object(json.loads(line)))
+        except (ValueError, KeyError) as error:
+            result, status = {"error": _explain(error)}, 1
+            print(f"line {number}: {result['error']}", file=sys.stderr)
+        print(json.dumps(result), flush=True)
     return status
+
+
+def _json_objects(text: str) -> Iterator[Json]:
+    """One after another, each on any number of lines."""
+    _check_limits(text)
+    at = 0
+    while (space := _SPACE.match(text, at)) and space.end() < len(text):
+        case, at = json.JSONDecoder().raw_decode(text, space.end())
+        yield _an_object(case)
+
+
+def _check_limits(text: str) -> None:
+    """Before the JSON parser sees it, since that recurses once for each level."""
+    if len(text) > _MOST_CHARACTERS:
+        raise ValueError(f"the line is longer than {_MOST_CHARACTERS:,} characters")
+    depth = 0
+    for piece in _STRING_OR_BRACKET.finditer(text):
+        if piece[0] in ("[", "{"):
+            depth += 1
+        elif piece[0] in ("]", "}"):
+            depth -= 1
+        if depth > _MOST_NESTING:
+            raise ValueError(f"the JSON is nested more than {_MOST_NESTING} deep")
+
+
+def _an_object(case: object) -> Json:
+    if not isinstance(case, dict):
+        raise ValueError("expected a JSON object")
+    return case
 
 
 def _explain(error: Exception) -> str:
@@ -122,17 +187,22 @@ def _from_json(case: Json, mines: int | None) -> Position:
 def _from_text(text: str, mines: int | None) -> Position:
     """Bare rows, or a whole alt text, of which only the labelled rows are read."""
     lines = [line.strip() for line in text.splitlines() if line.strip()]
-    stated = [match for line in lines if (match := _MINES_LINE.fullmatch(line))]
-    stated += re.finditer(r"()(\d+) mines? in all", text)
-    if mines is None and not stated:
-        raise ValueError('give the mine total with --mines, or on a line such as "mines: 13"')
     labelled = [match[1] for line in lines if (match := _LABELLED_ROW.fullmatch(line))]
     rows = labelled or [line for line in lines if not _MINES_LINE.fullmatch(line)]
-    total = int(stated[0][1] or stated[0][2]) if mines is None else mines
+    total = _stated_mines(lines) if mines is None else mines
     return Position.from_grid(["".join(row.split()) for row in rows], total)
 
 
-def _as_json(position: Position) -> Json:
+def _stated_mines(lines: list[str]) -> int:
+    for line in lines:
+        if match := _MINES_LINE.fullmatch(line):
+            return int(match[1] or match[2])
+    if match := _MINES_IN_ALT_TEXT.search("\n".join(lines)):
+        return int(match[1])
+    raise ValueError('give the mine total with --mines, or on a line such as "mines: 13"')
+
+
+def _analysis_as_json(position: Position) -> Json:
     analysis, best = solver.analyse(position), solver.safest_cell(position)
     cols = position.cols
     return {
@@ -153,11 +223,10 @@ def _print_analysis(position: Position) -> None:
         risk = analysis.risk(cell)
         return {0.0: "ok", 1.0: "*"}.get(risk, chance(risk))
 
-    print(" " + "".join(f"{col + 1:>4}" for col in range(position.cols)))
+    columns = range(position.cols)
+    print(" " + "".join(f"{col + 1:>4}" for col in columns))
     for row in range(position.rows):
-        print(
-            row_letter(row) + "".join(f"{shown(Cell(row, col)):>4}" for col in range(position.cols))
-        )
+        print(row_letter(row) + "".join(f"{shown(Cell(row, col)):>4}" for col in columns))
     odds = "exact" if analysis.exact else "estimates: the position is past the work budget"
     print(f"\nok is proven safe and * a mine. The odds of a mine are {odds}.")
     for cell in position.hidden():

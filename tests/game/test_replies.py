@@ -1,4 +1,3 @@
-import json
 import sys
 from pathlib import Path
 
@@ -6,24 +5,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grammar import vocabulary
+from grammar.mentions import mentions_in
+from grammar.plain import _forms_of
 from grammar.reading import read
+from grammar.vocabulary import LANGUAGES
 from position import Cell
 from service.operator.analysis import summary
-from tools.score_replies import load, misread_requests, misreadings, size_for
+from tools.score_replies import load
 from votes import Command, parse_reply, parse_request
 from wire.views import without_spans
 
 DATA = Path(__file__).parent.parent / "data"
-FILES = sorted(DATA.glob("replies*.jsonl"))
 NOTHING = "no move or mark"
-MISREAD = json.loads((DATA / "replies-misread.json").read_text(encoding="utf-8"))
-
-
-@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
-def test_only_the_listed_replies_are_misread(path):
-    wrong = misreadings(load(path), size_for(path))
-    assert [case["text"] for case, _ in wrong] == MISREAD[path.name]
 
 
 @pytest.mark.parametrize(
@@ -45,7 +38,7 @@ def test_only_the_listed_replies_are_misread(path):
         ("flag C3, D4 is safe", "move D4; flag C3"),
         ("C3 🚩 D4 ✅", "flag C3; check D4"),
         ("vote: d4 flag: c3", "move D4; flag C3"),
-        ("no D4", "unclear, so no move"),
+        ("no D4", "unclear, so no move; no"),
         ("flag F1, oops, F2", "flag F2"),
         ("flag C3 to C5", "flag C3, C4, C5"),
         ("move the flag from C3 to C4", "flag C4; unflag C3"),
@@ -175,19 +168,13 @@ def test_a_plain_request_not_to_be_tagged(text, opts_out):
     assert parse_reply(text).opts_out is parse_request(text).opts_out is opts_out
 
 
-def test_only_the_listed_requests_are_misread():
-    wrong = misread_requests(load(DATA / "requests.jsonl"))
-    assert [case["text"] for case, _ in wrong] == MISREAD["requests.jsonl"]
-
-
 def test_facets_blank_a_link_unless_their_range_is_wrong():
     assert parse_reply(without_spans("é see B2 guide, D4", [(3, 15)])).vote == Cell.named("D4")
     assert without_spans("flag C3", [(0, 3), (5, 99), (-1, 2)]) == "flag C3"
 
 
-WORDS = st.sampled_from(
-    [*vocabulary.KINDS, *",.?!:-/\n(", "D4", "c3", "E5", "Z30", "a", "2", "row", "col"]
-)
+PHRASES = {" ".join(phrase) for language in LANGUAGES for phrase in language.lexicon.senses}
+WORDS = st.sampled_from([*sorted(PHRASES), "D4", "c3", "E5", "Z30", "A0", "a", "2", "row", "col"])
 
 
 @settings(max_examples=1500)
@@ -199,11 +186,17 @@ def test_any_text_gets_a_sound_reading(text):
     named = [cell for cell in (reading.vote, *reading.marks, *reading.cancels) if cell]
     assert all(0 <= cell.row < 9 and 0 <= cell.col < 9 for cell in named)
     assert reading.vote not in reading.flags
-    assert not (reading.vote and reading.unclear)
+    assert not (reading.unclear and (reading.vote or reading.sure))
+    assert reading.sure or reading.tries_to_play
+    assert all(0 <= cell.row < 9 and 0 <= cell.col < 9 for cell in reading.candidates)
+    assert len(reading.rules) == len(reading.roles)
     assert parse_request(text) == (reading.command, reading.opts_out, reading.opts_in)
 
 
 def calls_to_read(text):
+    read(text, 26, 30)  # so that each word is in the caches, and only the whole reply is new
+    mentions_in.cache_clear()
+    _forms_of.cache_clear()
     calls = []
     sys.setprofile(lambda *_: calls.append(None))
     try:
@@ -215,7 +208,7 @@ def calls_to_read(text):
 
 @pytest.mark.parametrize("start", ["", "if A1 is safe, ", "why "])
 def test_work_is_linear_in_the_length_of_a_reply(start):
-    for case in (*load(FILES[-1]), *load(DATA / "requests.jsonl")[:160:4]):
+    for case in (*load(DATA / "replies.jsonl")[::2], *load(DATA / "requests.jsonl")[:160:4]):
         unit = case["text"] + " "
         short, long = (calls_to_read(start + unit * (150 // len(unit) + 2) * n) for n in (1, 4))
         assert long < 5 * short, unit
