@@ -22,8 +22,7 @@ class Command(StrEnum):
     STATS = "stats"
     STOP = "stop"
     START = "start"
-    NO_PLAYING = NOTATION.any_of("cell|cancel")
-_TAGS = "no tags"
+    NO_TAGS = "no tags"
     TAG_ME = "tag me"
 
 
@@ -138,6 +137,7 @@ _POLITE = {phrase[0] for phrase, sense in _SENSES.items() if Kind.POLITE in sens
 _JOINING_SIGNS = frozenset("'\"-/&*")
 _NO_REQUEST = Request(), None
 _EDGE: Sense = frozenset({Kind.EDGE})
+_PLAYING = NOTATION.any_of("cell|cancel")
 _TAGS = {Command.NO_TAGS: False, Command.TAG_ME: True}
 # Every request has one of these words, and few moves do.
 _TELLING = _NOTATION.any_of("contact|alone|unsubscribe|removing|adding|off|out|score|table|rules")
