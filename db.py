@@ -177,11 +177,11 @@ class Database(Connection):
             WHERE conduct IS NOT NULL AND did IN (SELECT value FROM json_each(?))"""
         return {row["did"]: row["conduct"] for row in self._rows(query, to_json(list(dids)))}
 
-    def save_conduct(self, by_did: Mapping[str, str]) -> None:
-        self._sql.executemany(
-            """INSERT INTO players (did, conduct) VALUES (?, ?)
+    def save_conduct(self, by_did: Mapping[str, Sequence[Any]]) -> None:
+        self._run(
+            """INSERT INTO players (did, conduct) SELECT key, value FROM json_each(?) WHERE true
             ON CONFLICT DO UPDATE SET conduct = excluded.conduct""",
-            by_did.items(),
+            to_json(by_did),
         )
 
     def award(
@@ -380,6 +380,11 @@ class Database(Connection):
         """In the order seen."""
         query = "SELECT * FROM replies WHERE NOT used ORDER BY poll, indexed_at, uri"
         return self._rows(query)
+
+    def absences(self) -> dict[str, str]:
+        """Each unused reply's URI, with why it does not count, or "" if it does."""
+        rows = self._rows("SELECT uri, absence FROM replies WHERE NOT used")
+        return {row["uri"]: row["absence"] for row in rows}
 
     def use_replies(self, uris: Sequence[str]) -> None:
         query = "UPDATE replies SET used = 1 WHERE uri IN (SELECT value FROM json_each(?))"

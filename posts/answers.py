@@ -84,23 +84,22 @@ def for_turn(
     plays = {player: play for play in report.plays for player in play.players}
 
     def urgency(player: str) -> tuple[bool, ...]:
-        """Mines and a lone caller come first, then dropped moves, newcomers and rungs."""
+        """Mines and a lone caller come first, then newcomers, dropped moves and rungs."""
         play, receipt = plays.get(player), report.receipts[player]
         lone_caller = play is not None and play.caller == player and len(report.plays) == 1
         rung = progress.rung_reached.get(player)
-        reasons = (
+        return (
             lone_caller or (play is not None and play.mine),
             WELCOME not in told[player],
             bool(receipt.refusals),
             rung is not None and day_notice(rung) not in told[player],
             play is not None,
         )
-        return tuple(not reason for reason in reasons)
 
     label = "See the new board" if report.playing else "See the final board"
     link = Part([Span(label, "link", board_url)], rank=4, gap="\n")
     answers: list[Answer] = []
-    for player in sorted(told, key=urgency):
+    for player in sorted(told, key=urgency, reverse=True):
         if len(answers) == budget:
             break
         receipt, play = report.receipts[player], plays.get(player)

@@ -55,8 +55,8 @@ def final_standing(bot: Bot, saved: Saved) -> Standing:
     threads = inbox.read_threads(bot)
     if threads is None:
         _wait_for_appview(bot)
-    unused = db.unused_replies()
-    sight = look(threads, [row["uri"] for row in unused], bot.network.posts)
+    unused = db.absences()
+    sight = look(threads, unused, bot.network.posts)
     inbox.note_absences(db, unused, sight)
 
     live = threads[0]

@@ -1,10 +1,9 @@
-"""Each player's record of calls, to and from the database."""
+"""Each player's record of calls, from the database."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection
 
 from db import Database
 from play.caution import Conduct
@@ -14,7 +13,3 @@ def load(db: Database, players: Collection[str]) -> dict[str, Conduct]:
     """The records of those who have one. Fields that a later release has added are skipped."""
     known = len(Conduct._fields)
     return {did: Conduct(*json.loads(saved)[:known]) for did, saved in db.conduct(players).items()}
-
-
-def save(db: Database, records: Mapping[str, Sequence[Any]]) -> None:
-    db.save_conduct({did: json.dumps(record) for did, record in records.items()})

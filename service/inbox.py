@@ -5,7 +5,7 @@ Filing a reply and queueing its immediate answer are one transaction, so it is a
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from db import Database, Row
 from play.turn import LATE_POSTS
@@ -83,13 +83,13 @@ def read_threads(bot: Bot) -> list[Thread] | None:
     return threads
 
 
-def note_absences(db: Database, rows: Iterable[Row], sight: Sight) -> None:
+def note_absences(db: Database, last_seen: Mapping[str, str], sight: Sight) -> None:
     """Save what a read showed of filed replies, for whoever next goes by the database alone."""
     changed = {}
-    for row in rows:
-        absence = sight.absence_of(row["uri"])
-        if absence is not None and absence != row["absence"]:
-            changed[row["uri"]] = absence
+    for uri, earlier in last_seen.items():
+        absence = sight.absence_of(uri)
+        if absence is not None and absence != earlier:
+            changed[uri] = absence
     with db.transaction():
         db.note_absences(changed)
         _note_muted(db, sight.posts.values())
@@ -146,7 +146,7 @@ def _file_replies(
         filer = Filer(db, account, bot.settings.bluesky_handle, bot.now())
         filer.place(new)
         for uri, row in filer.rows.items():
-            row["absence"] = sight.absence_of(uri)
+            row["absence"] = str(sight.absence_of(uri))
         db.meta.polls += 1
         newest = max((post.indexed_at for post in notified), default=0)
         db.meta.notified_at = max(db.meta.notified_at, newest)
@@ -157,8 +157,9 @@ def _file_replies(
 
 def _look_again_at_earlier_replies(bot: Bot, writers: set[str], threads: list[Thread]) -> None:
     """What a new reply does depends on its writer's earlier ones, which may have been deleted."""
-    earlier = [row for row in bot.db.unused_replies() if row["author"] in writers]
-    sight = look(threads, [row["uri"] for row in earlier], bot.network.posts)
+    theirs = (row for row in bot.db.unused_replies() if row["author"] in writers)
+    earlier = {row["uri"]: row["absence"] for row in theirs}
+    sight = look(threads, earlier, bot.network.posts)
     note_absences(bot.db, earlier, sight)
 
 

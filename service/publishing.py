@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 
 from play.turn import Award
-from service import conduct, milestones, outbox
+from service import milestones, outbox
 from service.bot import Bot, Halted, log
 from service.drafts import Changes, Draft
 from service.recovery import adopt_unknown_boards, check_alone
@@ -109,7 +109,7 @@ def _save_players(bot: Bot, changes: Changes) -> None:
     db, state = bot.db, changes["state"]
     for notice in changes["notices"]:
         db.add_notice(*notice)
-    conduct.save(db, changes.get("conduct", {}))
+    db.save_conduct(changes.get("conduct", {}))
     if "days" in changes:
         db.add_days(changes["days"])
         db.meta.days_through = (state["number"], state["turn"])

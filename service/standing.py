@@ -93,8 +93,13 @@ def turn_as_it_stands(
     sight = sight or Sight()
     rows = in_order([*db.unused_replies(), *_not_yet_filed(db, sight, now)])
     muted = frozenset(db.meta.muted)  # an anonymous read cannot see mutes
-    absences = {row["uri"]: why for row in rows if (why := _absence(row, sight, muted))}
-    present = [row for row in rows if absences.get(row["uri"], "") in ("", Absence.DELETED)]
+    absences, present = {}, []
+    for row in rows:
+        why = _absence(row, sight, muted)
+        if why:
+            absences[row["uri"]] = Absence(why)
+        if not why or why == Absence.DELETED:
+            present.append(row)
     all_replies = as_replies(db, present, saved.state.number, absences)
     replies = within_limits(all_replies, saved.rules.rows, saved.rules.cols)
     if len(replies) < len(all_replies):
@@ -116,13 +121,13 @@ def _not_yet_filed(db: Database, sight: Sight, now: float) -> list[Json]:
     return sorted(filer.rows.values(), key=itemgetter("indexed_at", "uri"))
 
 
-def _absence(row: Row | Json, sight: Sight, muted: frozenset[str]) -> Absence:
+def _absence(row: Row | Json, sight: Sight, muted: frozenset[str]) -> str:
     if not row["anchor"]:
         return Absence.DISCUSSION
     if row["author"] in muted:
         return Absence.HIDDEN
     seen = sight.absence_of(row["uri"])
-    return Absence(row["absence"]) if seen is None else seen
+    return str(row["absence"]) if seen is None else seen
 
 
 def in_order(rows: Iterable[Row | Json]) -> list[Row | Json]:

@@ -4,6 +4,7 @@ import argparse
 import gc
 import json
 import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -16,6 +17,7 @@ sys.path[:0] = [str(Path(__file__).resolve().parents[up]) for up in (0, 1)]
 
 import httpx
 
+import config
 from bluesky import Bluesky
 from faults import MODES, scores_that_do_not_add_up
 from sandbox.crowd import Crowd
@@ -140,6 +142,25 @@ def outside_the_network(count):
         return time.process_time() - started - sum(serving)
 
 
+def against(args):
+    """The crowded turn's CPU here and in another commit, by turns, each in a fresh process."""
+    script = "import load; print(min(load.outside_the_network({}) for _ in range(3)))"
+    with tempfile.TemporaryDirectory() as other:
+        archive = subprocess.check_output(["git", "archive", args.commit], cwd=config.CODE)
+        subprocess.run(["tar", "-x", "-C", other], input=archive, check=True)
+        for count in args.replies:
+            command = [sys.executable, "-c", script.format(count)]
+            rounds = [
+                [
+                    float(subprocess.check_output(command, cwd=Path(tree, "tests")))
+                    for tree in (config.CODE, other)
+                ]
+                for _ in range(5)
+            ]
+            here, there = map(min, zip(*rounds, strict=True))
+            print(f"{count:6,} replies: {here:.2f} s against {there:.2f} s, or {here / there:.2f}x")
+
+
 def cpu_seconds(pid):
     user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
     return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
@@ -201,11 +222,13 @@ def reference(args):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    runs = {run.__name__: run for run in (year, crowd, reference)}
+    runs = {run.__name__: run for run in (year, crowd, against, reference)}
     parser.add_argument("what", choices=runs)
     parser.add_argument("--replies", type=int, nargs="+")
+    parser.add_argument("--commit", default="59deb94", help="to measure against")
     args = parser.parse_args()
-    args.replies = args.replies or ([500, 5000, 20_000] if args.what == "crowd" else [1000])
+    usual = {"crowd": [500, 5000, 20_000], "against": [5000]}
+    args.replies = args.replies or usual.get(args.what, [1000])
     runs[args.what](args)
 
 

@@ -24,7 +24,7 @@ def at(world, *moment):
 
 
 @pytest.mark.parametrize("start", [(2026, 2, 24, 9), (2026, 10, 20, 9)], ids=["spring", "autumn"])
-def test_field_case_13_three_weeks_across_daylight_saving_with_restarts(make_world, start):
+def test_turns_stay_even_and_standings_on_time_across_daylight_saving(make_world, start):
     world = make_world(
         pacific(*start),
         TURN_MINUTES="120",
@@ -63,7 +63,7 @@ def test_field_case_13_three_weeks_across_daylight_saving_with_restarts(make_wor
 
 
 @pytest.mark.parametrize("late", [4, 9 * HOUR, 20 * 24 * HOUR])
-def test_field_case_12_waking_late_plays_one_turn_and_posts_standings_once(make_world, late):
+def test_waking_late_plays_one_turn_and_posts_standings_once(make_world, late):
     world = rig(make_world(pacific(2026, 6, 6, 15)))
     world.say("ann", "A4")
     world.next_post()

@@ -29,7 +29,7 @@ def test_the_fault_audit_fails_without_the_intent_journal():
     assert any(faults.run(seed, turns=25, rate=0.08, journal=False)[0] for seed in range(8))
 
 
-def test_field_case_1_a_lost_response_then_a_plain_500_on_the_resend(make_world):
+def test_a_lost_response_then_a_plain_500_on_the_resend_gives_one_post(make_world):
     world, held = rig(make_world()), []
 
     def hold(method, request, forward):
@@ -68,7 +68,7 @@ def test_only_a_post_that_was_certainly_refused_is_planned_again(make_world, sta
     )
 
 
-def test_field_case_2_five_hours_of_5xx_give_one_turn_with_a_full_window(make_world):
+def test_five_hours_of_5xx_give_one_turn_with_a_full_window(make_world):
     world = rig(make_world())
     world.say("ann", "A4")
     meddler = Meddler(world, lambda *_: httpx.Response(503))
@@ -82,7 +82,7 @@ def test_field_case_2_five_hours_of_5xx_give_one_turn_with_a_full_window(make_wo
 
 
 @pytest.mark.parametrize("status", [None, 401, 429, 500])
-def test_field_case_3_fifty_restarts_cost_at_most_one_login(make_world, status):
+def test_fifty_restarts_cost_at_most_one_login(make_world, status):
     world = make_world()
     reset = {"ratelimit-reset": str(int(world.clock.time) + 7200)}
     meddler = Meddler(world, failing({"createSession"} if status else (), status, headers=reset))
@@ -96,7 +96,7 @@ def test_field_case_3_fifty_restarts_cost_at_most_one_login(make_world, status):
     assert meddler.calls.count("createSession") == 1
 
 
-def test_field_case_3_a_rate_limit_is_waited_out_to_its_unix_time_across_restarts(make_world):
+def test_a_rate_limit_is_waited_out_to_its_unix_time_across_restarts(make_world):
     world = rig(make_world())
     until = int(world.saved.deadline) + 3000
     meddler = Meddler(
@@ -113,7 +113,7 @@ def test_field_case_3_a_rate_limit_is_waited_out_to_its_unix_time_across_restart
     assert world.saved.state.turn == 1
 
 
-def test_field_case_4_an_expired_token_that_another_process_has_refreshed(make_world):
+def test_a_token_that_another_process_has_refreshed_is_taken_up(make_world):
     world = rig(make_world())
     other = world.bot.network
     meddler = Meddler(world, lambda *_: None)
@@ -134,7 +134,7 @@ def test_a_revoked_session_is_replaced_by_one_login(make_world):
     assert world.saved.state.turn == 1
 
 
-def test_field_case_7_an_answer_refused_for_good_blocks_nothing(make_world):
+def test_an_answer_refused_for_good_blocks_nothing(make_world):
     world = rig(make_world(KNOCKOUT="1"))
     doomed, fine = world.say("ann", "A4"), world.say("bob", "C4")
     Meddler(
@@ -164,7 +164,7 @@ def test_a_stale_answer_expires_and_a_failed_milestone_is_tried_again(make_world
     assert not answers_to(world, vote) and sum("🏅" in text for text in texts(world)) == 1
 
 
-def test_field_case_15_a_board_goes_on_under_its_own_rules(make_world):
+def test_a_board_goes_on_under_its_own_rules(make_world):
     world = rig(make_world())
     deadline = world.saved.deadline
     world.bot.db._run("ALTER TABLE boards ADD COLUMN later TEXT DEFAULT ''")
@@ -180,7 +180,7 @@ def test_field_case_15_a_board_goes_on_under_its_own_rules(make_world):
     assert (world.saved.rules.knockout, world.saved.rules.rows) == (True, 8)
 
 
-def test_field_case_16_a_restart_during_knockout(make_world):
+def test_spares_benches_and_warnings_outlive_a_restart(make_world):
     world = rig(make_world(KNOCKOUT="1", MINE_BEHAVIOR="telegraphed"))
     world.say("ann", "B4")
     world.next_post()
@@ -280,7 +280,7 @@ def test_new_board_holds_the_tier_and_voids_open_bets(make_world):
 @pytest.mark.parametrize(
     ("down", "delay"), [(("createSession", "describeServer"), 360), (("createSession",), 2160)]
 )
-def test_field_case_2_an_outage_costs_few_logins_and_no_long_wait(make_world, down, delay):
+def test_an_outage_costs_few_logins_and_no_long_wait(make_world, down, delay):
     world = make_world()
     meddler = Meddler(world, failing(down, 503))
     run_for(world, 5 * 3600, step=120)

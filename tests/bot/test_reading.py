@@ -103,7 +103,7 @@ def test_a_reply_dated_before_its_post_ranks_last(make_world):
     assert "A4 (1 of 2" in last(world)
 
 
-def test_field_case_9_an_empty_thread_is_not_played_as_silence(make_world):
+def test_an_empty_thread_is_not_played_as_silence(make_world):
     world = rig(make_world())
     world.say("ann", "E4")
     lag = Tampering(world, blind("getPostThread", "listNotifications"))
@@ -117,7 +117,7 @@ def test_field_case_9_an_empty_thread_is_not_played_as_silence(make_world):
     assert "E4 (1 vote)" in last(world)
 
 
-def test_field_case_9_a_vote_with_no_notification_counts(make_world):
+def test_a_vote_with_no_notification_counts(make_world):
     world = rig(make_world())
     Tampering(world, blind("listNotifications"))
     world.say("ann", "E4")

@@ -36,7 +36,7 @@ def turn_text(table, *lines, names=cast):
 
 
 @given(st.text(max_size=60))
-def test_field_case_5_facets_cover_exactly_their_text(before):
+def test_facets_cover_exactly_their_text(before):
     name = Span("@zoë", "mention", "did:plc:z")
     text = compose(
         [Part(f"👩‍👩‍👧 café #Minesweeper {before}"), Part([name, " 🎉"])], ALWAYS, ["#démineur"]
@@ -61,7 +61,7 @@ def test_both_limits_hold_and_graphemes_are_not_code_points():
 
 
 @pytest.mark.parametrize("label", [20, 63])
-def test_field_case_6_six_very_long_handles_fit(label):
+def test_six_very_long_handles_fit(label):
     def long(did):
         return Player(did, f"{did[0] * label}.{'x' * 63}.{'y' * 63}.test")
 
@@ -74,7 +74,7 @@ def test_field_case_6_six_very_long_handles_fit(label):
 
 
 @pytest.mark.parametrize("big", [False, True])
-def test_field_case_6_the_opening_explains_mode_size_tier_and_points(big):
+def test_the_opening_explains_mode_size_tier_and_points(big):
     rules = Rules(
         16, 16, 40, 3, big, knockout=True, spares=3, behavior="telegraphed", cell_points=3
     )

@@ -16,7 +16,7 @@ def test_a_flag_costs_no_turn_blocks_nothing_and_lowers_the_counter():
     assert played(table.play("bob: C4")) == ["C4"]
 
 
-def test_field_case_17_the_counter_with_a_spent_mine_and_too_many_flags():
+def test_the_counter_stays_right_with_a_spent_mine_and_too_many_flags():
     table = Table(knockout=True, spares=1, flag_cap=9)
     table.play("ann: flag B4", "bob: B4")
     report = table.play("cy: flag B4, open A4")

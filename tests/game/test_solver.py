@@ -120,7 +120,7 @@ def test_pennants_and_checks_are_hidden_cells_and_warnings_are_mines():
     assert solver.mine_odds(Position.from_grid(["?1?"], 1, ["A3"])) == [[0, 0, 1]]
 
 
-def test_field_case_18_a_long_frontier_is_exact_and_a_spent_mine_is_never_picked():
+def test_a_long_frontier_is_exact_and_a_spent_mine_is_never_picked():
     position = Position.from_grid(["?" * 30, "1" * 30, "0" * 30], 10)
     with pytest.raises(PositionError):
         solver.mine_odds(Position.from_grid(position.grid, 11))

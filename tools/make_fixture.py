@@ -1,0 +1,66 @@
+"""Write tests/data/format-N.db for the newest format: a busy game, stopped in mid-board.
+
+It holds bets, a bench, warnings, an unconfirmed board post and a queued answer.
+"""
+
+from __future__ import annotations
+
+import shutil
+import sys
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import httpx
+
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(ROOT))
+
+from db import MIGRATIONS
+from sandbox.crowd import Crowd
+from sandbox.world import World
+
+START = 1_780_416_000  # a Tuesday morning
+SETTINGS = {"KNOCKOUT": "1", "MINE_BEHAVIOR": "telegraphed", "MILESTONES": "20"}
+CROWD = Crowd(voters=6, skill=0.8, flaggers=2)
+BOARDS = 2
+
+
+def stop_in_mid_board(world: World) -> bool:
+    """Play until the second board has all that a fixture needs. False if it ends first."""
+    world.next_post()
+    world.say("quiet", "stop")
+    world.say("shy", "no tags")
+    while (state := world.saved.state).number <= BOARDS:
+        if state.number == BOARDS and state.playing and state.bets and state.benched:
+            return True
+        world.play_turn(CROWD)
+    return False
+
+
+def leave_posts_unsent(world: World) -> None:
+    def fail_to_post(request: httpx.Request) -> httpx.Response:
+        if request.url.path.endswith("createRecord"):
+            return httpx.Response(httpx.codes.BAD_GATEWAY)
+        return world.network.handle_request(request)
+
+    world.transport = httpx.MockTransport(fail_to_post)
+    world.restart()
+    world.say("curious", "help")
+    world.poll()
+    world.play_turn(CROWD)
+
+
+def main() -> None:
+    for seed in count(1):
+        with TemporaryDirectory() as home:
+            world = World(Path(home), SETTINGS, START, seed)
+            if stop_in_mid_board(world):
+                leave_posts_unsent(world)
+                fixture = ROOT / f"tests/data/format-{len(MIGRATIONS)}.db"
+                print(shutil.copyfile(world.bot.db.back_up(world.clock.time), fixture))
+                return
+
+
+if __name__ == "__main__":
+    main()
