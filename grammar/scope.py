@@ -25,6 +25,8 @@ OPENERS: Table[Kind | None] = Table(NOTATION, [
          "he wants everyone to pick D7"),
     Rule("what you do", Kind.REPORTED, "edge|ask|word-modal-need-want you [open]",
          "think twice before you choose D3"),
+    Rule("what someone may do", Kind.REPORTED, "someone word{2} [open|want]",
+         "somebody else can click D4"),
     Rule("a dare", Kind.REPORTED, "[dare|whoever]", "I dare you to open D4"),
     Rule("a named speaker", Kind.REPORTED,
          "edge unknown-ing [say|think|need-ing-filler] small|open* cell", "Sam says D4"),
