@@ -40,7 +40,8 @@ _TWIN_BEFORE_DIGIT = re.compile(rf"(?<!\w)[{''.join(_TWINS)}](?=-?\d)")
 # Every branch either starts on a word's first character or is bounded, so matching is linear.
 _LEXEME = re.compile(
     r"""(?P<space>[^\S\n]*+)(?:
-        (?P<skip>
+        (?P<usual> (?:[A-Za-z]\d{1,2}|[A-Za-z]++)(?=[,!]|[ ]\w|$) | [,!] )  # for speed alone
+      | (?P<skip>
             (?<![^\n])[-*•](?=[ ]) |
             (?:https?://|www\.)\S+
           | [@$](?!(?:ing|ed|d|s)(?![\w-]|\.\w))[A-Za-z0-9][\w.-]*(?<![.-])
@@ -92,7 +93,8 @@ def unstretched(word: str) -> str:
 
 def lex(text: str) -> list[Lexeme]:
     """Of normalised text. Handles, links, times, key chords and smileys are dropped."""
-    return [_lexeme(typed, not space) for space, _, typed in _LEXEME.findall(text) if typed]
+    found = _LEXEME.findall(text)
+    return [_lexeme(word or other, not space) for space, word, _, other in found if word or other]
 
 
 @lru_cache(maxsize=4096)  # a crowd's words are few, however its sentences differ

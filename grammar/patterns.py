@@ -79,11 +79,14 @@ class _Pattern:
         (self.focus,), self._before, self._after = focus, before[::-1], after
         needs = [kinds for step in (*focus, *before, *after) if step.least for kinds in step.needs]
         # A reply must have a kind from each of these, or the pattern need not be tried.
-        self.needs = sorted((kinds for kinds in needs if kinds.isdisjoint(_EVERYWHERE)), key=len)
+        telling = sorted((kinds for kinds in needs if kinds.isdisjoint(_EVERYWHERE)), key=len)
+        self.key, *self.needs = telling or [frozenset({Kind.EDGE})]
 
-    def surrounds(self, senses: Sequence[Sense], at: int) -> bool:
-        return _fits(self._before, 0, senses, at - 1, -1) and _fits(
-            self._after, 0, senses, at + 1, 1
+    def fits(self, senses: Sequence[Sense], at: int) -> bool:
+        return (
+            self.focus.takes(senses[at])
+            and _fits(self._before, 0, senses, at - 1, -1)
+            and _fits(self._after, 0, senses, at + 1, 1)
         )
 
 
@@ -110,7 +113,8 @@ class Table(Generic[Outcome]):
 
     def over(self, senses: Sequence[Sense]) -> Search[Outcome]:
         present = frozenset().union(*senses)
-        rows = [row for row in self.rows if not any(map(present.isdisjoint, row[1].needs))]
+        lacks = present.isdisjoint
+        rows = [r for r in self.rows if not (lacks(r[1].key) or any(map(lacks, r[1].needs)))]
         return Search(senses, rows)
 
 
@@ -125,7 +129,7 @@ class Search(Generic[Outcome]):
         sense = self._senses[at]
         if not self._foci.isdisjoint(sense):
             for rule, pattern in self._rows:
-                if pattern.focus.takes(sense) and pattern.surrounds(self._senses, at):
+                if pattern.fits(self._senses, at):
                     return rule
         return None
 
