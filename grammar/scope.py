@@ -10,7 +10,7 @@ from grammar.vocabulary import NOTATION
 OPENERS: Table[Kind | None] = Table(NOTATION, [
     Rule("a denied belief", Kind.DOUBTED, "not small* [think|certain]", "I don't think D4 is safe"),
     Rule("a doubt", Kind.DOUBTED, "[doubt]", "doubt we should open D4"),
-    Rule("no of a noun", None, "[no] unknown", "no thoughts head empty B1"),
+    Rule("no of a noun", None, "[none] unknown", "no thoughts head empty B1"),
     Rule("no as an answer", None, "[no+edge]", "B4. Hang on, no. C4"),
     Rule("a negation", Kind.NEGATED, "[not]", "kindly don't ever open D4"),
     Rule("somebody else's word", Kind.REPORTED, "others|you small|ing|want{2} [say|think]",
@@ -30,13 +30,14 @@ OPENERS: Table[Kind | None] = Table(NOTATION, [
     Rule("a dare", Kind.REPORTED, "[dare|whoever]", "I dare you to open D4"),
     Rule("a named speaker", Kind.REPORTED,
          "edge unknown-ing [say|think|need-ing-filler] small|open* cell", "Sam says D4"),
+    Rule("a relative clause", None, "comma [relative]", "hello from Leeds, where I pick F9"),
     Rule("a question word", Kind.ASKED, "edge filler|at* [ask]", "who fancies F6"),
     Rule("a question word that trails", Kind.ASKED, "[ask+trailing]", "D4は安全ですか"),
     Rule("a question word within", Kind.ASKED, "[ask] any* query", "tell me who wants F6?"),
     Rule("a question by word order", Kind.ASKED,
          "edge-so-and [query_verb] cell|it|the|me|you|others|ask", "is D4 safe"),
     Rule("a question that is no request", Kind.ASKED, "edge [modal] cell|it|the|a|ask|ing",
-         "would C6 help?"),
+         "can a flag on F9 be removed?"),
     Rule("a supposition", Kind.SUPPOSED, "[if+edge]", "imagine voting F1"),
 ])
 # fmt: on
