@@ -343,6 +343,9 @@ class Database(Connection):
     def outbox(self) -> list[Row]:
         return self._rows("SELECT * FROM outbox ORDER BY rowid")
 
+    def queued(self, key: str) -> Row | None:
+        return self._row("SELECT * FROM outbox WHERE key = ?", key)
+
     def note_attempt(self, key: str, next_try: float) -> None:
         query = "UPDATE outbox SET attempts = attempts + 1, next_try = ? WHERE key = ?"
         self._run(query, next_try, key)

@@ -27,8 +27,12 @@ def opening(report: Report, rules: Rules) -> list[Part]:
     """A new board's size, tier, points, mode and mine behaviour."""
     points = f"{counted(rules.cell_points, 'point')} a cell"
     capped = f"{points}, up to {rules.move_cap} a move" if rules.move_cap else points
-    title = f"🆕 Board {report.board}: {board_name(rules)}."
-    parts = [Part(f"{title} {capped}.", f"{title} {points}."), Part(*mode_of(rules).explain())]
+    title, level = f"🆕 Board {report.board}:", "big board" if rules.big else f"tier {rules.tier}"
+    size = f"{rules.rows}×{rules.cols}, {counted(rules.mines, 'mine')}"
+    parts = [
+        Part(f"{title} {board_name(rules)}. {capped}.", f"{title} {level}, {size}, {points}."),
+        Part(*mode_of(rules).explain()),
+    ]
     if rule := rule_of(rules.behavior):
         parts.append(Part(rule, rank=1))
     elif report.warnings:
@@ -44,11 +48,10 @@ def turn(
     """The news, what was played, how the board stands, and how to reply."""
     headline = news.headline(report, cast, newcomers)
     told = headline.key if headline else ""
-    odds_told = told == "odds"
+    odds_told = told == news.ODDS
     parts = [headline] if headline else []
     parts += what_was_played(report, rules, cast, rng, f"Turn {report.turn}:", odds_told=odds_told)
-    if outlook := _outlook(report, rules, cells_told=told == "cells left"):
-        parts.append(Part(outlook))
+    parts += _outlook(report, rules, cells_told=told == news.CELLS_LEFT)
     return [*parts, _how_to_reply(report.after, rules, report.plays)]
 
 
@@ -65,22 +68,28 @@ def repost(
     return [Part(notice), _how_to_reply(position, rules)]
 
 
-def _outlook(report: Report, rules: Rules, *, cells_told: bool) -> str:
+def _outlook(report: Report, rules: Rules, *, cells_told: bool) -> list[Part]:
     """One sentence: the safe cells left, what is at stake, and what the mines are up to."""
-    clauses = []
+    essential, of_mines = [], []
     if not cells_told:
         left = counted(news.safe_cells_left(report.after), "safe cell")
-        clauses.append(by_turn(_STILL_TO_FIND, report.turn).format(left))
+        essential.append(by_turn(_STILL_TO_FIND, report.turn).format(left))
     if stakes := mode_of(rules).stakes(report):
-        clauses.append(stakes)
+        essential.append(stakes)
     if report.changed:
-        clauses.append(_what_moved(report))
+        of_mines.append(_what_moved(report))
     elif load_behavior(rules.behavior).moves_mines:
-        clauses.append("mines move on this board")
+        of_mines.append("mines move on this board")
     if report.warnings:
-        clauses.append(f"⚠️ marks {counted(len(report.warnings), 'mine')} this turn")
-    sentence = "; ".join(clauses)
-    return f"{sentence[0].upper()}{sentence[1:]}." if sentence else ""
+        of_mines.append(f"⚠️ marks {counted(len(report.warnings), 'mine')} this turn")
+    if essential:
+        return [Part(_sentence(essential + of_mines), _sentence(essential))]
+    return [Part(_sentence(of_mines), rank=1)] if of_mines else []
+
+
+def _sentence(clauses: list[str]) -> str:
+    text = "; ".join(clauses)
+    return f"{text[0].upper()}{text[1:]}."
 
 
 def _what_moved(report: Report) -> str:

@@ -12,6 +12,10 @@ from posts.players import Cast, roll_calls
 from posts.richtext import Part
 from posts.words import by_turn, chance
 
+# The keys of headlines that state a fact which the rest of the post need not repeat.
+ODDS = "odds"
+CELLS_LEFT = "cells left"
+
 _BIG_FLOOD = 8  # cells
 _LAST_FEW = 3  # safe cells
 _NEWCOMERS_NAMED = 2
@@ -20,7 +24,7 @@ _HARD_LEVELS = (solver.Level.SUBSET, solver.Level.ENUMERATION)
 
 
 def headline(report: Report, cast: Cast, newcomers: Collection[str]) -> Part | None:
-    """The turn's best news, if it has any. A gamble's part has the key "odds"."""
+    """The turn's best news, if it has any."""
     won = [play for play in report.plays if play.players and not play.mine]
     return (
         _flood(report)
@@ -52,7 +56,7 @@ def _last_few(report: Report) -> Part | None:
     left = safe_cells_left(report.after)
     if left > _LAST_FEW:
         return None
-    return Part(f"🏁 Just {counted(left, 'safe cell')} to go!", key="cells left")
+    return Part(f"🏁 Just {counted(left, 'safe cell')} to go!", key=CELLS_LEFT)
 
 
 def _first_move(won: list[Play], cast: Cast, newcomers: Collection[str]) -> Part | None:
@@ -82,7 +86,7 @@ def _gamble(report: Report, won: list[Play]) -> Part | None:
     if len(report.plays) > 1 and solver.analyse(report.before).safe:
         return None
     odds = chance(boldest.risk, report.exact)
-    return Part(f"🎲 A gamble won: {boldest.cell} was safe, at {odds} mine risk!", key="odds")
+    return Part(f"🎲 A gamble won: {boldest.cell} was safe, at {odds} mine risk!", key=ODDS)
 
 
 def _new_leader(report: Report, cast: Cast) -> Part | None:

@@ -39,6 +39,10 @@ class Part:
         self.wordings = [[words] if isinstance(words, str) else words for words in wordings]
         self.rank, self.gap, self.key = rank, gap, key
 
+    def if_room(self) -> Part:
+        """The same statement, one rank less important, and so never required."""
+        return Part(*self.wordings, rank=self.rank + 1, gap=self.gap, key=self.key)
+
 
 @dataclass(frozen=True, slots=True)
 class Text:

@@ -29,7 +29,9 @@ class Filer:
 
     def _place(self, post: Post) -> None:
         to_bot = post.parent.startswith(self._bots_own)
-        own = self._logged(key_of(post.parent)) if to_bot else None
+        logged = self._logged(key_of(post.parent)) if to_bot else None
+        # An answer whose confirmation was lost can be replied to while it is still queued.
+        own = logged or (self._db.queued(key_of(post.parent)) if to_bot else None)
         parent = None if to_bot else self.rows.get(post.parent) or self._db.reply(post.parent)
         anchor = anchor_of(post, own, parent)
         addressed = bool(anchor) or to_bot or self._calls_on_bot(post)
@@ -37,7 +39,7 @@ class Filer:
             return  # a later read, with its parent, will place it
         if addressed:
             self.addressed.append(post)
-        answered = own or (self._logged(anchor) if anchor else None)
+        answered = logged or (self._logged(anchor) if anchor else None)
         self.rows[post.uri] = {
             "uri": post.uri,
             "cid": post.cid,
@@ -79,7 +81,7 @@ class Filer:
 def anchor_of(post: Post, own: Row | None, parent: Row | Json | None) -> str | None:
     """The key of the board post that a reply counts for.
 
-    What it replies to is `own` if that is in the post log, and `parent` if it is a filed reply.
+    What it replies to is `own` if that is a post of the bot's, and `parent` if it is a filed reply.
     The root is no guide: an app can get it wrong.
     """
     anchor: str | None = None

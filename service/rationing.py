@@ -29,7 +29,7 @@ def answer(
         return
     if change:
         allowed = _may_confirm(bot, player, change, exchanges)
-        parts = [Part(commands.CONFIRMATIONS[change]), *parts]
+        parts = [Part(commands.CONFIRMATIONS[change]), *(part.if_room() for part in parts)]
     else:
         allowed = not bot.player(player).opted_out and _may_answer(bot, player, exchanges)
     if not allowed:

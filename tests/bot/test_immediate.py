@@ -1,5 +1,6 @@
 """Answers that cannot wait for the turn: read-backs, questions, refusals and requests."""
 
+import httpx
 import pytest
 
 from support.boards import (
@@ -14,6 +15,7 @@ from support.boards import (
     texts,
     turn,
 )
+from support.meddling import Meddler
 from wire import records
 from wire.network import POSTS, Ref
 
@@ -70,6 +72,22 @@ def test_no_withdraws_an_unsure_reading_and_leaves_an_earlier_move(world, under_
     assert not ask(world, "ann", "no", newest(world) if under_the_answer else None)
     world.next_post()
     assert opened(world) == ["C4"] and not world.saved.state.bets
+
+
+def test_no_counts_under_a_read_back_whose_confirmation_was_lost(world):
+    def lose_the_response(method, request, forward):
+        if method in ("createRecord", "getRecord"):
+            forward(request)
+            return httpx.Response(502)
+        return None
+
+    meddler = Meddler(world, lose_the_response)
+    world.say("ann", UNSURE.format("E7"))
+    world.poll()
+    meddler.stop()
+    world.say("ann", "no", newest(world))
+    world.next_post()
+    assert last_turn(world)["chooser"] == "silence"
 
 
 def test_a_cell_replaces_an_unsure_move_and_leaves_its_flags(world):
@@ -175,14 +193,15 @@ def test_past_the_budget_a_slip_waits_for_the_close_and_stop_still_works(make_wo
     assert turn(world, bob="A4") == {"bob": ""} and "already open" in answers_to(world, slip)[0]
 
 
-@pytest.mark.parametrize("polls_between", [1, 25])
+@pytest.mark.parametrize("polls_between", [1, 5])
 @pytest.mark.parametrize(
     "parrot", [lambda text: text, lambda _: "help", lambda _: "A1, zebra"], ids=range(3)
 )
-def test_a_bot_that_replies_to_every_answer_is_soon_left_alone(world, parrot, polls_between):
+def test_a_bot_that_replies_to_every_answer_is_soon_left_alone(make_world, parrot, polls_between):
+    world = rig(make_world(POLL_SECONDS="300"))
     world.say("parrot", UNSURE.format("A1"))
     replied_to, quiet_since = set(), 0
-    for poll in range(6 * 60):
+    for poll in range(72):
         world.poll()
         for post in world.bot_posts() if poll % polls_between == 0 else ():
             is_answer = world.bot.db.post(records.key_of(post["uri"]))["player"]
@@ -190,7 +209,7 @@ def test_a_bot_that_replies_to_every_answer_is_soon_left_alone(world, parrot, po
                 replied_to.add(post["uri"])
                 world.say("parrot", parrot(post["value"]["text"])[:300], post["uri"])
                 quiet_since = poll
-    assert 0 < len(replied_to) <= 10 and quiet_since < 4 * 60
+    assert 0 < len(replied_to) <= 10 and quiet_since < 48
 
 
 def test_no_tags_ends_mentions_but_not_answers_until_tag_me(make_world):
@@ -201,6 +220,13 @@ def test_no_tags_ends_mentions_but_not_answers_until_tag_me(make_world):
     assert "no tags" in ask(world, "ann", "tag me")[0]
     turn(world, ann="E7")
     assert facets_of(world.bot_posts()[-1]["value"])[0][:2] == ("mention", "@ann.test")
+
+
+def test_a_confirmation_fits_beside_the_longest_read_back(make_world):
+    world = rig(make_world(FLAG_CAP="9"))
+    ask(world, "ann", "stop")
+    marks = "flag A5 A6 A7 A8. check B5 B6 B7 B8. uncheck B5. unflag A5. Zebra"
+    assert "You're in" in ask(world, "ann", f"open E4. {marks}. You can tag me again")[0]
 
 
 def test_stop_works_in_a_quote_and_a_move_there_is_told_where_to_go(world):

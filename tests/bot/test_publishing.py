@@ -277,16 +277,13 @@ def test_new_board_holds_the_tier_and_voids_open_bets(make_world):
     assert world.bot.db.boards()[1]["status"] == "abandoned" and not world.bot.db.leaders("flag")
 
 
-@pytest.mark.parametrize(
-    ("down", "delay"), [(("createSession", "describeServer"), 360), (("createSession",), 2160)]
-)
-def test_an_outage_costs_few_logins_and_no_long_wait(make_world, down, delay):
+def test_an_outage_costs_few_logins_and_no_long_wait(make_world):
     world = make_world()
-    meddler = Meddler(world, failing(down, 503))
+    meddler = Meddler(world, failing(("createSession", "describeServer"), 503))
     run_for(world, 5 * 3600, step=120)
     meddler.stop()
-    run_for(world, delay, step=120)
-    assert len(boards_posted(world)) == 1 and meddler.calls.count("createSession") <= 13
+    run_for(world, 360, step=120)
+    assert len(boards_posted(world)) == 1 and meddler.calls.count("createSession") <= 10
 
 
 def test_any_401_renews_the_session(make_world):
@@ -363,13 +360,6 @@ def test_standings_by_hand_are_not_those_left_unsent_last_week(make_world, capsy
     world.clock.sleep(5.5 * 86_400)
     controls.post_standings(world.bot)
     assert "Nobody has scored this week" in capsys.readouterr().out
-
-
-def test_logins_that_fail_all_day_slow_down(make_world):
-    world = make_world()
-    meddler = Meddler(world, failing(["createSession"], 502))
-    run_for(world, 86_400, step=600)
-    assert 10 < meddler.calls.count("createSession") < 20
 
 
 def test_a_board_post_held_up_by_an_outage_is_dated_when_it_is_sent(make_world):

@@ -1,5 +1,6 @@
 import re
 from collections import Counter
+from dataclasses import replace
 from random import Random
 from statistics import median
 
@@ -8,8 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import config
+from game import DriftingMines, rule_of
+from play.report import Reply
 from play.rules import Rules
-from play.turn import open_board
+from play.turn import open_board, plan_turn
 from posts import board, hashtags, standings
 from posts.players import Player
 from posts.richtext import Part, Span, compose, graphemes
@@ -187,3 +190,35 @@ def test_a_bad_hashtag_line_is_reported_and_skipped_and_the_setting_adds(tmp_pat
     pool, complaints = hashtags.load(file, ["#a", "#new"])
     assert pool == [("#a", 2, "sat"), ("#d", 0.5, None), ("#new", 1, None)]
     assert [re.search(r"line (\d)", line)[1] for line in complaints] == list("34568")
+
+
+class Busy(DriftingMines):
+    """The most that a behaviour can give a post to say."""
+
+    rule = "Mines drift and warn. " * 9
+
+    def on_post_action(self, board, game, action):
+        super().on_post_action(board, game, action)
+        board.warn(sorted(board.mines - board.spent)[:12])
+
+
+@pytest.mark.parametrize(
+    ("knockout", "voters"), [(True, 0), (True, 1), (True, 1500), (False, 1500)]
+)
+def test_the_busiest_posts_fit_with_their_tag_and_the_behaviours_rule(knockout, voters):
+    rules = Rules(26, 30, 150, 3, big=knockout, behavior=f"{__name__}:Busy", turn_minutes=135)
+    rules = replace(rules, knockout=knockout, small_crowd_spares=100, move_cap=20, quorum=1000)
+    rng = Random(1)
+    outcome = open_board(9999, rules, rng, 0)
+    opening = compose(board.opening(outcome.report, rules), ALWAYS).text
+    assert rule_of(rules.behavior) in opening and opening.endswith("#Minesweeper")
+    outcome.state.turn = 100
+    for _ in range(4):
+        state = outcome.state
+        cells = [cell for cell in state.board.position().hidden() if rng.random() < 0.1]
+        replies = [Reply("", f"{n:063}", str(rng.choice(cells)), state.turn) for n in range(voters)]
+        outcome = plan_turn(state, replies, rules, rng, 0)
+        if not outcome.state.playing:
+            break
+        parts = board.turn(outcome.report, rules, cast, rng, outcome.report.receipts)
+        assert compose(parts, ALWAYS).text.endswith("#Minesweeper")
