@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from math import ceil, log2
 
 from game import Size
@@ -9,30 +10,37 @@ from game import Size
 SMALL_CROWD = 8  # up to this many players, nothing here applies
 LARGEST_SIDE = 16  # still legible on a phone
 
+# The steps widen because the calls of a larger crowd more often fall on the same mine.
+CROWDS_THAT_EARN_A_SPARE = (
+    *(SMALL_CROWD + 1, 15, 21, 27, 33, 42, 58, 75, 95, 120, 150, 180),
+    *(250, 350, 500, 750, 1000, 2000, 4000),
+)
+
 _SIDE_GAINED_A_DOUBLING = 2
-_MINES_A_BIG_BOARD_SPARE = 10
-
-
-def doublings(players: int) -> int:
-    """How many times a small crowd must double to hold this many."""
-    return ceil(log2(players / SMALL_CROWD)) if players > SMALL_CROWD else 0
+_BIG_BOARD_SPARES_A_HAZARD = 0.65
 
 
 def extra_spares(busiest: int) -> int:
     """The spares that a board gains once this many players have moved in one turn."""
-    return doublings(busiest)
+    return bisect_right(CROWDS_THAT_EARN_A_SPARE, busiest)
 
 
 def size_for(tier_size: Size, players: int) -> Size:
     """The tier's board, grown at the same density to suit this many players."""
-    gain = _SIDE_GAINED_A_DOUBLING * doublings(players)
+    if players <= SMALL_CROWD:
+        return tier_size
+    gain = _SIDE_GAINED_A_DOUBLING * ceil(log2(players / SMALL_CROWD))
     rows, cols = (
         max(side, min(side + gain, LARGEST_SIDE)) for side in (tier_size.rows, tier_size.cols)
     )
-    density = tier_size.mines / (tier_size.rows * tier_size.cols)
-    return Size(rows, cols, round(density * rows * cols))
+    return Size(rows, cols, round(_density(tier_size) * rows * cols))
 
 
 def big_board_spares(size: Size) -> int:
     """The spares with which a small crowd that sometimes slips loses about one board in six."""
-    return max(1, round(size.mines / _MINES_A_BIG_BOARD_SPARE))
+    hazards = size.mines * _density(size)  # on a denser board, each mine is hit more often
+    return max(1, round(hazards * _BIG_BOARD_SPARES_A_HAZARD))
+
+
+def _density(size: Size) -> float:
+    return size.mines / (size.rows * size.cols)

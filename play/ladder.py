@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from game import Status
+from game import Size, Status
 from play import crowds
 from play.rules import Rules
 from play.state import State
@@ -56,12 +56,29 @@ def rules_for(
     )
     if upcoming.big and settings.big_board_day != "off":
         return _big_board(rules, settings, week)
-    size = settings.tiers[tier - 1]
-    if settings.knockout:
-        rules = _knockout(rules, settings, settings.knockout_spares, usual_spares=tier)
-        if settings.crowd_scaling and len(settings.tiers) > 1:
-            size = crowds.size_for(size, crowd)
-    return replace(rules, **asdict(size))
+    rules = replace(rules, **asdict(settings.tiers[tier - 1]))
+    if not settings.knockout:
+        return rules
+    rules = _knockout(rules, settings, settings.knockout_spares, usual_spares=tier)
+    if settings.crowd_scaling and len(settings.tiers) > 1:
+        return _grown(rules, crowds.size_for(rules.size, crowd))
+    return rules
+
+
+def _grown(rules: Rules, size: Size) -> Rules:
+    """A tier's rules on a larger board.
+
+    Unless they are fixed, its spares start in proportion to its mines, in case the crowd does not
+    come back. The crowd's first extra spare is counted as one of those.
+    """
+    grown = replace(rules, **asdict(size))
+    if size == rules.size or rules.small_crowd_spares is None:
+        return grown
+    return replace(
+        grown,
+        spares=round(rules.spares * size.mines / rules.mines),
+        small_crowd_spares=rules.small_crowd_spares - 1,
+    )
 
 
 def _big_board(rules: Rules, settings: Settings, week: int) -> Rules:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from random import Random
 
 import solver
@@ -12,15 +13,19 @@ from position import DIGITS, HIDDEN, Cell, Position
 STYLES = ("fallible", "careful", "random")
 WARNING_HABITS = ("remember", "use", "ignore")
 FLAG_STYLES = ("good", "random")
+SABOTAGES = ("blunt", "sly", "patient")
 
 
 @dataclass(frozen=True, slots=True)
 class Crowd:
-    """Voters of one style.
+    """Honest voters of one style, and any saboteurs among them.
 
     A fallible voter names a random proven-safe cell with probability `skill`, and otherwise a
     random frontier cell that is not a proven mine. A careful one plays as the bot would, and a
     random one names any hidden cell.
+
+    A blunt saboteur calls a proven mine, and a sly one the riskiest cell that is not one. A patient
+    one is blunt, but plays soundly for as long as they are cautioned.
     """
 
     voters: int = 4
@@ -29,31 +34,62 @@ class Crowd:
     warnings: str = "remember"  # reason from every warning so far, the current ones, or none
     flaggers: int = 0  # this many of the voters also flag
     flag_style: str = "good"  # proven mines, or any frontier cell
+    skill_spread: float = 0  # skills run evenly from this far below `skill` to this far above
+    turnout: float = 1  # the chance that a voter replies in a turn
+    herd: float = 0  # the chance that a voter copies an earlier call of the turn
+    slips: float = 0  # the chance that a voter calls a proven mine by mistake
+    surge: int = 0  # the voters once `surge_turn` turns have been played; 0 is no surge
+    surge_turn: int = 3
+    saboteurs: int = 0  # besides the voters
+    sabotage: str = "blunt"
 
     def moves(self, position: Position, showing: frozenset[Cell], rng: Random) -> list[Cell]:
-        """One for each voter. None names a cell whose warning shows: it cannot be opened."""
-        if self.style == "random":
-            hidden = [cell for cell in position.hidden() if cell not in showing]
-            return [rng.choice(hidden) for _ in range(self.voters)]
-        seen = position
-        if position.warned and self.warnings != "remember":
-            seen = replace(position, warned=showing if self.warnings == "use" else frozenset())
-        if self.style == "careful":
-            cell = solver.safest_cell(seen)
-            if cell in showing:
-                cell = solver.safest_cell(replace(position, warned=showing))
-            return [cell] * self.voters if cell else []
+        """One for each voter who replies. None names a cell whose warning shows."""
+        return list(self.calls(position, showing, rng).values())
 
-        analysis = solver.analyse(seen)
-        gambles: list[Cell] = []
-        moves = []
-        for _ in range(self.voters):
-            if analysis.safe and rng.random() < self.skill:
-                moves.append(rng.choice(analysis.safe))
+    def calls(
+        self, position: Position, showing: frozenset[Cell], rng: Random, turn: int = 0
+    ) -> dict[int, Cell]:
+        """The move of each voter who replies to this turn's post, by the voter's number."""
+        voters = self.surge if self.surge and turn >= self.surge_turn else self.voters
+        options = _Options(self._as_seen(position, showing), showing)
+        calls: dict[int, Cell] = {}
+        for voter in range(voters):
+            if _happens(1 - self.turnout, rng):
+                continue
+            if calls and _happens(self.herd, rng):
+                calls[voter] = rng.choice(list(calls.values()))
+            elif _happens(self.slips, rng) and options.proven_mines:
+                calls[voter] = rng.choice(options.proven_mines)
             else:
-                gambles = gambles or _worth_a_try(analysis, showing)
-                moves.append(rng.choice(gambles))
-        return moves
+                calls[voter] = self._own_choice(options, self._skill_of(voter, voters), rng)
+        return calls
+
+    def sabotage_calls(
+        self,
+        position: Position,
+        showing: frozenset[Cell],
+        cautioned: Sequence[bool],
+        rng: Random,
+        *,
+        knockout: bool,
+    ) -> list[Cell]:
+        """One move for each saboteur, given which of them are cautioned.
+
+        They act together: all vote for one cell, but in knockout each takes a different one.
+        """
+        if not cautioned:
+            return []
+        options = _Options(position, showing)
+        cells = options.unproven if self.sabotage == "sly" else options.playable
+        worst_first = sorted(rng.sample(cells, len(cells)), key=options.analysis.risk, reverse=True)
+        calls = []
+        for saboteur, is_cautioned in enumerate(cautioned):
+            if is_cautioned and self.sabotage == "patient":
+                calls.append(worst_first[-1])
+            else:
+                calls.append(worst_first[saboteur % len(cells) if knockout else 0])
+        return calls
 
     def flags(
         self, position: Position, own: Collection[Cell], most: int, rng: Random
@@ -63,6 +99,67 @@ class Crowd:
         if self.flag_style == "good":
             cells = [cell for cell in cells if solver.analyse(position).risk(cell) == 1]
         return rng.sample(cells, min(most, len(cells)))
+
+    def _as_seen(self, position: Position, showing: frozenset[Cell]) -> Position:
+        """The position with only the warnings that these voters reason from."""
+        if self.warnings == "remember":
+            return position
+        return replace(position, warned=showing if self.warnings == "use" else frozenset())
+
+    def _skill_of(self, voter: int, voters: int) -> float:
+        if voters == 1:
+            return self.skill
+        return self.skill + self.skill_spread * (2 * voter / (voters - 1) - 1)
+
+    def _own_choice(self, options: _Options, skill: float, rng: Random) -> Cell:
+        if self.style == "random":
+            return rng.choice(options.playable)
+        if self.style == "careful":
+            return options.safest
+        safe = options.analysis.safe
+        return rng.choice(safe if safe and rng.random() < skill else options.gambles)
+
+
+class _Options:
+    """The cells that a player chooses among. Each list is worked out when it is first needed."""
+
+    def __init__(self, position: Position, showing: frozenset[Cell]) -> None:
+        self._position, self._showing = position, showing
+
+    @cached_property
+    def analysis(self) -> solver.Analysis:
+        return solver.analyse(self._position)
+
+    @cached_property
+    def playable(self) -> list[Cell]:
+        return [cell for cell in self._position.hidden() if cell not in self._showing]
+
+    @cached_property
+    def proven_mines(self) -> list[Cell]:
+        return [cell for cell in self.playable if self.analysis.risk(cell) == 1]
+
+    @cached_property
+    def unproven(self) -> list[Cell]:
+        """The playable cells that are not proven mines."""
+        return [cell for cell in self.playable if self.analysis.risk(cell) < 1]
+
+    @cached_property
+    def gambles(self) -> list[Cell]:
+        """The frontier cells that are not proven mines; failing those, any other such cell."""
+        beside_a_number = [
+            cell
+            for cell in frontier(self._position)
+            if self.analysis.risk(cell) < 1 and cell not in self._showing
+        ]
+        return beside_a_number or self.unproven
+
+    @cached_property
+    def safest(self) -> Cell:
+        cell = solver.safest_cell(self._position)
+        if cell in self._showing:  # even a player who ignores a warning cannot open its cell
+            cell = solver.safest_cell(replace(self._position, warned=self._showing))
+        assert cell is not None, "a board in play has a safe cell left"
+        return cell
 
 
 def frontier(position: Position) -> list[Cell]:
@@ -76,8 +173,6 @@ def frontier(position: Position) -> list[Cell]:
     ]
 
 
-def _worth_a_try(analysis: solver.Analysis, showing: frozenset[Cell]) -> list[Cell]:
-    def playable(cells: list[Cell]) -> list[Cell]:
-        return [cell for cell in cells if analysis.risk(cell) < 1 and cell not in showing]
-
-    return playable(frontier(analysis.position)) or playable(analysis.position.hidden())
+def _happens(chance: float, rng: Random) -> bool:
+    """A habit that the crowd lacks draws no number, so it leaves a seed's games as they were."""
+    return chance > 0 and rng.random() < chance

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +12,21 @@ from matplotlib.ticker import PercentFormatter
 
 Line = Sequence[tuple[float, Mapping[str, Any]]]  # a swept value with its summary
 
+_MARKERS = "os^Dv"
+_LOG_SCALE_FROM = 20  # times the smallest value
+
 
 def plot_clear_rate(lines: Mapping[str, Line], axis: str, path: Path) -> None:
+    """Draw each labelled line with its 95% band, against the swept value that `axis` names."""
     figure = Figure(figsize=(7, 4), dpi=120, layout="constrained")
     axes = figure.subplots()
-    for at, (label, line) in enumerate(lines.items()):
+    for (label, line), marker in zip(lines.items(), cycle(_MARKERS)):
         values = [value for value, _ in line]
-        axes.plot(values, [s["cleared"] for _, s in line], marker="os^Dv"[at % 5], label=label)
+        axes.plot(values, [summary["cleared"] for _, summary in line], marker=marker, label=label)
         low, high = zip(*(summary["cleared_ci"] for _, summary in line), strict=True)
         axes.fill_between(values, low, high, alpha=0.2)
     ticks = sorted({value for line in lines.values() for value, _ in line})
-    if ticks[0] > 0 and ticks[-1] / ticks[0] >= 20:
+    if ticks[0] > 0 and ticks[-1] / ticks[0] >= _LOG_SCALE_FROM:
         axes.set_xscale("log")
         axes.minorticks_off()
     axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])

@@ -1,4 +1,4 @@
-"""Play many boards through the real turn planner, and sum them up."""
+"""Play many seasons under the rules that the bot would choose, and sum them up."""
 
 from __future__ import annotations
 
@@ -7,107 +7,123 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from random import Random
+from math import ceil
 from typing import Any
 
+import config
 import solver
-from game import Size, Status
+from game import Size
 from play import ladder
-from play.report import Reply
 from play.rules import Rules
 from play.state import State
-from play.turn import open_board, plan_turn
 from sandbox.crowd import Crowd
+from sandbox.season import Figures, Season
 
-TIERS = (Size(9, 9, 13), Size(10, 10, 18), Size(11, 11, 24))
-SEASON = 20  # boards in one run up the ladder
+__all__ = ["SEASON", "TIERS", "Experiment", "Figures", "play", "play_board", "summarise", "wilson"]
+
+TIERS: tuple[Size, ...] = config.Settings.model_fields["tiers"].default
+SEASON = 20  # boards, unless an experiment says otherwise
 
 _Z = 1.96  # for 95% intervals
-_BATCH = 10
+_LEADING_SHARE = 0.1  # of the players, for how concentrated a season's points are
 
-Figures = Counter[str]  # what one board came to
+# Of the fields of `Rules`: those that are settings of the same name, and those that no setting has.
+_SETTINGS = (
+    *("no_guess", "turn_minutes", "quorum", "knockout", "elimination_turns", "flag_cap"),
+    *("grow_participation", "shrink_participation", "caution"),
+)
+_CONSTANTS = ("mark_cap", "flag_reward", "flag_penalty", "withdrawal_penalty", "assist_points")
 
 
 @dataclass(frozen=True, slots=True)
 class Experiment:
+    """`rules` stands for the operator's settings. Each board's own come from `rules_at`."""
+
     rules: Rules
     crowd: Crowd
     games: int = 1000
     seed: int = 1
-    ladder: bool = False
-    spares: int | None = None  # in knockout; None is the tier number
+    ladder: bool = False  # climb `tiers`; otherwise every board is the size of `rules`
+    spares: int | None = None  # in knockout; None leaves them to the bot
+    tiers: tuple[Size, ...] = TIERS
+    big: bool = False  # every board is the big board
+    crowd_scaling: bool = True
+    season: int = SEASON  # boards over which records, the tier and the crowd's size carry
 
-    def rules_at(self, tier: int) -> Rules:
+    def rules_at(self, tier: int, *, number: int = 1, crowd: int = 0) -> Rules:
+        """The bot's rules for board `number`, after one whose busiest turn had `crowd` players."""
+        rules = ladder.rules_for(
+            ladder.NextBoard(tier, self.big),
+            self._settings(),
+            number=number,
+            crowd=crowd if self.ladder else 0,
+        )
+        return replace(rules, **{name: getattr(self.rules, name) for name in _CONSTANTS})
+
+    def _settings(self) -> config.Settings:
         rules = self.rules
-        if self.ladder:
-            size = TIERS[tier - 1]
-            rules = replace(rules, rows=size.rows, cols=size.cols, mines=size.mines)
-        spares = tier if self.spares is None else self.spares
-        return replace(rules, tier=tier, cell_points=tier, spares=spares * rules.knockout)
+        given = {name: getattr(rules, name) for name in _SETTINGS}
+        if rules.telegraph_fraction is not None:
+            given["telegraph_fraction"] = rules.telegraph_fraction
+        given["big_board_behavior" if self.big else "mine_behavior"] = rules.behavior
+        return config.Settings(
+            minesweeper_home=config.home(),
+            tiers=self.tiers if self.ladder or rules.size in self.tiers else (rules.size,),
+            big_board=rules.size,
+            knockout_spares=self.spares,
+            big_board_spares=self.spares,
+            crowd_scaling=self.crowd_scaling,
+            **given,
+        )
+
+    def _first_tier(self) -> int:
+        """A fixed size that is one of the tiers is played as that tier."""
+        if self.ladder or self.rules.size not in self.tiers:
+            return 1
+        return self.tiers.index(self.rules.size) + 1
 
 
 def play_board(rules: Rules, crowd: Crowd, seed: str) -> tuple[State, Figures]:
-    """The layout has its own seed, so that experiments can be compared on the same boards."""
-    secret, rng = Random(f"{seed}/mines"), Random(f"{seed}/crowd")
-    state = open_board(1, rules, secret, 0).state
-    players = [f"player{at}" for at in range(crowd.voters)]
-    figures: Figures = Counter()
-    while state.playing:
-        position = state.board.position()
-        figures[solver.analyse(position).level] += 1
-        figures["watched"] += len(state.benched)
-        moves = crowd.moves(position, state.board.warnings, rng)
-        replies = [
-            Reply("", who, str(cell), state.turn) for who, cell in zip(players, moves, strict=True)
-        ]
-        for who in players[: crowd.flaggers]:
-            if flags := crowd.flags(position, state.bets.get(who, ()), rules.flag_cap, rng):
-                replies.append(Reply("", who, f"flag {' '.join(map(str, flags))}", state.turn))
-        if rules.knockout or crowd.flaggers:  # nobody is always first
-            rng.shuffle(replies)
-        state = plan_turn(state, replies, rules, secret, 0).state
-    figures.update(
-        cleared=int(state.board.status is Status.WON),
-        turns=state.turn,
-        bot_turns=state.turn - state.crowd_turns,
-        tier=rules.tier,
-        flag_points=sum(state.flag_scores.values()),
-        flagger_move_points=sum(state.move_scores.get(who, 0) for who in players[: crowd.flaggers]),
-    )
-    return state, figures
-
-
-def _play_batch(experiment: Experiment, numbers: range) -> list[Figures]:
-    size = experiment.rules.size
-    tier = TIERS.index(size) + 1 if size in TIERS and not experiment.ladder else 1
-    played = []
-    for number in numbers:
-        rules = experiment.rules_at(tier)
-        state, figures = play_board(rules, experiment.crowd, f"{experiment.seed}/{number}")
-        played.append(figures)
-        if experiment.ladder:
-            tier = ladder.next_board(state, rules, len(TIERS), big_board_due=False).tier
-    return played
+    """Play one board under exactly these rules, with players who have no record."""
+    return Season(crowd).play_board(rules, seed)
 
 
 def play(experiment: Experiment, jobs: int | None = None) -> Iterator[Figures]:
     """Each board's figures, in order. They do not depend on `jobs`."""
-    step = SEASON if experiment.ladder else _BATCH
-    games = range(experiment.games)
-    batches = [games[at : at + step] for at in games[::step]]
-    jobs = min(jobs or os.cpu_count() or 1, len(batches))
+    games, length = range(experiment.games), experiment.season
+    seasons = [games[first : first + length] for first in games[::length]]
+    jobs = min(jobs or os.cpu_count() or 1, len(seasons))
     if jobs == 1:
-        for batch in batches:
-            yield from _play_batch(experiment, batch)
+        for numbers in seasons:
+            yield from _play_season(experiment, numbers)
         return
     from concurrent.futures import ProcessPoolExecutor
 
     with ProcessPoolExecutor(jobs) as pool:
-        for played in pool.map(partial(_play_batch, experiment), batches):
+        for played in pool.map(partial(_play_season, experiment), seasons):
             yield from played
 
 
+def _play_season(experiment: Experiment, numbers: range) -> list[Figures]:
+    """The figures of these boards. The last board's also hold those of the whole season."""
+    crowd = experiment.crowd
+    season, tier, busiest = Season(crowd), experiment._first_tier(), 0
+    played = []
+    for number in numbers:
+        rules = experiment.rules_at(tier, number=number + 1, crowd=busiest)
+        state, figures = season.play_board(rules, f"{experiment.seed}/{number}")
+        played.append(figures)
+        # Every surge meets a board that was dealt for the usual crowd.
+        busiest = crowd.voters if crowd.surge else state.busiest
+        if experiment.ladder:
+            tier = ladder.next_board(state, rules, len(experiment.tiers), big_board_due=False).tier
+    leaders = ceil(max(crowd.voters, crowd.surge) * _LEADING_SHARE)
+    played[-1]["leaders_points"] = sum(dict(season.move_points.most_common(leaders)).values())
+    return played
+
+
 def wilson(hits: int, trials: int) -> list[float]:
+    """The 95% interval of a share."""
     share, pad = hits / trials, _Z**2 / trials
     spread = (pad * (share * (1 - share) + pad / 4)) ** 0.5
     return [
@@ -117,37 +133,58 @@ def wilson(hits: int, trials: int) -> list[float]:
 
 
 def summarise(experiment: Experiment, boards: Sequence[Figures]) -> dict[str, Any]:
+    """What `simulate.py --json` prints."""
     games, crowd = len(boards), experiment.crowd
     turns = sorted(board["turns"] for board in boards)
-
-    def total(name: str) -> int:
-        return sum(board[name] for board in boards)
-
-    def interval(name: str) -> list[float]:
-        """Of a share of turns. Turns of one board go together, so boards are the samples."""
-        share = total(name) / sum(turns)
-        spread = _Z * sum((b[name] - share * b["turns"]) ** 2 for b in boards) ** 0.5 / sum(turns)
-        return [max(0.0, share - spread), min(1.0, share + spread)]
-
+    total = _added(boards)
+    seasons = [
+        _added(boards[first : first + experiment.season])
+        for first in range(0, games, experiment.season)
+    ]
     levels = [level.value for level in solver.Level]
     summary: dict[str, Any] = {
         "games": games,
-        "cleared": total("cleared") / games,
-        "cleared_ci": wilson(total("cleared"), games),
+        "cleared": total["cleared"] / games,
+        "cleared_ci": wilson(total["cleared"], games),
         "median_turns": turns[games // 2],
         "p10_turns": turns[games // 10],
         "p90_turns": turns[games * 9 // 10],
-        "mean_turns": sum(turns) / games,
-        "levels": {level: total(level) / sum(turns) for level in levels},
-        "levels_ci": {level: interval(level) for level in levels},
-        "bot_share": total("bot_turns") / sum(turns),
-        "bot_share_ci": interval("bot_turns"),
-        "turns_watched": total("watched") / games / max(crowd.voters, 1),
+        "mean_turns": total["turns"] / games,
+        "levels": {level: _share(total, level, "turns") for level in levels},
+        "levels_ci": {level: _interval(boards, level, "turns") for level in levels},
+        "bot_share": _share(total, "bot_turns", "turns"),
+        "bot_share_ci": _interval(boards, "bot_turns", "turns"),
+        "turns_watched": total["watched"] / games / max(crowd.voters, crowd.surge, 1),
+        "mines_hit": total["mines_hit"] / games,
+        "held_back": _share(total, "held_back", "calls"),
+        "held_back_ci": _interval(seasons if len(seasons) > 1 else boards, "held_back", "calls"),
+        "top_player_share": _share(total, "top_move_points", "move_points"),
+        "top_tenth_share": _share(total, "leaders_points", "move_points"),
     }
     if crowd.flaggers:  # a flagger a board, before the floor
         for name in ("flag_points", "flagger_move_points"):
-            summary[name] = total(name) / games / crowd.flaggers
+            summary[name] = total[name] / games / crowd.flaggers
     if experiment.ladder:
         tiers = Counter(board["tier"] for board in boards)
-        summary["tiers"] = [tiers[tier] / games for tier in range(1, len(TIERS) + 1)]
+        summary["tiers"] = [tiers[tier + 1] / games for tier in range(len(experiment.tiers))]
     return summary
+
+
+def _added(boards: Sequence[Figures]) -> Figures:
+    total: Figures = Counter()
+    for board in boards:
+        total.update(board)  # unlike +, it keeps a negative score
+    return total
+
+
+def _share(figures: Figures, part: str, whole: str) -> float:
+    return figures[part] / figures[whole] if figures[whole] else 0.0
+
+
+def _interval(samples: Sequence[Figures], part: str, whole: str) -> list[float]:
+    """The 95% interval of a share of turns or calls, where those of one sample go together."""
+    total = _added(samples)
+    share = _share(total, part, whole)
+    squares = sum((sample[part] - share * sample[whole]) ** 2 for sample in samples)
+    spread = _Z * squares**0.5 / max(total[whole], 1)
+    return [max(0.0, share - spread), min(1.0, share + spread)]

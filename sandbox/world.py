@@ -11,9 +11,12 @@ import httpx
 import config
 from bluesky import Bluesky
 from db import Database
+from play.rules import Rules
+from play.state import State
 from position import Cell
 from sandbox.crowd import Crowd
 from sandbox.embedded import URL, EmbeddedNetwork
+from service import conduct
 from service.bot import Bot, Saved, load_board
 from service.tick import tick
 from wire.network import Json
@@ -107,17 +110,40 @@ class World:
         state, rules, _ = self.saved
         if not state.playing:
             return []
+        return self._sabotage(crowd, state, rules) + self._honest_replies(crowd, state, rules)
+
+    def _sabotage(self, crowd: Crowd, state: State, rules: Rules) -> list[tuple[str, str]]:
+        """A saboteur writes a bare cell, since an unsure move on a proven mine would be dropped."""
+        names = [f"saboteur{number}" for number in range(crowd.saboteurs)]
+        dids = [self.network.register(f"{name}.test") for name in names]
+        records = conduct.load(self.bot.db, dids)
+        cautioned = [did in records and records[did].cautioned for did in dids]
+        board = state.board
+        calls = crowd.sabotage_calls(
+            board.position(), board.warnings, cautioned, self.rng, knockout=rules.knockout
+        )
+        return [
+            (name, str(cell))
+            for name, did, cell in zip(names, dids, calls, strict=True)
+            if did not in state.benched
+        ]
+
+    def _honest_replies(self, crowd: Crowd, state: State, rules: Rules) -> list[tuple[str, str]]:
         position, rng = state.board.position(), self.rng
         replies = []
-        for at, move in enumerate(crowd.moves(position, state.board.warnings, rng)):
-            name = _CROWD_NAMES[at] if at < len(_CROWD_NAMES) else f"player{at}"
+        for voter, move in crowd.calls(position, state.board.warnings, rng, state.turn).items():
+            name = _CROWD_NAMES[voter] if voter < len(_CROWD_NAMES) else f"player{voter}"
             did = self.network.register(f"{name}.test")
             flags: list[Cell] = []
-            if at < crowd.flaggers:
+            if voter < crowd.flaggers:
                 own = {*state.bets.get(did, ()), move}
                 flags = crowd.flags(position, own, rng.randint(0, rules.flag_cap), rng)
-            lines = [rng.choice(_WAYS_TO_MOVE).format(move)] * (did not in state.benched)
-            lines += [rng.choice(_WAYS_TO_FLAG).format(" and ".join(map(str, flags)))] * bool(flags)
+            way_to_move, way_to_flag = rng.choice(_WAYS_TO_MOVE), rng.choice(_WAYS_TO_FLAG)
+            lines = []
+            if did not in state.benched:
+                lines.append(way_to_move.format(move))
+            if flags:
+                lines.append(way_to_flag.format(" and ".join(map(str, flags))))
             if lines:
                 replies.append((name, "\n".join(lines)))
         return replies

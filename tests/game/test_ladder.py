@@ -52,5 +52,5 @@ def test_the_rules_of_each_kind_of_board():
     assert str(rules_for(NextBoard(3), settings(TIERS="8x8:10")).size) == "8x8:10"
     big = rules_for(NextBoard(3, big=True), settings())
     assert (str(big.size), big.behavior, big.knockout) == ("16x16:40", "telegraphed", True)
-    assert (big.spares, big.cell_points, big.tier) == (8, 1, 3)
+    assert (big.spares, big.cell_points, big.tier) == (4, 1, 3)
     assert not rules_for(NextBoard(3, big=True), settings(BIG_BOARD_DAY="off")).big
