@@ -143,7 +143,7 @@ class Supervisor:
 
 
 def first_beat(settings: Settings, commit: str, now: float) -> Heartbeat:
-    """A new process's heartbeat. The last one's trouble stands until a tick goes well."""
+    """A new process's heartbeat. It has the last one's trouble, which may still be going on."""
     beat = Heartbeat(pid=os.getpid(), commit=commit, started=now, at=0)
     if last := Heartbeat.read(settings.minesweeper_home):
         return beat._replace(

@@ -25,15 +25,15 @@ def tick(bot: Bot) -> None:
     _tick(bot)
 
 
-def _tick(bot: Bot) -> Exception | None:
+def _tick(bot: Bot, earlier_trouble: str = "") -> Exception | None:
     """Do what is due, and return the fault that got in the way, if one did."""
     try:
         bot.check_not_paused()
         if not backoff.is_waiting(bot):
             _do_what_is_due(bot)
             backoff.recovered(bot)
-        elif bot.db.meta.failures and not bot.trouble:
-            bot.trouble = "its last attempt failed, and it is waiting to try again. See the log"
+        elif bot.db.meta.failures and not bot.trouble:  # it was an earlier process that failed
+            bot.trouble = earlier_trouble or "its last attempt failed. See the log"
     except LoginRefused:
         raise
     except ShortRead as short:
@@ -58,11 +58,9 @@ def _tick(bot: Bot) -> Exception | None:
 
 def supervised_tick(bot: Bot, beat: Heartbeat) -> Heartbeat:
     """The daemon's tick: a fault in the code is logged and retried, and shows in the heartbeat."""
-    if not beat.at:  # the first tick, for which an earlier process's trouble still stands
-        bot.trouble = beat.trouble
     crashed = False
     try:
-        fault = _tick(bot)
+        fault = _tick(bot, earlier_trouble=beat.trouble)
     except (LoginRefused, db.DatabaseError):
         raise
     except Exception as error:
@@ -105,7 +103,7 @@ def _do_what_is_due(bot: Bot) -> None:
     if _board_post_is_due(bot):
         turns.post_board(bot)
     else:
-        if not bot.known_alone:  # before this process sends anything from a database that is old
+        if not bot.known_alone:  # before sending anything from a database that may be old
             publishing.check_alone(bot)
         if bot.is_due("poll", bot.settings.poll_seconds):
             _poll(bot)

@@ -36,7 +36,7 @@ def no_real_settings(monkeypatch, tmp_path):
 
 @pytest.fixture(autouse=True)
 def no_real_deploys(monkeypatch, tmp_path):
-    """Nor how the last deploy of this checkout went."""
+    """No test sees how the last deploy of this checkout went."""
     monkeypatch.setattr(deploy, "WORK", tmp_path / "deploy")
     monkeypatch.setattr(deploy, "_GIT_LOCK", tmp_path / "index.lock")
 

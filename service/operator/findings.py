@@ -30,9 +30,11 @@ def gather(settings: Settings, now: float, beat: Heartbeat | None = None) -> lis
     """
     beat = beat or Heartbeat.read(settings.minesweeper_home)
     pulse = health.pulse(beat, now)
-    game = list(_game(settings, now, running=bool(beat and beat.running)))
-    untold = [finding for finding in game if finding.text not in pulse.text]
-    return [*_disk(settings.database), pulse, *untold, *_deploys(now)]
+    running = bool(beat and beat.running)
+    game = list(_game(settings, now, running=running))
+    if running:  # a halt is in the pulse too
+        game = [finding for finding in game if finding.text not in pulse.text]
+    return [*_disk(settings.database), pulse, *game, *_deploys(now)]
 
 
 def alarm(findings: Iterable[Finding]) -> str:

@@ -98,9 +98,14 @@ def _next_post(db: Database, now: float) -> Iterator[Finding]:
     elif board := db.latest_board():
         what = "turn" if board["status"] == "playing" else "board"
         wait = board["deadline"] - now
-        when = f"is due in {duration(wait)}" if wait > 0 else f"is {duration(-wait)} overdue"
-        # After a pause or a sleep this passes at once. If it does not, the pulse raises the alarm.
-        yield Finding(wait > -OVERDUE_SECONDS, f"The next {what} {when}", can_wait=True)
+        if wait > 0:
+            yield Finding(True, f"The next {what} is due in {duration(wait)}")
+        elif -wait < OVERDUE_SECONDS:
+            yield Finding(True, f"The next {what} is {duration(-wait)} overdue")
+        else:
+            # This passes at once after a pause or a sleep. Otherwise the pulse raises the alarm.
+            late = f"The next {what} is {duration(-wait)} overdue. See the log"
+            yield Finding(False, late, can_wait=True)
 
 
 def logged_errors(settings: Settings, since: float) -> list[str]:

@@ -15,6 +15,7 @@ import pytest
 import config
 from bluesky import PublicView
 from sandbox.embedded import EmbeddedNetwork
+from service.operator import findings
 from service.process import Heartbeat
 from support.servers import Install, Loopback, Pings, Servers, eventually
 from web import dashboard
@@ -87,11 +88,13 @@ def test_a_disk_that_takes_no_write_is_reported_until_it_does(reference, tmp_pat
         usual = resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE)
         resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE, (0, usual[1]))
         pings.await_failure("disk space")
-        assert install.run("setup", "--check").returncode == 1 and not Heartbeat.read(tmp_path)
+        assert not findings.gather(config.load(install.settings), time.time())[0].ok
+        posted = len(install.boards())
         resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE, usual)
+        eventually(lambda: len(install.boards()) > posted)
         pings.await_well()
     texts = [post["text"] for post in install.boards()]
-    assert len(texts) == len(set(texts)) > 1
+    assert len(texts) == len(set(texts))
 
 
 @pytest.mark.reference

@@ -6,6 +6,7 @@ import os
 import shutil
 import sqlite3
 import time
+from contextlib import closing
 
 import httpx
 import pytest
@@ -15,13 +16,14 @@ from service import process
 from service.closing import ShortRead
 from service.daemon import first_beat
 from service.monitor import Monitor
-from service.operator import deploy, findings
+from service.operator import deploy, doctor, findings
 from service.process import Heartbeat
 from service.tick import supervised_tick
 from support.meddling import Meddler
 from support.servers import Loopback, Pings
 
 MINUTE, HOUR = 60, 3600
+NO_SUCH_PID = 2**31 - 1
 
 
 class Daemon:
@@ -232,6 +234,19 @@ def test_each_command_shows_the_same_findings(command, monkeypatch, capsys):
     assert main.main(command.split()) == 1
     out = capsys.readouterr().out
     assert "the roof leaks" in out and out.splitlines()[-1].startswith("ATTENTION")
+
+
+def test_doctor_passes_before_the_bot_is_started_but_not_over_a_halt(monkeypatch, tmp_path, capsys):
+    monkeypatch.setenv("POST_MODE", "dry")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr(doctor, "try_out", lambda _: "")
+    monkeypatch.setattr(doctor, "mac", lambda *_: [])
+    assert main.main(["doctor"]) == 0 and "not running" in capsys.readouterr().out
+    settings = main.load_settings()
+    with closing(main.open_database(settings)) as db:
+        db.meta.halted = "posting has stopped"
+    Heartbeat(NO_SUCH_PID, "", 0, 1, "posting has stopped").write(settings.minesweeper_home)
+    assert main.main(["doctor"]) == 1 and "posting has stopped" in capsys.readouterr().out
 
 
 def test_a_heartbeat_from_an_earlier_or_a_later_release_is_read(tmp_path):

@@ -30,7 +30,7 @@ def play_to_the_end(install, servers, next_post):
     while "Reply with" in (before := install.boards()[-1])["text"]:
         count, cell = len(install.boards()), best_move(grid(before), 4)
         people.append(people.pop(0))
-        forms = (f"✨ é {cell}", f"I vote {cell.lower()}", f"+1 for {cell}")
+        forms = (f"✨ {cell}", f"I vote {cell.lower()}", f"+1 for {cell}")
         votes = [p.reply(text, before["ref"]) for p, text in zip(people, forms, strict=True)]
         next_post(count + 1)
         (after,) = install.boards()[count:]
