@@ -19,7 +19,7 @@ FLAGS_A_TURN = 2
 BIG_BOARD_CAP = 20
 PLAYERS = ["ann", "bo", "cy", "di", "ed"]
 MOST_REPLIES_A_TURN = 24
-BOARDS_OF_EACH_KIND = 5
+BOARDS_OF_EACH_KIND = 3
 
 
 class Kind(NamedTuple):
