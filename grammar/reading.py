@@ -52,7 +52,7 @@ class Reading(NamedTuple):
     # The reply's only cell, taken for history or a clue. Were it hidden, it could be neither.
     cited: Cell | None = None
     roles: tuple[tuple[Cell, Role], ...] = ()
-    sure: bool = True  # false for an unsure reading, and for an unclear one
+    sure: bool = True  # false if it names a cell in anything but a plain form
     offered: Cell | None = None  # what a "yes" would play, when there is one candidate
     candidates: tuple[Cell, ...] = ()  # the cells that an unclear move might be
     agrees: bool | None = None  # a bare yes or no; also false for "no, D5"
@@ -109,7 +109,7 @@ def read(text: str, rows: int, cols: int) -> Reading:
         opts_out=opts_out,
         opts_in=opts_in,
         cited=cited if cited and not abstains and _is_on_board(cited, rows, cols) else None,
-        sure=closed or not (doubted or reading.tries_to_play),
+        sure=closed or not (said or doubted),
         offered=candidates[0] if len(candidates) == 1 else None,
         candidates=candidates,
         agrees=False if (move or doubted) and opens_with_no(lexemes) else None,

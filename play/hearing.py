@@ -32,9 +32,16 @@ def hear(replies: Iterable[Reply], position: Position) -> list[Heard]:
                 _confirm(doubt, one)
             elif doubt:
                 _withdraw(doubt, one)
-        if not one.reading.sure:
+        if _is_open_to_a_yes_or_no(one):
             doubts.setdefault(reply.player, []).append(one)
     return heard
+
+
+def _is_open_to_a_yes_or_no(heard: Heard) -> bool:
+    """A doubtful move or mark always is. A doubtful cancel is, once it has been read back."""
+    reading = heard.reading
+    read_back_cancel = bool(reading.cancels and heard.reply.answer)
+    return not reading.sure and (reading.tries_to_play or read_back_cancel)
 
 
 def _as_unclear(reading: Reading, cell: Cell) -> Reading:

@@ -79,7 +79,7 @@ def _verdicts(bot: Bot, saved: Saved) -> dict[str, Heard]:
 def _to_play(bot: Bot, saved: Saved, post: Post, heard: Heard) -> list[Part]:
     if heard.reading.agrees is not None and not heard.reading.tries_to_play:
         return [immediate.too_late_to_say()] if _was_asked_last_turn(bot.db, saved, heard) else []
-    if heard.reading.sure and not any(verdict.refusal for verdict in heard.verdicts):
+    if not any(verdict.refusal or not heard.reading.sure for verdict in heard.verdicts):
         return []
     told = bot.db.notices([post.author], saved.state.number)[post.author]
     return immediate.about(heard, saved.rules, saved.state.turn + 1, told)

@@ -81,7 +81,7 @@ def _report_replies(path: Path, cases: list[Case], show: bool) -> None:
         f"{path.name}: {1 - len(wrong) / len(cases):.1%} of {len(cases)} wholly right;"
         f" {len(opened) / len(cases):.1%} open a cell not chosen,"
         f" {sum(got['sure'] for got in opened)} of them sure;"
-        f" {sum(got['sure'] for got in missed)} moves taken for chatter;"
+        f" {sum(got['sure'] for got in missed)} moves missed and sure;"
         f" {sure / max(len(moves), 1):.0%} of moves sure"
     )
     for case, got in wrong if show else ():

@@ -113,7 +113,7 @@ def _input(file: Path | None) -> Iterable[str]:
     if b"\0" in first:  # UTF-16 cannot be split into lines before it is decoded
         return decode_lines(first + sys.stdin.buffer.read())
     raw = chain([first], sys.stdin.buffer)
-    return (line for data in raw for line in decode_lines(data.removesuffix(b"\n")))
+    return (data.decode("utf-8-sig", errors="replace").rstrip("\r\n") for data in raw)
 
 
 def _whole_input(file: Path | None) -> str:

@@ -187,7 +187,7 @@ def test_any_text_gets_a_sound_reading(text):
     assert all(0 <= cell.row < 9 and 0 <= cell.col < 9 for cell in named)
     assert reading.vote not in reading.flags
     assert not (reading.unclear and (reading.vote or reading.sure))
-    assert reading.sure or reading.tries_to_play
+    assert reading.sure or reading.tries_to_play or reading.roles
     assert all(0 <= cell.row < 9 and 0 <= cell.col < 9 for cell in reading.candidates)
     assert len(reading.rules) == len(reading.roles)
     assert parse_request(text) == (reading.command, reading.opts_out, reading.opts_in)
