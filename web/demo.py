@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Collection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
@@ -11,135 +11,247 @@ from threading import Lock
 from flask import Flask, Response, abort, request
 
 import solver
+from bluesky import Bluesky
+from play.verdicts import Act
+from position import Cell
 from posts.richtext import MAX_BYTES, MAX_GRAPHEMES, graphemes
 from sandbox.crowd import Crowd
+from sandbox.embedded import URL
 from sandbox.world import World
-from service import leaderboard, outbox
+from service import leaderboard, outbox, preview
 from service.bot import view_of
-from service.operator.analysis import summary
-from service.preview import live_vote
-from service.schedule import WEEK
+from service.schedule import DAY, WEEK, latest_slot
+from service.standing import Sight, Standing, look, turn_as_it_stands
 from service.tick import tick
-from votes import parse_reply
 from web import server
+from web.feed import Feed
+from web.visitor import TOOLS, Hand
 from wire import records
 from wire.network import Json
 from wire.views import dig
 
+_VOTING = {"KNOCKOUT": "0", "MINE_BEHAVIOR": "classic", "BIG_BOARD_DAY": "off"}
 MODES = {
-    "voting": {"KNOCKOUT": "0", "MINE_BEHAVIOR": "classic"},
-    "knockout": {"KNOCKOUT": "1", "MINE_BEHAVIOR": "classic"},
-    "telegraphed": {"KNOCKOUT": "0", "MINE_BEHAVIOR": "telegraphed"},
+    "voting": _VOTING,
+    "knockout": {**_VOTING, "KNOCKOUT": "1"},
+    "telegraphed": {**_VOTING, "MINE_BEHAVIOR": "telegraphed"},
+    "drifting": {**_VOTING, "MINE_BEHAVIOR": "drifting"},
+    "big": {**_VOTING, "BIG_BOARD_DAY": "mon"},
 }
-_SETTINGS = {"POLL_SECONDS": "1", "BIG_BOARD_DAY": "off", "MILESTONES": "10 25 50 100 250 500 1000"}
-_VISITOR = "you"
-_CROWD = Crowd(voters=3, skill=0.9, flaggers=1)
+_ZONE = "UTC"
+_SETTINGS = {
+    **_VOTING,
+    "POLL_SECONDS": "1",
+    "MILESTONES": "10 25 50 100 250 500 1000",
+    "LEADERBOARD_TZ": _ZONE,
+}
+_CROWDS = {
+    "small": Crowd(voters=3, skill=0.9, flaggers=1),
+    "large": Crowd(voters=24, skill=0.95, flaggers=4),
+}
+_VISITOR, _VISITORS_PASSWORD = "you", "not-a-real-password"
 _FOLLOWS = 0.5  # how often a crowd member backs the visitor, so that the visitor's call matters
-_POSTS_SHOWN = 12
+
+
+class _BadRequest(Exception):
+    """The message is for the visitor."""
 
 
 class Demo:
     def __init__(self, home: Path, seed: int | None = None) -> None:
-        self.mode = "voting"
-        self.world = World(home, _SETTINGS, time.time(), seed)
-        self._visitor = self.world.network.register(f"{_VISITOR}.test")
+        self.crowd = "small"
+        # Early in a day and in a week, so that neither ends by chance on the first board.
+        start = latest_slot(time.time(), day="sun", hour=0, zone=_ZONE)
+        self.world = world = World(home, _SETTINGS, start, seed)
+        handle, session = f"{_VISITOR}.test", home / "visitor.json"
+        self._visitor = world.network.register(handle, _VISITORS_PASSWORD)
+        self._visitors_app = Bluesky(
+            URL, handle, _VISITORS_PASSWORD, session, world.clock.now, world.network
+        )
         self._crowd_answered = ""  # the board post that the crowd last replied to
-        self.world.next_post()
+        world.next_post()
 
-    def reply(self, text: str) -> None:
-        """The crowd waits for the visitor's move, or it would give the puzzle away."""
+    @property
+    def mode(self) -> str:
+        """That of the latest board."""
+        rules = self.world.saved.rules
+        if rules.big:
+            return "big"
+        if rules.knockout:
+            return "knockout"
+        return rules.behavior if rules.behavior in MODES else "voting"
+
+    def reply(self, text: str, under: str = "") -> None:
+        """Reply to the live board, or to the bot's post with the key `under`.
+
+        The crowd waits for the visitor's move, or it would give the puzzle away.
+        """
         world = self.world
-        world.say(_VISITOR, text)
-        state, rules, _ = world.saved
-        cell = parse_reply(text, rules.rows, rules.cols).vote
-        if cell and state.playing and state.board.is_hidden(cell):
-            sane = solver.analyse(state.board.position()).risk(cell) < 1
-            self._let_crowd_reply(f"+1 for {cell}" if sane and not rules.knockout else "")
+        parent = records.post_uri(world.did, under) if under else world.live_post
+        if parent not in world.network.posts:
+            raise _BadRequest("That post is gone. Reply to the board instead.")
+        world.say(_VISITOR, text, parent)
         world.poll()
+        if hand := self._hand():
+            for move in hand.held(Act.MOVE):
+                self._let_crowd_reply(move)
 
-    def end_turn(self) -> None:
-        self._let_crowd_reply("")
-        self.world.next_post()
-        self.world.network.forget(self.world.clock.time - WEEK)
+    def tap(self, tool: str, cell: Cell) -> str:
+        """Move or mark, or undo that. Returns what there is to say, if no new reply says it."""
+        hand = self._hand()
+        if hand is None:
+            raise _BadRequest("This board is over. Start the next one.")
+        if uri := hand.reply_to_delete(TOOLS[tool], cell):
+            text = self.world.network.posts[uri]["value"]["text"]
+            self._visitors_app.delete(records.key_of(uri))
+            return f'Undone: you deleted your reply "{text}".'
+        self.reply(hand.reply_for(TOOLS[tool], cell))
+        if tool == "flag" and hand.has_earlier_bet(cell):
+            return f"Taking back your earlier bet on {cell} costs a point. Tap again to keep it."
+        return ""
+
+    def end_turn(self, delay: float = 0) -> None:
+        """End the turn or start the next board, at the deadline or after `delay` seconds."""
+        world = self.world
+        self._let_crowd_reply()
+        world.clock.sleep(delay)
+        world.next_post()
+        world.network.forget(world.clock.time - WEEK)
+
+    def finish_board(self) -> None:
+        while self.world.saved.state.playing:
+            self.end_turn()
 
     def new_board(self, mode: str) -> None:
-        self.mode = mode
         self.world.restart(**MODES[mode])
-        self.world.bot.db.set("new_board", True)
+        meta = self.world.bot.db.meta
+        tier, _ = meta.next_board
+        meta.next_board, meta.new_board = (tier, mode == "big"), True
         tick(self.world.bot)
 
-    def post_standings(self) -> None:
-        leaderboard.queue_now(self.world.bot)
+    def post_standings(self) -> bool:
+        """False if the week has no points, and so nothing to post."""
+        keys = leaderboard.queue_now(self.world.bot)
         outbox.send(self.world.bot)
-
-    def _let_crowd_reply(self, agreement: str) -> None:
-        world = self.world
-        if self._crowd_answered != world.live_post:
-            self._crowd_answered = world.live_post
-            for name, text in world.crowd_replies(_CROWD):
-                world.say(name, agreement if agreement and world.rng.random() < _FOLLOWS else text)
+        return bool(keys)
 
     def feed(self) -> Json:
-        world = self.world
+        world, db = self.world, self.world.bot.db
         state, rules, _ = world.saved
-        posts = list(world.network.posts.values())
-        children: dict[str, list[Json]] = {}
-        for post in posts:
-            children.setdefault(dig(post, "value", "reply", "parent", "uri"), []).append(post)
-
-        def under(post: Json, depth: int) -> Iterator[Json]:
-            for reply in children.get(post["uri"], ()):
-                shown = self._shown(reply)
-                if reply["did"] != world.did:
-                    shown["read"] = summary(
-                        parse_reply(reply["value"]["text"], rules.rows, rules.cols)
-                    )
-                yield {**shown, "depth": depth}
-                yield from under(reply, depth + 1)
-
-        tops = [
-            {**self._shown(p), "replies": list(under(p, 0))} for p in children[""][-_POSTS_SHOWN:]
-        ]
-        answers = [
-            {**self._shown(answer), "to": post["value"]["text"]}
-            for post in posts
-            if post["did"] == self._visitor
-            for answer in children.get(post["uri"], ())
-        ]
-        leaders = world.bot.db.leaders("move")
-        tally, seen = live_vote(world.bot.db, world.saved, None)
+        standing, sight = self._standing()
+        seen = preview.replies_seen(db, standing, sight)
         mine = [reply for reply in seen if reply.handle == f"{_VISITOR}.test"]
+        hand = Hand(standing.count, self._visitor).shown() if standing.count else None
+        feed = Feed(world, self._visitor, seen)
         return {
-            "chosen": next((str(c.cell) for c in tally.calls if self._visitor in c.backers), None),
+            "chosen": hand["open"][0] if hand and hand["open"] else None,
             "standing": mine[-1].standing if mine else "",
+            "hand": hand,
+            "forecast": preview.forecast(standing, for_player=True)._asdict(),
+            "tally": preview.votes_by_cell(standing),
             "mode": self.mode,
+            "crowd": self.crowd,
             "playing": state.playing,
+            "turn": state.turn,
             "live": records.key_of(world.live_post),
             "board": server.geometry(view_of(state, rules)),
-            "posts": tops[::-1],
-            "answer": max(answers, key=lambda answer: answer["key"], default=None),
-            "scores": [[world.bot.player(did).name(short=True), points] for did, points in leaders],
+            "posts": feed.threads(),
+            "exchanges": feed.exchanges(),
+            "answer": feed.answer(),
+            "scores": [
+                [world.bot.player(did).name(short=True), points]
+                for did, points in db.leaders("move")
+            ],
         }
 
-    def _shown(self, post: Json) -> Json:
-        record, key = post["value"], records.key_of(post["uri"])
-        data, at, pieces = record["text"].encode(), 0, []
-        for facet in record.get("facets", ()):
-            start, end = facet["index"]["byteStart"], facet["index"]["byteEnd"]
-            pieces += [data[at:start].decode(), data[start:end].decode()]
-            at = end
-        return {
-            "key": key,
-            "handle": self.world.network.accounts[post["did"]].handle,
-            "who": {self.world.did: "bot", self._visitor: "you"}.get(post["did"], "crowd"),
-            "pieces": [*pieces, data[at:].decode()],  # plain text and facets by turns
-            "alt": records.alt_of(record),
-        }
+    def _standing(self) -> tuple[Standing, Sight]:
+        bot = self.world.bot
+        thread = bot.network.thread(self.world.live_post)
+        filed = [row["uri"] for row in bot.db.unused_replies()]
+        sight = look([thread] if thread else [], filed, bot.network.posts)
+        standing = turn_as_it_stands(bot.db, self.world.saved, bot.now(), sight)
+        return preview.as_players_see_it(standing), sight
+
+    def _hand(self) -> Hand | None:
+        count = self._standing()[0].count
+        return Hand(count, self._visitor) if count else None
+
+    def _let_crowd_reply(self, visitors_move: Cell | None = None) -> None:
+        """Once a turn. In a vote, some back the visitor, unless they can see that it is a mine."""
+        world = self.world
+        if self._crowd_answered == world.live_post:
+            return
+        self._crowd_answered = world.live_post
+        state, rules, _ = world.saved
+        persuasive = (
+            visitors_move is not None
+            and not rules.knockout
+            and solver.analyse(state.board.position()).risk(visitors_move) < 1
+        )
+        for name, text in world.crowd_replies(_CROWDS[self.crowd]):
+            follows = persuasive and world.rng.random() < _FOLLOWS
+            world.say(name, f"+1 for {visitors_move}" if follows else text)
+        world.poll()
+
+
+def _act(demo: Demo, action: str, body: Json) -> str:
+    """Do what the page asks. Returns a notice for the visitor, if there is one."""
+    live = records.key_of(demo.world.live_post)
+    if dig(body, "live", default=live) != live:  # a double click, or a second tab
+        return "The game had already moved on. This is the newest board."
+    match action:
+        case "tap":
+            return demo.tap(_one_of(TOOLS, "tool", body), _cell_in(body, demo))
+        case "reply":
+            demo.reply(_text_in(body), dig(body, "under"))
+        case "end-turn":
+            demo.end_turn()
+        case "tomorrow":
+            demo.end_turn(delay=DAY)
+            return "A day has gone by. Make a move today, and see what the bot's answer says."
+        case "finish":
+            demo.finish_board()
+        case "new-board":
+            demo.new_board(_one_of(MODES, "mode", body))
+        case "crowd":
+            demo.crowd = _one_of(_CROWDS, "crowd", body)
+            return f"From its next replies on, the crowd has {_CROWDS[demo.crowd].voters} players."
+        case "standings":
+            if not demo.post_standings():
+                return "Nobody has scored this week, so there are no standings to post."
+        case _:
+            abort(404)
+    return ""
+
+
+def _one_of(choices: Collection[str], name: str, body: Json) -> str:
+    choice: str = dig(body, name)
+    if choice not in choices:
+        raise _BadRequest(f"The {name}s are {', '.join(choices)}.")
+    return choice
+
+
+def _cell_in(body: Json, demo: Demo) -> Cell:
+    cells = {str(cell): cell for cell in demo.world.saved.state.board.shape.cells}
+    if cell := cells.get(dig(body, "cell")):
+        return cell
+    raise _BadRequest("There is no such cell on this board.")
+
+
+def _text_in(body: Json) -> str:
+    text: str = dig(body, "text").encode(errors="replace").decode().strip()
+    if not 0 < graphemes(text) <= MAX_GRAPHEMES or len(text.encode()) > MAX_BYTES:
+        raise _BadRequest(f"A reply has 1 to {MAX_GRAPHEMES} characters.")
+    return text
 
 
 def make_app(demo: Demo) -> Flask:
     app = server.local_app("demo.html")
     one_at_a_time = Lock()
+
+    @app.errorhandler(_BadRequest)
+    def bad_request(error: _BadRequest) -> tuple[Json, int]:
+        return {"error": str(error)}, 400
 
     @app.get("/api/feed")
     def feed() -> Json:
@@ -147,25 +259,11 @@ def make_app(demo: Demo) -> Flask:
             return demo.feed()
 
     @app.post("/api/<action>")
-    def act(action: str) -> tuple[Json, int]:
+    def act(action: str) -> Json:
         body = request.get_json()  # insisting on JSON keeps other sites' forms out
-        text, mode = dig(body, "text").encode(errors="replace").decode().strip(), dig(body, "mode")
         with one_at_a_time:
-            if action == "reply":
-                if not 0 < graphemes(text) <= MAX_GRAPHEMES or len(text.encode()) > MAX_BYTES:
-                    return {"error": f"A reply has 1 to {MAX_GRAPHEMES} characters."}, 400
-                demo.reply(text)
-            elif action == "new-board":
-                if mode not in MODES:
-                    return {"error": f"The modes are {', '.join(MODES)}."}, 400
-                demo.new_board(mode)
-            elif action == "end-turn":
-                demo.end_turn()
-            elif action == "standings":
-                demo.post_standings()
-            else:
-                abort(404)
-            return demo.feed(), 200
+            notice = _act(demo, action, body)
+            return {**demo.feed(), "notice": notice}
 
     @app.get("/picture/<key>.png")
     def picture(key: str) -> Response:

@@ -1,122 +1,131 @@
-import { $, api, boardWithOverlay, el, isCovered, scoreRows } from './shared.js'
+import { Board, isCovered, markOf } from './board.js'
+import { cohortTable, lineChart } from './charts.js'
+import { loadHealth } from './health.js'
+import { offerReplays } from './replay.js'
+import { $, api, el, fill, quiet, rulingList, say, scoreRows, showForecast } from './shared.js'
 
-let live, odds, tally = [], deadline, drawn, replay = []
+const REPLIES_A_PAGE = 200
 
-function say(id, message) {
-  $(id).hidden = !message
-  $(id).textContent = message || ''
-}
+const board = new Board($('board'))
+let live, odds, votes
+let repliesWanted = REPLIES_A_PAGE
+
+// The board
+
+// Never rounded to 0 or 100, which would read as a proof.
+const percent = (risk) => (risk % 1 ? Math.min(99, Math.max(1, Math.round(risk * 100))) : risk * 100)
+
+// Blue for safe, then yellow to orange, which colour-blind readers can tell apart.
+const heatColour = (risk) => (risk ? `hsl(${48 - 30 * risk} 100% ${88 - 24 * risk}%)` : '#8fd0ff')
 
 function drawBoard() {
-  const wanted = JSON.stringify([live?.picture, odds, tally])
-  if (!live || wanted === drawn) return
-  drawn = wanted
-  const votes = Object.fromEntries(tally)
-  const cell = (name, symbol, index) => {
-    const node = el('span', { title: name })
-    if (odds && isCovered(symbol)) {
-      const risk = odds.odds[index]
-      node.className = 'heat'
-      // Blue to orange, which colour-blind readers can tell apart.
-      node.style.background = risk ? `hsl(${48 - 36 * risk} 100% ${88 - 30 * risk}%)` : '#8fd0ff'
-      node.append(risk % 1 ? String(Math.min(99, Math.max(1, Math.round(risk * 100)))) : String(risk * 100))
-    }
-    if (votes[name]) node.append(el('span', { className: 'badge' }, votes[name]))
-    return node
-  }
-  $('board').replaceChildren(boardWithOverlay(live.picture, live.alt, live.board, cell))
-  say('odds-note', odds && `Chance of a mine, in percent${odds.exact ? '' : ' (estimated)'}.`)
+  if (!live) return
+  board.show(live.picture, live.alt, live.board)
+  const backers = Object.fromEntries(votes?.tally ?? [])
+  board.cells.forEach(({ node, name, row, col }, index) => {
+    const symbol = live.board.grid[row][col]
+    const heated = Boolean(odds) && isCovered(symbol) && symbol !== '!' // a warning says it all
+    const badge = backers[name] && el('span', { className: 'badge' }, backers[name])
+    const figure = heated && el('span', { className: 'odds' }, percent(odds.odds[index]))
+    node.title = name
+    node.classList.toggle('heat', heated)
+    node.classList.toggle('chosen', Boolean(votes?.forecast.cells.includes(name)))
+    node.style.background = heated ? heatColour(odds.odds[index]) : ''
+    node.replaceChildren(...[figure, heated && markOf(symbol), badge].filter(Boolean))
+  })
+  say('odds-note', odds && `Chance of a mine, in percent${odds.exact ? '' : ' (estimated)'}. A blue corner counts votes.`)
 }
 
 async function loadBoard() {
   const fresh = await api('board')
   odds = $('heat').checked && fresh.playing ? await api('odds') : null
-  if (live && live.picture !== fresh.picture) loadHistory()
+  const moved = live?.picture !== fresh.picture
   live = fresh
-  deadline = Date.now() + live.secondsLeft * 1000
-  $('title').textContent = live.title
-  $('played').textContent = live.text
-  $('clock-label').textContent = live.playing ? 'Turn ends in' : 'Next board in'
-  $('health').replaceChildren(...live.health.map(([ok, text]) =>
-    el('p', { className: ok ? '' : 'bad' }, el('span', { className: ok ? 'good' : '' }, ok ? '✓ ' : '✗ '), text)))
+  if (moved) {
+    forgetVotes()
+    refresh(loadVotes, forgetVotes)
+    refresh(loadHistory, forgetHistory)
+  }
+  say('title', live.title)
+  say('played', live.text)
   say('error', '')
+  $('live').hidden = false
+  $('heat-switch').hidden = !live.playing
   drawBoard()
-  countDown()
 }
+
+function forgetBoard({ message }) {
+  live = null
+  $('live').hidden = true
+  say('error', message[0].toUpperCase() + message.slice(1))
+}
+
+// The turn
 
 async function loadVotes() {
-  const votes = await api('votes')
-  tally = votes.tally
-  say('notice', votes.notice)
-  $('tally').textContent = tally.map(([cell, count]) => `${cell}: ${count}`).join(' · ') || 'No moves yet.'
-  $('replies').replaceChildren(...votes.replies.map(({ handle, text, reading, standing }) =>
+  const asked = live?.picture
+  const fresh = await api(`votes?replies=${repliesWanted}`)
+  if (asked !== live?.picture) return // a slow read, of a turn that has since been played
+  votes = fresh
+  const { replies, total } = votes
+  const reply = ({ handle, text, rulings }) =>
     el('div', { className: 'reply' },
-      el('span', { className: 'name' }, `@${handle}`), el('p', { className: 'text' }, text),
-      el('p', { className: 'quiet' }, `Read as: ${reading}`, standing && ` (${standing})`))))
+      el('p', { className: 'name' }, `@${handle}`), el('p', { className: 'text' }, text), rulingList(rulings))
+  $('turn-card').hidden = false
+  say('notice', votes.notice)
+  showForecast(votes.forecast, votes.tally)
+  say('replies-title', `Replies, newest first (${replies.length < total ? `${replies.length} of ` : ''}${total})`)
+  fill('replies', replies, () => (total ? replies.map(reply).reverse() : quiet('None yet.')))
+  $('more').hidden = replies.length === total
   drawBoard()
 }
 
-function svg(tag, attributes, ...children) {
-  const node = document.createElementNS('http://www.w3.org/2000/svg', tag)
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value)
-  node.append(...children)
-  return node
+function forgetVotes(error) {
+  votes = null
+  showForecast({ cells: [], headline: 'Reading the replies…', why: '' }, [])
+  fill('replies', null, () => [])
+  say('replies-title', '')
+  $('more').hidden = true
+  $('turn-card').hidden = Boolean(error)
 }
 
-function chart(points, labelX, unit, range) {
-  if (!points.length) return el('p', { className: 'quiet' }, 'Nothing to draw yet.')
-  const values = points.map(([, y]) => y)
-  const [low, high] = range || [Math.min(...values), Math.max(...values, Math.min(...values) + 1)]
-  const [first, last] = [points[0][0], points.at(-1)[0]]
-  const placed = points.map(([x, y]) => [48 + (342 * (x - first)) / (last - first || 1), 100 - (88 * (y - low)) / (high - low)])
-  return svg('svg', { viewBox: '0 0 400 124', role: 'img', 'aria-label': `From ${values[0]}${unit} to ${values.at(-1)}${unit}` },
-    ...[[12, high], [100, low]].flatMap(([y, value]) => [
-      svg('line', { x1: 48, x2: 390, y1: y, y2: y }), svg('text', { x: 42, y: y + 4, 'text-anchor': 'end' }, value + unit)]),
-    svg('text', { x: 48, y: 120 }, labelX(first)), svg('text', { x: 390, y: 120, 'text-anchor': 'end' }, labelX(last)),
-    svg('path', { d: `M${placed.join('L')}` }),
-    ...placed.slice(points.length > 60 ? -1 : 0).map(([cx, cy]) => svg('circle', { cx, cy, r: 3 })))
+// The past
+
+function showPast(shown) {
+  for (const card of document.querySelectorAll('.past')) card.hidden = !shown
 }
+
+const forgetHistory = () => showPast(false)
 
 async function loadHistory() {
   const history = await api('history')
-  $('standings').replaceChildren(...history.standings.map(([heading, rows]) => el('div', {}, el('h2', {}, heading), scoreRows(rows))))
-  $('followers').replaceChildren(chart(history.followers, (at) => new Date(at * 1000).toLocaleDateString(), ''))
-  $('participation').replaceChildren(chart(history.participation, (number) => `Board ${number}`, '%', [0, 100]))
-  $('errors').replaceChildren(...history.errors.map((line) => el('p', { className: 'quiet text' }, line)))
-  const picked = $('boards').value
-  $('boards').replaceChildren(
-    el('option', { value: '' }, history.finished.length ? 'Choose a board' : 'No finished board yet'),
-    ...history.finished.map(([value, about]) => el('option', { value, selected: String(value) === picked }, `Board ${value}: ${about}`)))
+  const when = (at) => new Date(at * 1000).toLocaleString([], { month: 'short', day: 'numeric', hour: '2-digit', minute: '2-digit' })
+  const table = ([heading, rows]) => el('div', { className: 'stack' }, el('h2', {}, heading), scoreRows(rows))
+  fill('standings', history.standings, (tables) => tables.map(table))
+  fill('cohorts', history.cohorts, cohortTable)
+  fill('followers', history.followers, (points) => lineChart(points, { labelX: when }))
+  fill('participation', history.participation, (points) =>
+    lineChart(points, { labelX: (number) => `Board ${number}`, unit: '%', range: [0, 100] }))
+  offerReplays(history.finished)
+  showPast(true)
 }
 
-function showReplayTurn() {
-  const turn = replay[$('replay-turn').value]
-  Object.assign($('replay-picture'), { src: turn.picture, alt: turn.alt })
-  $('replay-text').textContent = turn.text
-}
-
-function countDown() {
-  if (!deadline) return
-  const left = Math.max(0, Math.round((deadline - Date.now()) / 1000))
-  $('clock').textContent = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, '0')}`
-}
+// What cannot be loaded is taken off the page, so that nothing old passes for current.
+const refresh = (load, forget) => load().catch(forget)
 
 // Each part has its own loop, so a slow Bluesky never holds up the board.
-async function keep(load, seconds) {
-  if (!document.hidden) await load().catch((error) => say('error', error.message))
-  setTimeout(keep, seconds * 1000, load, seconds)
+async function keep(load, forget, seconds) {
+  if (!document.hidden) await refresh(load, forget)
+  setTimeout(keep, seconds * 1000, load, forget, seconds)
 }
 
-$('heat').onchange = loadBoard
-$('replay-turn').oninput = showReplayTurn
-$('boards').onchange = async () => {
-  replay = $('boards').value ? (await api(`replay/${$('boards').value}`)).turns : []
-  $('replay').hidden = !replay.length
-  Object.assign($('replay-turn'), { max: replay.length - 1, value: 0 })
-  if (replay.length) showReplayTurn()
+$('heat').onchange = () => refresh(loadBoard, forgetBoard)
+$('more').onclick = () => {
+  repliesWanted += REPLIES_A_PAGE
+  refresh(loadVotes, forgetVotes)
 }
-document.onvisibilitychange = () => document.hidden || loadHistory()
-keep(loadBoard, 2)
-keep(loadVotes, 3)
-keep(loadHistory, 60)
-setInterval(countDown, 1000)
+document.onvisibilitychange = () => document.hidden || refresh(loadHistory, forgetHistory)
+keep(loadHealth, console.error, 2)
+keep(loadBoard, forgetBoard, 2)
+keep(loadVotes, forgetVotes, 3)
+keep(loadHistory, forgetHistory, 60)

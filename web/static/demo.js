@@ -1,75 +1,168 @@
-import { $, api, boardWithOverlay, el, isCovered, scoreRows } from './shared.js'
+import { isCovered, stateOf } from './board.js'
+import { PlayableBoard } from './playable.js'
+import { branchesOf, earlierPost, firstLine, gistOf, livePost, reply } from './posts.js'
+import { $, api, el, fill, quiet, say, scoreRows, showForecast } from './shared.js'
 
-let tap = ''
+const DOUBLE_CLICK_MS = 600
+const FIRST_HINT = 'Tap a hidden cell to call it, then end the turn. A number counts the mines that touch it.'
+
+const board = new PlayableBoard($('live-board'), tapCell)
+let feed // the latest from the server
+let replyingUnder = '' // the key of the answer that the composer replies to, if not the board
 let queue = Promise.resolve() // actions run in the order made, however fast the taps come
 
-function act(action, body) {
-  queue = queue.then(() => api(action, body)).then(show).then(() => true, (error) => {
-    $('error').hidden = false
-    $('error').textContent = error.message
-    return false
-  })
+// Resolves to whether it worked. An action names the board that was showing when it was made.
+function act(action, details = {}) {
+  const body = { ...details, live: feed?.live }
+  queue = queue.then(() => api(action, body)).then(show).then(() => true, fail)
   return queue
 }
 
-const text = ({ pieces }) =>
-  el('p', { className: 'text' }, ...pieces.map((piece, at) => (at % 2 ? el('span', { className: 'facet' }, piece) : piece)))
+function fail(error) {
+  if (feed) show(feed)
+  tell(error.message, 'refused')
+  return false
+}
 
-const author = ({ who, handle }) => el('span', { className: `name ${who}` }, `@${handle}`)
+function tell(message, tone = '') {
+  $('news').className = tone
+  say('news', message)
+}
 
-const reply = (post) =>
-  el('div', { className: post.depth ? 'reply nested' : 'reply' },
-    author(post), text(post), post.read && el('p', { className: 'quiet' }, `Read as: ${post.read}`))
+function tapCell({ node, name, symbol }, tool = $('taps').querySelector(':checked').value) {
+  if (!feed.playing) return tell('This board is over. Start the next one.')
+  if (!isCovered(symbol)) return tell(`${name} is ${stateOf(symbol)}. Choose a hidden cell.`)
+  node.classList.add('pending')
+  act('tap', { tool, cell: name })
+}
 
-const earlier = (post) =>
-  el('article', { className: 'card post' },
-    author(post), text(post),
-    post.alt && el('img', { src: `/picture/${post.key}.png`, alt: post.alt }),
-    post.alt && el('details', {}, el('summary', {}, 'Alt text'), el('p', { className: 'text quiet' }, post.alt)),
-    ...post.replies.map(reply))
+// Drawing
+
+function show(fresh) {
+  if (fresh.live !== feed?.live) replyUnder('')
+  feed = fresh
+  const live = feed.posts.find((post) => post.key === feed.live)
+  const crowd = branchesOf(live).filter(([first]) => first.who === 'crowd').flat()
+  board.play(live, feed)
+  tell(...news(live))
+  fill('live-text', live.key, () => livePost(live))
+  showForecast(feed.forecast, feed.tally)
+  fill('exchanges', feed.exchanges, (exchanges) => exchanges.map(exchange))
+  fill('live-replies', crowd, crowdReplies)
+  fill('scores', feed.scores, scoreRows)
+  fill('feed', feed.posts.filter((post) => post !== live), (posts) => posts.map(earlierPost))
+  $('outlook').hidden = !feed.playing
+  $('earlier').hidden = feed.posts.length === 1
+  $('end-turn').textContent = feed.playing ? 'End turn' : 'Next board'
+  $('finish').disabled = !feed.playing
+  press('modes', feed.mode)
+  press('crowds', feed.crowd)
+}
+
+// The line under the board, which on a phone is all that is in sight: a message and its tone.
+function news(live) {
+  const latest = feed.exchanges[0]?.at(-1)
+  if (feed.notice) return [feed.notice]
+  if (latest?.who === 'you') {
+    const rulings = latest.rulings.map(({ asked, outcome }) => `${asked}: ${outcome}.`)
+    const refused = latest.rulings.some(({ effect }) => effect === 'refused')
+    const outlook = feed.tally.length ? `${feed.forecast.headline} if the turn ended now.` : ''
+    return [[...rulings, outlook].join(' '), refused ? 'refused' : '']
+  }
+  if (latest && (feed.playing || !latest.embed)) return [gistOf(latest), 'bot']
+  return feed.turn || feed.posts.length > 1 ? [firstLine(live), 'bot'] : [FIRST_HINT]
+}
+
+// One branch of the visitor's talk with the bot. An answer that ends it can be replied to.
+function exchange(posts) {
+  const shown = posts.map((post, at) => {
+    const answerable = post.who === 'bot' && at === posts.length - 1
+    const asks = answerable && !post.embed && posts[at - 1].sure === false
+    return reply({ ...post, depth: at }, answerable && answerButtons(post, asks))
+  })
+  return el('div', { className: 'exchange' }, ...shown)
+}
+
+function answerButtons({ key }, asks) {
+  const send = (text) => act('reply', { text, under: key }).then(() => $('exchanges').focus({ preventScroll: true }))
+  const word = (text) => asks && el('button', { onclick: () => send(text) }, text)
+  const write = () => {
+    replyUnder(key)
+    $('reply').focus()
+  }
+  return el('div', { className: 'choices small' }, word('yes'), word('no'), el('button', { onclick: write }, 'Reply here'))
+}
+
+function crowdReplies(posts) {
+  if (posts.length) return posts.map((post) => reply(post))
+  return quiet('The crowd replies once you have moved, so as not to spoil the puzzle.')
+}
+
+function replyUnder(key) {
+  replyingUnder = key
+  $('under').hidden = !key
+}
 
 function press(group, value) {
-  for (const button of $(group).children) button.setAttribute('aria-pressed', button.value === value)
+  for (const button of $(group).querySelectorAll('button')) button.ariaPressed = button.value === value
 }
 
-function show(feed) {
-  const live = feed.posts.find((post) => post.key === feed.live)
-  const cell = (name, symbol) => {
-    if (!feed.playing || !isCovered(symbol)) return null
-    const send = (verb) => {
-      const undo = symbol === { flag: 'F', check: 'C' }[verb] ? 'un' : ''
-      act('reply', { text: `${undo}${verb} ${name}`.trim() })
-    }
-    return el('button', {
-      ariaLabel: name, id: `cell-${name}`, className: name === feed.chosen ? 'chosen' : '',
-      onclick: () => send(tap),
-      oncontextmenu: (event) => { event.preventDefault(); send('flag') },
-    })
+// Controls
+
+// Run a button's job once for a double click or a held key, and not again until it is done.
+function oncePerPress(id, job) {
+  const button = $(id)
+  button.onkeydown = (event) => event.repeat && event.key === 'Enter' && event.preventDefault()
+  button.onclick = async () => {
+    if (button.ariaDisabled) return
+    button.ariaDisabled = true
+    await Promise.all([job(), new Promise((done) => setTimeout(done, DOUBLE_CLICK_MS))])
+    button.ariaDisabled = null
   }
-  const focused = document.activeElement.id
-  $('error').hidden = !feed.standing.startsWith('refused')
-  $('error').textContent = `That will be ${feed.standing}.`
-  if ($('live-text').dataset.key !== live.key) $('live-text').replaceChildren(author(live), text(live))
-  $('live-text').dataset.key = live.key
-  $('live-board').replaceChildren(boardWithOverlay(`/picture/${live.key}.png`, live.alt, feed.board, cell))
-  const hint = feed.playing ? 'Your move first, then the crowd replies. You can also try "help" or "stats".' : 'This board is over.'
-  $('live-replies').replaceChildren(...(live.replies.length ? live.replies.map(reply) : [el('p', { className: 'quiet' }, hint)]))
-  $('end-turn').textContent = feed.playing ? 'End the turn' : 'Start the next board'
-  $('answer-card').hidden = !feed.answer
-  $('answer').replaceChildren(...(feed.answer ? [el('p', { className: 'quiet text' }, `You wrote: ${feed.answer.to}`), text(feed.answer)] : []))
-  $('scores').replaceChildren(scoreRows(feed.scores))
-  $('standings').hidden = !feed.scores.length
-  $('feed').replaceChildren(...feed.posts.filter((post) => post !== live).map(earlier))
-  press('modes', feed.mode)
-  if (focused) $(focused)?.focus({ preventScroll: true })
 }
 
-$('composer').onsubmit = async (event) => {
-  event.preventDefault()
-  if (await act('reply', { text: $('reply').value })) $('reply').value = ''
+async function actInSight(action, details) {
+  $('game').scrollIntoView({ block: 'nearest' })
+  await act(action, details)
+  window.scrollTo({ top: 0 })
 }
-$('end-turn').onclick = () => act('end-turn', {})
-$('standings').onclick = () => act('standings', {})
-for (const button of $('modes').children) button.onclick = () => act('new-board', { mode: button.value })
-for (const button of $('taps').children) button.onclick = () => press('taps', (tap = button.value))
-act('feed')
+
+async function postStandings() {
+  if (!(await act('standings')) || feed.notice) return $('news').scrollIntoView({ block: 'nearest' })
+  const post = $(`post-${feed.posts[0].key}`)
+  post.focus({ preventScroll: true })
+  post.scrollIntoView()
+}
+
+function chooseMode(button) {
+  const start = () => actInSight('new-board', { mode: button.value })
+  if (!feed.playing) return start()
+  if (button.value === feed.mode) return
+  say('confirm-title', `Start a new board: ${button.querySelector('b').textContent}?`)
+  $('confirm-start').onclick = start
+  $('confirm').showModal()
+}
+
+async function send(text) {
+  if (!(await act('reply', { text, under: replyingUnder }))) return say('error', $('news').textContent)
+  say('error', '')
+  if ($('reply').value === text) $('reply').value = ''
+  replyUnder('')
+}
+
+$('composer').onsubmit = (event) => {
+  event.preventDefault()
+  send($('reply').value)
+}
+$('to-board').onclick = () => replyUnder('')
+for (const button of $('commands').querySelectorAll('button')) button.onclick = () => send(button.value)
+for (const button of $('modes').children) button.onclick = () => chooseMode(button)
+for (const button of $('crowds').children) button.onclick = () => act('crowd', { crowd: button.value })
+oncePerPress('end-turn', () => act('end-turn'))
+oncePerPress('tomorrow', () => actInSight('tomorrow'))
+oncePerPress('finish', () => {
+  tell('The crowd is playing…')
+  return actInSight('finish')
+})
+oncePerPress('standings', postStandings)
+queue = api('feed').then(show, fail)

@@ -1,41 +1,67 @@
-// Text only ever reaches a page through el(), as text nodes, so nothing a player writes is markup.
+// What both pages use. Text only ever reaches a page through el() and say(), as text nodes, so
+// nothing that a player writes is markup.
+
+export const $ = (id) => document.getElementById(id)
+
+// An element with these properties. Children that are null, false or empty are left out.
 export function el(tag, props = {}, ...children) {
   const node = Object.assign(document.createElement(tag), props)
   node.append(...children.filter((child) => child || child === 0))
   return node
 }
 
-export const $ = (id) => document.getElementById(id)
+// Put a message in an element, or hide it for want of one.
+export function say(id, message) {
+  $(id).hidden = !message
+  if ($(id).textContent !== (message || '')) $(id).textContent = message || ''
+}
+
+const drawnFrom = new Map()
+
+// Fill an element from data, but only when that has changed: redrawing loses the focus, the
+// selection and whatever the reader has unfolded.
+export function fill(id, data, draw) {
+  const wanted = JSON.stringify(data)
+  if (drawnFrom.get(id) === wanted) return
+  drawnFrom.set(id, wanted)
+  $(id).replaceChildren(...[draw(data)].flat().filter(Boolean))
+}
 
 export async function api(path, body) {
-  const post = { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(body) }
-  const response = await fetch(`/api/${path}`, body ? post : {}).catch(() => {
-    throw new Error('The server has stopped. Start it again, then reload this page.')
+  const headers = { 'Content-Type': 'application/json' }
+  const options = body ? { method: 'POST', headers, body: JSON.stringify(body) } : {}
+  const response = await fetch(`/api/${path}`, options).catch(() => {
+    throw new Error("This page's server has stopped. Start it again, then reload the page.")
   })
   const answer = await response.json().catch(() => ({}))
   if (!response.ok) throw new Error(answer.error || `The server answered ${response.status}.`)
   return answer
 }
 
-export const isCovered = (symbol) => '?FC!'.includes(symbol)
+export const counted = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`
 
-// A board's picture with one element laid over each cell. makeCell(name, symbol, index) builds it.
-export function boardWithOverlay(src, alt, { grid, box, width, height }, makeCell) {
-  const overlay = el('div', { className: 'overlay' })
-  const [left, top, across, down] = box.map((share) => `${share * 100}%`)
-  Object.assign(overlay.style, {
-    left, top, width: across, height: down,
-    grid: `repeat(${grid.length}, minmax(0, 1fr)) / repeat(${grid[0].length}, minmax(0, 1fr))`,
-  })
-  grid.forEach((symbols, row) => [...symbols].forEach((symbol, col) => {
-    const name = String.fromCharCode(65 + row) + (col + 1)
-    overlay.append(makeCell(name, symbol, row * symbols.length + col) || el('span'))
-  }))
-  return el('div', { className: 'board' }, el('img', { src, alt, width, height }), overlay)
-}
+export const quiet = (text) => el('p', { className: 'quiet' }, text)
 
 export function scoreRows(rows) {
-  if (!rows.length) return el('p', { className: 'quiet' }, 'No points yet.')
+  if (!rows.length) return quiet('No points yet.')
   const row = ([name, points]) => el('li', {}, el('span', {}, name), el('b', {}, points))
   return el('ol', { className: 'scores' }, ...rows.map(row))
+}
+
+// What becomes of each part of a reply.
+export function rulingList(rulings) {
+  const item = ({ asked, outcome, effect }) =>
+    el('li', { className: effect }, el('b', {}, asked), `: ${outcome}`)
+  return el('ul', { className: 'rulings' }, ...rulings.map(item))
+}
+
+// What would be played now, why, and each called cell with its backers.
+export function showForecast(forecast, tally) {
+  fill('forecast', forecast, ({ headline, why }) => [
+    el('p', { className: 'headline' }, headline),
+    quiet(why),
+  ])
+  const chip = ([cell, votes]) =>
+    el('li', { className: forecast.cells.includes(cell) ? 'played' : '' }, `${cell}: ${votes}`)
+  fill('tally', [tally, forecast.cells], () => tally.map(chip))
 }
