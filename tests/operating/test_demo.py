@@ -1,10 +1,11 @@
 """What the demo's server says. test_pages.py has what needs a browser."""
 
+import json
+
 import pytest
 
 import config
 from play.caution import Conduct, scored
-from service import conduct
 from support.boards import opened, rig, turn
 from web import demo
 
@@ -14,6 +15,7 @@ class Visit:
 
     def __init__(self, home):
         self.demo = demo.Demo(home, seed=1)
+        self.demo.world.bot.db.meta.new_board = True
         self.world = rig(self.demo.world)
         self.client = demo.make_app(self.demo).test_client()
 
@@ -43,7 +45,7 @@ def test_it_plays_every_mode_and_touches_no_live_data(visit):
     words = {
         "knockout": "Knockout",
         "telegraphed": "⚠️",
-        "drifting": "move",
+        "drifting": "drift",
         "big": "16×16",
         "voting": "most-voted",
     }
@@ -101,7 +103,7 @@ def test_a_move_that_will_be_dropped_for_its_risk_looks_like_any_other(visit, do
         text, record = "B4", Conduct()
         while not record.cautioned:
             record = scored(record, 1.0, world.clock.time, cautioning=True)
-        conduct.save(world.bot.db, {world.network.register("you.test"): record})
+        world.bot.db.save_conduct({world.network.register("you.test"): json.dumps(record)})
     visit.tap("open", "A4")
     feed = visit.do("reply", text=text)
     assert feed["chosen"] == "B4" and dict(feed["tally"])["B4"] == 1
@@ -149,9 +151,9 @@ def test_the_live_board_outlasts_any_number_of_standings(visit):
     assert "no standings" in visit.do("standings")["notice"]
     visit.tap("open", "C4")
     visit.do("end-turn")
-    for _ in range(13):
-        feed = visit.do("standings")
-    assert "Turn 1" in text_of(live_post(feed))
+    for _ in range(12):
+        assert visit.demo.post_standings()
+    assert "Turn 1" in text_of(live_post(visit.demo.feed()))
 
 
 def test_a_visitor_can_reach_every_reward(visit):

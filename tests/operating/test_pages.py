@@ -5,7 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
@@ -14,6 +14,7 @@ import config
 import solver
 from position import Cell
 from renderer import grid_in
+from service import turns
 from support.servers import Install, Loopback, Proxy, best_move, eventually
 from wire.records import alt_of
 
@@ -161,15 +162,15 @@ def test_a_visitor_plays_the_demo_by_keyboard_and_a_double_click_ends_one_turn(p
     page.wait_for_selector("#end-turn:not([aria-disabled])")
     assert page.request.get(f"{demo}api/feed").json()["turn"] == 2
     assert not page.inner_text("#exchanges")
-    for _ in range(12):
-        page.request.post(f"{demo}api/standings", data={})
     page.click("#standings")
     assert in_sight(page, "#feed article:focus .name") and page.is_visible(f"#cell-{safe}")
 
 
-def test_the_dashboards_forecast_is_the_cell_then_played(page, servers, tmp_path):
-    install = Install(servers, tmp_path, NO_GUESS="1")
-    ann, bob, cy = (servers.person(name) for name in ("otter", "heron", "lynx"))
+@pytest.mark.reference
+def test_the_dashboards_forecast_is_the_cell_then_played(page, reference, tmp_path):
+    install = Install(reference, tmp_path, NO_GUESS="1")
+    bot = install.bot()
+    ann, bob, cy = (reference.person(name) for name in ("otter", "heron", "lynx"))
 
     def analysis():
         grid = grid_in(alt_of(install.boards()[-1]))
@@ -180,14 +181,14 @@ def test_the_dashboards_forecast_is_the_cell_then_played(page, servers, tmp_path
         page.wait_for_selector(f"#forecast:has-text('{reason}')")
         cell = re.search(r"\b[A-I]\d\b", page.inner_text("#forecast .headline"))[0]
         assert page.get_attribute("#board .chosen", "title") == cell
-        install.succeed("turn")
+        turns.post_board_now(bot)
         post = install.boards()[-1]["text"].partition("\n")[0]
         assert re.search(r"\b[A-I]\d\b", post)[0] == cell
         page.wait_for_selector("#forecast:has-text('Nobody has a move')")
         return cell
 
-    install.succeed("turn")
-    with serving(install.start("dashboard", "--port", "0")) as url:
+    turns.post_board_now(bot)
+    with closing(bot.db), serving(install.start("dashboard", "--port", "0")) as url:
         page.goto(url)
         now, first = analysis(), install.boards()[-1]["ref"]
         risky = [str(cell) for cell in now.position.hidden() if now.risk(cell) > 0]
@@ -198,6 +199,7 @@ def test_the_dashboards_forecast_is_the_cell_then_played(page, servers, tmp_path
         # A late reply that corrects itself, none of which the bot has polled, against a deleted one
         now, second = analysis(), install.boards()[-1]["ref"]
         safe = str(now.safe[0])
+        risky = [str(cell) for cell in now.position.hidden() if now.risk(cell) > 0]
         gone = bob.reply(risky[0], second)
         ann.reply(safe, ann.reply(risky[1], first), root=first)
         page.wait_for_selector("#replies :nth-child(3).reply")
@@ -226,10 +228,12 @@ def test_the_dashboard_while_the_bot_writes_pauses_and_stops(page, embedded, tmp
         with serving(install.start("dashboard", "--port", "0")) as url:
             page.goto(url)
             page.wait_for_selector("#health:has-text('No board has been posted')")
-            install.succeed("turn")
+            bot = install.bot()
+            turns.post_board_now(bot)
             vote(ann, bob)
-            install.succeed("turn")
-            install.succeed("new-board")
+            turns.post_board_now(bot)
+            bot.db.meta.new_board = True
+            turns.post_board_now(bot)
             with install.daemon():
                 page.wait_for_selector("#health .well:has-text('has been running')")
                 cell = vote(ann, bob)
@@ -260,6 +264,7 @@ def test_the_dashboard_while_the_bot_writes_pauses_and_stops(page, embedded, tmp
                 page.wait_for_selector("#notice:has-text('cannot be reached')")
                 assert f"{cell}: 2" in page.inner_text("#tally") and page.is_visible("#board img")
             stands_still("Not running")
-            install.succeed("pause")
+            bot.db.meta.paused = True
             stands_still("Paused")
         stands_still("No news")
+        bot.db.close()

@@ -112,7 +112,9 @@ function press(group, value) {
 // Run a button's job once for a double click or a held key, and not again until it is done.
 function oncePerPress(id, job) {
   const button = $(id)
-  button.onkeydown = (event) => event.repeat && event.key === 'Enter' && event.preventDefault()
+  button.onkeydown = (event) => {
+    if (event.repeat && event.key === 'Enter') event.preventDefault()
+  }
   button.onclick = async () => {
     if (button.ariaDisabled) return
     button.ariaDisabled = true
