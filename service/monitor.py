@@ -15,6 +15,7 @@ from service.bot import log
 from wire.deadline import Deadline
 
 _PING_EVERY_SECONDS, _RETRY_SECONDS = 300, 20
+_NEW_REASON_SECONDS = 45  # a reason that keeps changing must not flood the monitor
 _LONGEST_PING_SECONDS = 10
 
 
@@ -27,19 +28,26 @@ class Monitor:
         self._fail_url = address._replace(path=f"{address.path.rstrip('/')}/fail").geturl()
         self._clock = clock
         self._told: str | None = None
-        self._next_ping_at = 0.0
+        self._told_at = 0.0
         self._failure = ""
 
     def report(self, alarm: str) -> None:
-        """Say why the operator is needed, or "" if all is well. Only news is sent at once."""
+        """Say why the operator is needed, or "" if all is well. It is sent when due."""
         now = self._clock()
-        if alarm == self._told and now < self._next_ping_at:
+        if not self._is_due(alarm, now):
             return
         failure = self._ping(alarm)
         if failure and failure != self._failure:
             log.warning("the monitor at HEALTHCHECK_URL was not told (%s)", failure)
-        self._told, self._failure = alarm, failure
-        self._next_ping_at = now + (_RETRY_SECONDS if failure else _PING_EVERY_SECONDS)
+        self._told, self._told_at, self._failure = alarm, now, failure
+
+    def _is_due(self, alarm: str, now: float) -> bool:
+        if self._told is None or bool(alarm) != bool(self._told):
+            return True
+        waited = now - self._told_at
+        if self._failure:
+            return waited >= _RETRY_SECONDS
+        return waited >= (_PING_EVERY_SECONDS if alarm == self._told else _NEW_REASON_SECONDS)
 
     def _ping(self, alarm: str) -> str:
         """Make one request, and return what went wrong with it."""

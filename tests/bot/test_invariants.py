@@ -6,7 +6,7 @@ from itertools import combinations
 from pathlib import Path
 from random import Random
 
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
@@ -17,6 +17,8 @@ from sandbox.world import World
 from support.boards import TUESDAY, facets_of
 from wire.records import alt_of
 
+# Shrinking a whole game takes minutes, and a deploy would wait for it.
+UNSHRUNK = settings(phases=[Phase.generate])
 VERBS = (
     "{}",
     "{}",
@@ -76,7 +78,7 @@ class Lines(logging.Handler):
         self.lines.append(record.getMessage())
 
 
-@settings(max_examples=25)
+@settings(UNSHRUNK, max_examples=25)
 @given(st.integers(0, 999), st.booleans(), st.lists(REPLIES, min_size=1, max_size=4))
 def test_two_layouts_with_one_public_history_give_identical_output(seed, knockout, turns):
     logger, script, outputs, layout = logging.getLogger("minesweeper"), [], [], None
@@ -160,4 +162,4 @@ class Games(RuleBasedStateMachine):
 
 
 TestGames = Games.TestCase
-TestGames.settings = settings(max_examples=20, stateful_step_count=25)
+TestGames.settings = settings(UNSHRUNK, max_examples=20, stateful_step_count=25)

@@ -256,13 +256,22 @@ def test_a_heartbeat_from_an_earlier_or_a_later_release_is_read(tmp_path):
     assert Heartbeat.read(tmp_path) == Heartbeat(1, "abc", 2, 3)
 
 
-def test_the_monitor_hears_every_five_minutes_and_of_any_change_at_once():
+def test_the_monitor_hears_every_five_minutes_and_at_once_when_trouble_starts_or_ends():
     pings, now = Pings(), 0
     with Loopback(pings) as server:
         monitor = Monitor(f"{server.url}{Pings.PATH}?create=1", lambda: now)
         for now in range(0, 1000, 5):
             monitor.report("the disk is full" if 400 <= now < 800 else "")
     assert pings.heard == ["", "", "the disk is full", "the disk is full", ""]
+
+
+def test_a_reason_that_keeps_changing_does_not_flood_the_monitor():
+    pings, now = Pings(), 0
+    with Loopback(pings) as server:
+        monitor = Monitor(server.url + Pings.PATH, lambda: now)
+        for now in range(100):
+            monitor.report(f"reason {now}")
+    assert pings.heard == ["reason 0", "reason 45", "reason 90"]
 
 
 def test_a_ping_that_fails_is_repeated_soon_and_logged_once_without_the_address(caplog):
