@@ -127,8 +127,9 @@ class Games(RuleBasedStateMachine):
     def turn(self, replies):
         if self.world.bot.db.latest_board() and self.world.saved.state.playing:
             for name, text in say_all(self.world, replies):
-                if "flag" not in text and "check" not in text:
-                    self.twin.say(name, text)
+                if not text.startswith(("unflag", "check")):
+                    # To flag one's own move is to take it back, and that much the twin must do.
+                    self.twin.say(name, text.replace("flag", "cancel"))
         self.world.next_post()
         self.twin.next_post()
 
