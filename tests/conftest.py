@@ -9,6 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import config
+from bluesky import Bluesky
 from sandbox.embedded import EmbeddedNetwork
 from sandbox.world import World
 from service.operator import deploy
@@ -46,6 +47,18 @@ def no_disk_syncs(request, monkeypatch):
     """They are slow on a Mac, where this suite gates each deploy. `durable` keeps them."""
     if "durable" not in request.fixturenames:
         skip_disk_syncs(monkeypatch.setattr)
+
+
+@pytest.fixture(autouse=True)
+def no_request_threads(monkeypatch):
+    """A world's requests stay in this process, so a thread for each only doubles their cost."""
+
+    def client(*args):
+        made = Bluesky(*args)
+        made._deadline.run = lambda request: request()
+        return made
+
+    monkeypatch.setattr("sandbox.world.Bluesky", client)
 
 
 @pytest.fixture
