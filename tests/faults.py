@@ -31,7 +31,7 @@ from service.tick import OVERDUE_SECONDS
 from support.boards import boards_posted, pacific
 from support.havoc import EVERY_ENDPOINT, HOUR, Havoc
 from votes import parse_reply
-from wire.records import alt_of, key_of
+from wire.records import alt_of
 
 MODES = [
     {},
@@ -46,7 +46,7 @@ MOST_TICKS_A_TURN = 2_000
 RUNS_BETWEEN_REPORTS = 20
 VOTERS, PLAYERS = 3, 12  # each rests while a late vote of theirs could still count
 LATE_TURNS = (1, 2, 3)
-UNSURE, UNCLEAR = "{} blorp", "is {} safe?"
+UNSURE, UNCLEAR = "{} for me, zebra fans", "is {} safe?"
 
 
 class Vote(NamedTuple):
@@ -132,10 +132,6 @@ class Trial:
             return []
         word, self.doubt = "yes" if doubt.vote.wanted else "no", None
         world.say(doubt.name, word, asked[0]["uri"])
-        if not world.bot.db.post(key_of(asked[0]["uri"])):
-            # A known gap: a reply under an unconfirmed answer is not filed until that is confirmed.
-            self.seen["unaudited, under an unconfirmed answer"] += 1
-            return []
         self.seen[word] += 1
         return [doubt.vote]
 

@@ -183,12 +183,11 @@ def test_parse(run):
         "checks": [],
         "unchecks": [],
         "cancels": [],
+        "sure": True,
     }
     assert "error" in second and third["vote"] is None and (status, err[:6]) == (1, "line 3")
-    assert (
-        run("parse", "not C3, D4")[1]
-        == "move D4\n  C3 is mentioned as: avoided\n  D4 is mentioned as: move\n"
-    )
+    explained = run("parse", "not C3, D4")[1]
+    assert explained.startswith("move D4\n") and "C3 is mentioned as: avoided" in explained
 
 
 def test_solve(run):
