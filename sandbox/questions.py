@@ -94,7 +94,7 @@ CROWD_FLAGS = {
 _SETTING_FLAGS = {
     "knockout": Flag(_SWITCH, "play every move"),
     "no_guess": Flag(_SWITCH, "deal boards that proof alone clears"),
-    "caution": Flag(_SWITCH, "hold back a reckless player's gambles"),
+    "caution": Flag(_SWITCH, "hold back a reckless player's gambles; off for --style random"),
     "crowd_scaling": Flag(_SWITCH, "give a large crowd more spares and a larger board"),
     "quorum": Flag(_COUNT, "0 turns it off"),
     "elimination_turns": Flag(_COUNT, "in knockout; 0 is the rest of the board"),
@@ -145,6 +145,7 @@ def add_flags(parser: ArgumentParser) -> None:
         parser.add_argument(
             option(name), type=flag.read_list, default=[default], help=meaning, **form
         )
+    parser.set_defaults(caution=[None])  # left to `_caution`
     parser.add_argument("--behavior", help="as MINE_BEHAVIOR, or with --big BIG_BOARD_BEHAVIOR")
     parser.add_argument("--ladder", action="store_true", help="climb the tiers in each season")
     parser.add_argument(
@@ -213,7 +214,7 @@ def _rules(chosen: dict[str, Any], usual: Size, behavior: str) -> Rules:
         size.mines,
         knockout=bool(chosen["knockout"]),
         no_guess=bool(chosen["no_guess"]),
-        caution=bool(chosen["caution"]),
+        caution=_caution(chosen),
         quorum=chosen["quorum"],
         elimination_turns=chosen["elimination_turns"],
         telegraph_fraction=chosen["telegraph_fraction"],
@@ -221,6 +222,13 @@ def _rules(chosen: dict[str, Any], usual: Size, behavior: str) -> Rules:
         flag_penalty=chosen["flag_penalty"],
         behavior=behavior,
     )
+
+
+def _caution(chosen: dict[str, Any]) -> bool:
+    """Unless it is asked for, random play has none: the bot would end up playing in its place."""
+    if chosen["caution"] is None:
+        return default_settings().caution and chosen["style"] != "random"
+    return bool(chosen["caution"])
 
 
 def _behavior(given: str | None, big: bool) -> str:

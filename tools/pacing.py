@@ -19,7 +19,7 @@ from sandbox.plots import plot_clear_rate
 from sandbox.questions import Number
 from sandbox.targets import BIG_BOARD, KNOCKOUT_LADDER, Lab, Summary, margin
 
-CROWD_SIZES = (1, 2, 3, 5, 8, 12, 20, 50, 100, 200)
+CROWD_SIZES = (1, 2, 3, 5, 8, 20, 50, 200)
 BIG_BOARDS = ("14x14:31", "16x16:40", "18x18:52", "22x22:77", "26x26:88")
 TIER_2, TIER_3 = "--rows 10 --cols 10 --mines 18", "--rows 11 --cols 11 --mines 24"
 SHARP = "--knockout --skill 0.875"
@@ -217,7 +217,7 @@ def other_crowds(lab: Lab) -> str:
 
 
 def big_boards(lab: Lab) -> str:
-    players = (6, 50, 200)
+    players = targets.BIG_BOARD_CROWDS
     rows = [
         [size, *(cleared_in(lab.one(f"{BIG_BOARD} --big {size} --voters {n}")) for n in players)]
         for size in BIG_BOARDS
@@ -237,8 +237,8 @@ def sabotage(lab: Lab) -> str:
 
 
 def clumsy_crowds(lab: Lab) -> str:
-    clumsier = "--ladder --voters 4 --skill 0.7 --slips 0.02 --season 1000"
-    rows = [(f"`{flags}`", held_back(lab.one(flags))) for flags in (*targets.CLUMSY, clumsier)]
+    years = [f"{flags} --games 1000" for flags in targets.CLUMSY]
+    rows = [(f"`{flags}`", held_back(lab.one(flags))) for flags in years]
     return table(["Flags", "Honest calls held back"], rows)
 
 
@@ -271,7 +271,7 @@ def main() -> None:
     lab = Lab(args.games, seed=1, jobs=args.jobs)
     template = Path(__file__).with_name("pacing.template.md").read_text(encoding="utf-8")
     page = template.format(
-        games=f"{args.games:,}",
+        games=args.games,
         spare_steps=listed(crowds.CROWDS_THAT_EARN_A_SPARE),
         by_crowd_size=by_crowd_size(lab, args.out / "pacing.png"),
         knockout_ladder=KNOCKOUT_LADDER,

@@ -130,6 +130,11 @@ def test_a_fixed_size_is_played_as_its_tier_and_does_not_grow():
     assert str(experiment.rules_at(3, crowd=200).size) == "11x11:24"
 
 
+def test_random_play_is_measured_without_caution_unless_it_is_asked_for():
+    flags = ("", "--caution 0", "--style random", "--style random --caution")
+    assert [asked(each).rules_at(1).caution for each in flags] == [True, False, False, True]
+
+
 def test_records_carry_through_a_season_and_no_further():
     flags = "--no-guess --voters 1 --skill 1 --saboteurs 1 --games 12 --season 6"
     cleared = [board["cleared"] for board in simulator.play(asked(flags), jobs=1)]
