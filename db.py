@@ -310,6 +310,9 @@ class Database(Connection):
             "SELECT * FROM posts WHERE kind = 'board' ORDER BY key DESC LIMIT ?", limit
         )
 
+    def posts_after(self, key: str) -> list[Row]:
+        return self._rows("SELECT * FROM posts WHERE key > ? AND kind != 'deleted'", key)
+
     def logged_keys(self) -> list[str]:
         """Of every post that the bot has made, or may have."""
         query = """SELECT key FROM posts WHERE kind != 'deleted' UNION SELECT key FROM intent

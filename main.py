@@ -243,6 +243,12 @@ def restore(args: Args) -> int:
         return wiping.restore(settings.database, args.backup)
 
 
+def move_in(args: Args) -> int:
+    from moving_in import command
+
+    return command.take_over(args.folder, dry_run=args.dry_run)
+
+
 def setup(args: Args) -> int:
     from service.operator import setup
 
@@ -333,6 +339,8 @@ def build_parser() -> argparse.ArgumentParser:
         what.add_argument(f"--{name}", action="store_true", help=meaning)
     sub = command("restore", restore, "put a backup in place of the database")
     sub.add_argument("backup", nargs="?", type=Path, metavar="BACKUP", help="default: the newest")
+    sub = command("import", move_in, "take over from the earlier bot", dry_run="only report")
+    sub.add_argument("folder", type=Path, metavar="FOLDER", help="the one with its minesweeper.db")
     command(
         "setup",
         setup,

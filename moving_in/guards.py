@@ -57,8 +57,9 @@ def left_behind(database: Path, now: float) -> list[str]:
     try:
         job = plistlib.loads(launchd.plist_path(launchd.BOT).read_bytes())
         folder = Path(job["WorkingDirectory"])
-        if not has_game(database, now):
-            has_game(folder / DATABASE_NAME, now)
+        is_ours = launchd.WITHIN in job.get("EnvironmentVariables", {})
+        if not is_ours and not has_game(database, now):
+            has_game(folder / DATABASE_NAME, now)  # it raises if that is the earlier bot's
     except EarlierDatabase as found:
         if found.path != database:
             return [f"{found}. To start afresh, delete {launchd.plist_path(launchd.BOT)}"]

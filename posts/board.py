@@ -103,12 +103,12 @@ def _how_to_reply(position: Position, rules: Rules, plays: Sequence[Play] = ()) 
     """The instruction. Its example is a cell already open, so that it steers nobody."""
     candidates = (*(play.cell for play in plays), *position.shape.cells)
     example = next(cell for cell in candidates if position[cell] in DIGITS)
-    reply = f"Reply with a hidden cell, written like {example}, to {mode_of(rules).purpose}"
+    reply = f"Reply with a hidden cell (written like {example}) to {mode_of(rules).purpose}"
     left = f"{duration(rules.turn_seconds)} left."
     return Part(
-        f'{reply}, or "flag" and a cell to bet on a mine, or "help"; {left}',
+        f'{reply}, "flag" and a cell to bet on a mine, or "help"; {left}',
         f'{reply}, or "help"; {left}',
         f"{reply}; {left}",
-        f"Reply with a hidden cell, written like {example}; {left}",
+        f"Reply with a hidden cell, like {example}; {left}",
         gap=PARAGRAPH,
     )

@@ -36,6 +36,13 @@ def no_real_settings(monkeypatch, tmp_path):
 
 
 @pytest.fixture(autouse=True)
+def no_real_jobs(request, monkeypatch, tmp_path):
+    """No test that gates a deploy sees the operator's launchd plists."""
+    if not request.node.get_closest_marker("system"):  # pip and Chromium need the real home
+        monkeypatch.setenv("HOME", str(tmp_path))
+
+
+@pytest.fixture(autouse=True)
 def no_real_deploys(monkeypatch, tmp_path):
     """No test sees how the last deploy of this checkout went."""
     monkeypatch.setattr(deploy, "WORK", tmp_path / "deploy")

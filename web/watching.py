@@ -87,9 +87,8 @@ def _answers_outside(db: Database, threads: list[Thread]) -> list[str]:
     The bot hears of such a move from its notifications, which an anonymous reader lacks.
     """
     anchors = {post["key"] for post in inbox.open_posts(db)}
-    oldest = min(anchors)
     shown = {post.uri for thread in threads for post in thread.replies}
-    recent = filter(None, (db.post(key) for key in db.logged_keys() if key > oldest))
+    recent = db.posts_after(min(anchors))
     return [
         post["uri"] for post in recent if post["anchor"] in anchors and post["uri"] not in shown
     ]

@@ -16,6 +16,7 @@ import config
 import game
 from config import ConfigError, Settings
 from db import Database, DatabaseError, Error
+from moving_in.guards import left_behind
 from play.trials import try_out
 from posts import hashtags
 from service.bot import check_owner, load_board
@@ -55,6 +56,7 @@ def doctor(connect: Callable[[Settings], Bluesky]) -> int:
         except (Failure, NetworkError) as error:
             found.append(Finding(False, str(error)))
     found.append(_database(settings, did))
+    found += [Finding(False, fault) for fault in left_behind(settings.database, now)]
     if sys.platform == "darwin":
         found += mac(config.CODE, home)
 

@@ -95,7 +95,7 @@ def _faults(db: Database, now: float) -> Iterator[Finding]:
 def _next_post(db: Database, now: float) -> Iterator[Finding]:
     if db.meta.paused:
         yield Finding(False, "The bot is paused. Use resume", can_wait=True)
-    elif board := db.latest_board():
+    elif not db.meta.halted and (board := db.latest_board()):
         what = "turn" if board["status"] == "playing" else "board"
         wait = board["deadline"] - now
         if wait > 0:

@@ -11,6 +11,7 @@ from contextlib import closing
 import config
 from config import CODE, Settings
 from db import Database, DatabaseError, Error
+from moving_in.guards import left_behind
 from service.operator import Failure, doctor, findings, health, launchd
 from service.operator.deploy import deploy_lock
 from service.operator.health import Finding
@@ -157,7 +158,9 @@ def _faults() -> list[str]:
         settings = _settings_of_jobs()
     except config.ConfigError as error:
         return str(error).splitlines()
-    faults = doctor.protected(CODE, home) if sys.platform == "darwin" else []
+    faults = left_behind(settings.database, time.time())
+    if sys.platform == "darwin":
+        faults += doctor.protected(CODE, home)
     if settings.post_mode == "live" and (missing := settings.missing_credentials):
         faults.append(f"Set {missing} in {home / '.env'}, then run ./setup.sh again")
     try:

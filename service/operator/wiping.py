@@ -97,7 +97,7 @@ def restore(path: Path, backup: Path | None) -> int:
     with closing(Database(backup, time.time(), read_only=True)) as candidate:
         candidate.verify()
         saved, owner = load_board(candidate), candidate.meta.account
-    account, opted_out = _still_readable(path)
+    account, opted_out, untagged = _still_readable(path)
     if owner and account and owner != account:
         raise Failure(
             f"{backup} belongs to {owner['did']} ({owner['mode']}), and {path} to {account['did']}"
@@ -113,18 +113,22 @@ def restore(path: Path, backup: Path | None) -> int:
     with closing(Database(path, time.time())) as restored, restored.transaction():
         for did in opted_out:
             restored.set_opted_out(did, True)
+        for did in untagged:
+            restored.update_player(did, no_tags=True)
     print(f"Restored {backup} ({holds}). The replaced database is kept as {aside}.")
     print("If boards were posted since that backup, the bot will stop and ask for new-board.")
     return 0
 
 
-def _still_readable(path: Path) -> tuple[Owner | None, frozenset[str]]:
-    """The account and the opt-outs of a database that may be damaged or missing."""
-    account, opted_out = None, frozenset[str]()
+def _still_readable(path: Path) -> tuple[Owner | None, frozenset[str], frozenset[str]]:
+    """The account, and who said `stop` and `no tags`, in a database that may be damaged."""
+    account = None
+    opted_out = untagged = frozenset[str]()
     damage = (DatabaseError, Error, ValueError, KeyError, TypeError)
     with suppress(*damage), closing(Database(path, 0, read_only=True)) as db:
         with suppress(*damage):
             if saved := db.meta.account:
                 account = Owner(did=saved["did"], mode=saved["mode"])
         opted_out = db.opted_out()
-    return account, opted_out
+        untagged = frozenset(row["did"] for row in db.players() if row["no_tags"])
+    return account, opted_out, untagged

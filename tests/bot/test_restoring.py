@@ -62,13 +62,15 @@ def test_a_milestone_since_the_backup_is_not_announced_again(make_world):
     assert world.bot.db.leaders("move") and sum("🏅" in text for text in texts(world)) == 1
 
 
-def test_a_stop_outlives_a_restore_however_old(make_world):
+def test_an_opt_out_outlives_a_restore_however_old(make_world):
     world = rig(make_world())
     backup = world.bot.db.back_up(world.clock.time + 1)
     world.say("ann", "stop")
+    world.say("bob", "no tags")
     run_for(world, 120)
     restore(world, backup)
     assert world.bot.db.opted_out() == {world.network.register("ann.test")}
+    assert world.bot.player(world.network.register("bob.test")).no_tags
 
 
 def test_standings_by_hand_wait_for_resume_and_for_new_board(make_world):

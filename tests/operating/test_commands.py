@@ -301,7 +301,6 @@ def earlier_job(monkeypatch, tmp_path):
             loaded.add(job)
         return programs.Result(job in loaded, "")
 
-    monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setattr(launchd, "available", lambda: True)
     monkeypatch.setattr(launchd, "_launchctl", launchctl)
     monkeypatch.setattr(doctor, "protected", lambda *_: [])

@@ -238,7 +238,6 @@ def test_each_command_shows_the_same_findings(command, monkeypatch, capsys):
 
 def test_doctor_passes_before_the_bot_is_started_but_not_over_a_halt(monkeypatch, tmp_path, capsys):
     monkeypatch.setenv("POST_MODE", "dry")
-    monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setattr(doctor, "try_out", lambda _: "")
     monkeypatch.setattr(doctor, "mac", lambda *_: [])
     assert main.main(["doctor"]) == 0 and "not running" in capsys.readouterr().out

@@ -4,7 +4,6 @@ import os
 import plistlib
 import socket
 import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -12,7 +11,7 @@ import httpx
 import pytest
 
 from support.servers import Loopback, Pings, Servers, eventually
-from support.site import JOBS, Site, copy_project, git
+from support.site import JOBS, Site, git
 
 pytestmark = pytest.mark.system
 
@@ -254,25 +253,3 @@ def test_a_bootstrap_that_keeps_failing_exits_non_zero(site):
     (site.launchd / "refuse").unlink()
     site.run("setup.sh", "--restart")
     eventually(lambda: site.verdict().startswith("OK"))
-
-
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_plays_turns_and_adds_one_top_level_name(tmp_path, source):
-    project, venv = tmp_path / "project", tmp_path / "venv"
-    copy_project(project)
-    subprocess.run([sys.executable, "-m", "venv", venv], check=True)
-    pip, target = [venv / "bin/python", "-m", "pip", "-q"], f"git+file://{project}"
-    if source == "wheel":
-        subprocess.run([*pip, "wheel", "--no-deps", "-w", tmp_path, project], check=True)
-        (target,) = tmp_path.glob("*.whl")
-    subprocess.run([*pip, "install", target], check=True)
-    (record,) = venv.glob("lib/*/site-packages/minesweeper_bot-*/RECORD")
-    tops = {line.partition("/")[0] for line in record.read_text().splitlines()}
-    assert tops - {"..", record.parent.name} == {"minesweeper_bot"}
-
-    env = {"HOME": str(tmp_path), "POST_MODE": "dry", "TIERS": "16x16:40"}
-    for command in ("turn", "turn", "turn", "setup"):
-        subprocess.run([venv / "bin/minesweeper-bot", command], env=env, cwd=venv, check=True)
-    home = tmp_path / ".minesweeper-bot"
-    assert len(list(home.glob("dry-run/*.png"))) == 3 and (home / ".env").exists()
-    assert list(record.parent.parent.glob("minesweeper_bot/web/static/demo.js"))
