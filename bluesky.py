@@ -8,12 +8,9 @@ No write is ever retried here unless it was certainly not done.
 from __future__ import annotations
 
 import json
-import math
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import cached_property, partial
-from hashlib import sha256
+from functools import partial
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
@@ -28,6 +25,7 @@ from atproto_core.exceptions import AtProtocolError
 
 from wire import views
 from wire.deadline import Deadline
+from wire.login import Login
 from wire.network import (
     MOST_REPLIES,
     POSTS,
@@ -43,8 +41,7 @@ from wire.network import (
     Thread,
     Unreachable,
 )
-from wire.records import timestamp
-from wire.session import LoginRationed, Session, SessionFile
+from wire.session import LONGEST_LIMIT_SECONDS, rate_limited
 from wire.views import dig
 
 _TIMEOUT = httpx.Timeout(30, connect=10)
@@ -53,13 +50,13 @@ _MOST_DEEP_FETCHES = 200
 _BATCH = 25
 _PAGE = 100
 _FIRST_PAGE = 10  # of notifications: most polls find nothing new
-_MOST_PAGES = MOST_REPLIES // _PAGE + 4  # the first four are short
+_SHORT_PAGES = 4  # as the size doubles from the first page to a full one
+_MOST_PAGES = MOST_REPLIES // _PAGE + _SHORT_PAGES
 _LONGEST_DETAIL = 200  # characters of a server's own message
 _PROFILE = "app.bsky.actor.profile"
 _STALE_TOKEN = ("ExpiredToken", "InvalidToken")
 _MOVED_AWAY = ("AccountDeactivated", "RepoDeactivated", "RepoNotFound")
-_ASK_FOR_HOST_SECONDS = 600
-_UNSTATED_LIMIT, _LONGEST_LIMIT = 60, 24 * 3600
+_UNSTATED_LIMIT_SECONDS = 60
 _BLUESKYS_HOSTS = (".bsky.social", ".bsky.network")
 _BLUESKYS_APPVIEW = "did:web:api.bsky.app#bsky_appview"
 
@@ -185,12 +182,11 @@ class PublicView:
             return NetworkError(f"no whole answer from {url} to {method} ({type(cause).__name__})")
         status = response.status_code
         code = str(getattr(response.content, "error", None) or "")
-        detail = " ".join(str(getattr(response.content, "message", None) or "").split())[
-            :_LONGEST_DETAIL
-        ]
+        said = str(getattr(response.content, "message", None) or "")
+        detail = " ".join(said.split())[:_LONGEST_DETAIL]
         message = f"{url} answered {method} with {status} {code} {detail}".rstrip()
         if status == HTTPStatus.TOO_MANY_REQUESTS:
-            return self._wait_until(self._limit_ends(response))
+            return rate_limited(self._limit_ends(response))
         # A proxy's 408 says nothing of what the server behind it did.
         definite = httpx.codes.is_client_error(status) and status != HTTPStatus.REQUEST_TIMEOUT
         return Refused(message, code, status) if definite else NetworkError(message)
@@ -198,17 +194,15 @@ class PublicView:
     def _limit_ends(self, response: Response) -> float:
         """When a rate limit ends. `RateLimit-Reset` is a Unix time and `Retry-After` a delay."""
         now = self._now()
-        reset, delay = (
-            response.headers.get(name, "") for name in ("ratelimit-reset", "retry-after")
-        )
-        ends = [float(reset)] if reset.isdigit() else []
-        ends += [now + float(delay)] if delay.isdigit() else []
-        end = max(ends, default=now + _UNSTATED_LIMIT)
-        return min(max(end, now + 1), now + _LONGEST_LIMIT)
-
-    @staticmethod
-    def _wait_until(at: float) -> MustWait:
-        return MustWait(f"Bluesky's rate limit is reached; waiting until {timestamp(at)}", at)
+        reset = response.headers.get("ratelimit-reset", "")
+        delay = response.headers.get("retry-after", "")
+        ends = []
+        if reset.isdigit():
+            ends.append(float(reset))
+        if delay.isdigit():
+            ends.append(now + float(delay))
+        end = max(ends, default=now + _UNSTATED_LIMIT_SECONDS)
+        return min(max(end, now + 1), now + LONGEST_LIMIT_SECONDS)
 
 
 class Bluesky(PublicView):
@@ -224,23 +218,18 @@ class Bluesky(PublicView):
         transport: httpx.BaseTransport | None = None,
     ) -> None:
         super().__init__(service, now, transport)
-        self._handle, self._password = handle, password
-        self._file = SessionFile(session_path, f"{handle} at {service}")
-        self._session = self._file.load()
-        self._asked_for_host_at = -math.inf
+        self._handle = handle
+        self._login = Login(service, handle, password, session_path, now, self._send)
 
     def account(self) -> str:
-        if not self._session.access:
-            self._renew()
-        return self._session.did
+        if not self._login.session.access:
+            self._login.renew()
+        return self._login.session.did
 
     def check_login(self) -> str:
         """The account's handle. A password that the session did not come from is tried too."""
         handle = self._call("com.atproto.server.getSession", "handle", params={})["handle"]
-        with self._file.locked() as saved:
-            if saved.tried != self._fingerprint or saved.refusal:
-                self._log_in(saved)
-                self._file.save(saved)
+        self._login.check_password()
         return str(handle)
 
     def upload(self, png: bytes) -> Json:
@@ -327,20 +316,18 @@ class Bluesky(PublicView):
 
     def _call(self, method: str, expect: str = "", **request: Any) -> Json:
         self.account()
-        self._respect_limit(self._session)
+        self._login.respect_limit()
         try:
             try:
                 return self._ask_own_host(method, expect, request)
             except NetworkError as error:
-                may_repeat = isinstance(error, NotDone) or "params" in request
-                if not (may_repeat and _may_have_moved(error) and self._found_new_host()):
+                is_read = "params" in request
+                may_repeat = is_read or isinstance(error, NotDone)
+                if not (may_repeat and _may_have_moved(error) and self._login.found_new_host()):
                     raise
             return self._ask_own_host(method, expect, request)
         except MustWait as wait:
-            self._session.limited_until = wait.retry_at
-            with self._file.locked() as saved:
-                saved.limited_until = wait.retry_at
-                self._file.save(saved)
+            self._login.note_limit(wait)
             raise
         except Refused as refusal:
             if refusal.code == "AccountTakedown":
@@ -350,123 +337,19 @@ class Bluesky(PublicView):
             raise
 
     def _ask_own_host(self, method: str, expect: str, request: Json) -> Json:
+        """Make the request, and once more with a new token if this one has gone stale."""
+
+        def ask() -> Json:
+            session = self._login.session
+            return self._send(session.pds, session.access, method, expect, **request)
+
         try:
-            return self._send(self._session.pds, self._session.access, method, expect, **request)
+            return ask()
         except Refused as refusal:
             if not _is_stale_token(refusal):
                 raise
-        self._renew()
-        return self._send(self._session.pds, self._session.access, method, expect, **request)
-
-    def _found_new_host(self) -> bool:
-        """Ask the login service, now and then, whether the account has left its failing host."""
-        old_host, now = self._session.pds, self._now()
-        if old_host == self._url or 0 <= now - self._asked_for_host_at < _ASK_FOR_HOST_SECONDS:
-            return False
-        self._asked_for_host_at = now
-        try:
-            self._renew(self._url)
-        except LoginRefused:
-            raise
-        except NetworkError:
-            return False  # the host's own failure is the one to report
-        return self._session.pds != old_host
-
-    def _respect_limit(self, session: Session) -> None:
-        if 0 < session.limited_until - self._now() <= _LONGEST_LIMIT:
-            raise self._wait_until(session.limited_until)
-
-    def _renew(self, host: str = "") -> None:
-        """Take another process's newer token, else refresh, else log in with the password.
-
-        The refresh is asked of `host`: by default, the account's own.
-        """
-        stale = self._session.access
-        with self._file.locked() as saved:
-            if saved.access not in ("", stale):
-                self._session = saved
-                return
-            self._respect_limit(saved)
-            host = host or saved.pds
-            try:
-                granted = self._refresh(saved, host)
-                if granted is None:
-                    granted, host = self._log_in(saved), self._url
-            except MustWait as wait:
-                if not isinstance(wait, LoginRationed):
-                    saved.limited_until = wait.retry_at
-                    self._file.save(saved)
-                raise
-            # A plain-HTTP service is a test network or a local proxy, and is never left.
-            named_host = _pds_in(granted) if self._url.startswith("https:") else ""
-            saved.did, saved.pds = granted["did"], named_host or host
-            saved.access, saved.refresh = granted["accessJwt"], granted["refreshJwt"]
-            self._session = saved  # first, so that a full disk does not cost the login
-            self._file.save(saved)
-
-    def _refresh(self, saved: Session, host: str) -> Json | None:
-        """New tokens, or None if the session is over."""
-        if not saved.refresh:
-            return None
-        try:
-            granted = self._send(host, saved.refresh, "com.atproto.server.refreshSession", "did")
-        except Refused as refusal:
-            if refusal.code:
-                return None
-            raise NotDone(str(refusal)) from None  # a proxy's page, and no verdict on the token
-        saved.note_refreshed(self._now())
-        return granted
-
-    def _log_in(self, saved: Session) -> Json:
-        """Log in with the password, if the ration allows it."""
-        now = self._now()
-        saved.offer_password(self._fingerprint, now)
-        if wait := saved.login_wait(now, server_is_back=saved.outage and self._is_up()):
-            raise wait
-
-        untried = replace(saved)
-        saved.count_login(now)  # before it is made, so that a crash loop cannot repeat it
-        self._file.save(saved)
-        body = {"identifier": self._handle, "password": self._password}
-        try:
-            granted = self._send(
-                self._url, "", "com.atproto.server.createSession", "did", body=body
-            )
-        except Unreachable:
-            self._file.save(untried)
-            raise
-        except Refused as refusal:
-            if not refusal.code and refusal.status != HTTPStatus.UNAUTHORIZED:
-                raise NotDone(f"{refusal}. Is BLUESKY_SERVICE right?") from None
-            why = refusal.code or refusal.status
-            message = (
-                f"{self._url} refused the login for {self._handle} ({why})."
-                " Check BLUESKY_HANDLE, and that BLUESKY_APP_PASSWORD is a current app password"
-            )
-            saved.note_login_refused(message, now)
-            self._file.save(saved)
-            raise LoginRefused(message) from None
-        except MustWait:
-            raise
-        except NetworkError:
-            saved.outage = not self._is_up()
-            self._file.save(saved)
-            raise
-        saved.note_login_granted(now)
-        return granted
-
-    def _is_up(self) -> bool:
-        """Whether the login service answers a call that costs no login."""
-        try:
-            self._send(self._url, "", "com.atproto.server.describeServer", params={})
-        except NetworkError:
-            return False
-        return True
-
-    @cached_property
-    def _fingerprint(self) -> str:
-        """Enough to notice a changed password, and far too short to find one from."""
-        return sha256(self._password.encode()).hexdigest()[:4]
+        self._login.renew()
+        return ask()
 
 
 def _hide_content_type(response: httpx.Response) -> None:
@@ -492,11 +375,3 @@ def _may_have_moved(error: NetworkError) -> bool:
     if isinstance(error, Refused):
         return not error.code or error.code in _MOVED_AWAY
     return not isinstance(error, MustWait | LoginRefused)
-
-
-def _pds_in(granted: Json) -> str:
-    """bsky.social only signs people in; the account's own server is in its DID document."""
-    for service in dig(granted, "didDoc", "service", default=[]):
-        if dig(service, "id").endswith("#atproto_pds"):
-            return str(dig(service, "serviceEndpoint"))
-    return ""

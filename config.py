@@ -33,11 +33,16 @@ from userfiles.text import UnreadableFile
 CODE = Path(__file__).resolve().parent
 INSTALLED = not (CODE / "pyproject.toml").exists()
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+SHORT_DAY_LETTERS = 3
 TAG = regex.compile(r"#(?!\d+$)\w{1,64}")  # unlike re's, its \w takes combining marks
 APP_PASSWORD = re.compile(r"\b(?:[a-z0-9]{4}-){3}[a-z0-9]{4}\b")
 
 _TAG_SETTINGS = ("HASHTAG_ALWAYS", "HASHTAG_POOL", "REPLY_HASHTAG")
 _SIZE = re.compile(r"(\d+)\s*[x×]\s*(\d+)\s*[:/]\s*(\d+)", re.IGNORECASE)
+_THOUSANDS = re.compile(r"\d,\d\d\d\b")
+_CERTAINLY_THOUSANDS = re.compile(r"\d,0\d\d\b")  # 100,500 may be a list; 1,000 cannot be
+_ZONE_LIKENESS = 0.75  # for a misspelt zone to be suggested
+_SIGNS_OF_A_SENTENCE = ("cannot be", " is not ")  # as in the errors of `load_behavior`
 _OFF = ("off", "none", "no", "false", "0")
 
 
@@ -46,11 +51,12 @@ class ConfigError(Exception):
 
 
 def weekday(text: str) -> str:
-    """`sat`, from `Saturday`, `SAT` or `Sat.`."""
+    """The short name of a weekday: `sat`, from `Saturday`, `SAT` or `Sat.`."""
     text = text.lower().removesuffix(".")
     for name in WEEKDAYS:
-        if len(text) >= 3 and f"{name}s".startswith(text):
-            return name[:3]
+        plural = f"{name}s"
+        if len(text) >= SHORT_DAY_LETTERS and plural.startswith(text):
+            return name[:SHORT_DAY_LETTERS]
     raise ValueError("a weekday, such as sat")
 
 
@@ -102,7 +108,7 @@ def _rungs(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     spaced = re.search(r"\d,?\s+\d", value)  # then a comma with no space is inside a number
-    if re.search(r"\d,\d\d\d\b" if spaced else r"\d,0\d\d\b", value):
+    if (_THOUSANDS if spaced else _CERTAINLY_THOUSANDS).search(value):
         raise ValueError("numbers without thousands separators, such as 100 500 1000")
     return () if value.lower() in _OFF else _items(value)
 
@@ -126,19 +132,31 @@ def _handle(text: str) -> str:
     return handle if handle.startswith("did:") else handle.lower()
 
 
+def _is_web_address(text: str) -> bool:
+    try:
+        url = urlsplit(text)
+        has_host = bool(url.hostname) and url.port != 0
+    except ValueError:  # its words would quote the address, which may be a secret
+        return False
+    return has_host and url.scheme in ("http", "https") and " " not in text
+
+
 def _url(text: str) -> str:
-    url = urlsplit(text if "://" in text else f"https://{text}")
-    if url.scheme not in ("http", "https") or not url.hostname or " " in text or url.port == 0:
+    address = text if "://" in text else f"https://{text}"
+    if not _is_web_address(address):
         raise ValueError("a server's address, such as https://bsky.social")
-    return url.geturl().rstrip("/").removesuffix("/xrpc")
+    return urlsplit(address).geturl().rstrip("/").removesuffix("/xrpc")
 
 
 def _zone(text: str) -> str:
     zones = {zone.lower(): zone for zone in available_timezones()}
     if zone := zones.get(text.lower().replace(" ", "_")):
         return zone
-    places = {key.rpartition("/")[2]: zones[key] for key in sorted(zones)[::-1] if "/" in key}
-    close = get_close_matches(text.lower().rpartition("/")[2], places, 1, cutoff=0.75)
+    places: dict[str, str] = {}
+    for key in sorted(zones):
+        if "/" in key:
+            places.setdefault(key.rpartition("/")[2], zones[key])
+    close = get_close_matches(text.lower().rpartition("/")[2], places, n=1, cutoff=_ZONE_LIKENESS)
     raise ValueError(f"a time zone, such as {places[close[0]] if close else 'America/Los_Angeles'}")
 
 
@@ -172,8 +190,7 @@ def _behaviors_as_json(names: str) -> str | list[str]:
 
 
 def _monitor_url(secret: SecretStr) -> SecretStr:
-    url = urlsplit(text := secret.get_secret_value())
-    if url.scheme not in ("http", "https") or not url.hostname or " " in text or url.port == 0:
+    if not _is_web_address(secret.get_secret_value()):
         raise ValueError("a whole address, such as https://hc-ping.com/your-check-id")
     return secret
 
@@ -295,7 +312,16 @@ NAMES = tuple(name.upper() for name in Settings.model_fields)
 
 def home(environ: Mapping[str, str] = os.environ) -> Path:
     default = Path.home() / ".minesweeper-bot" if INSTALLED else CODE
-    return Path(environ.get("MINESWEEPER_HOME") or default).expanduser().absolute()
+    return _absolute(environ.get("MINESWEEPER_HOME") or str(default))
+
+
+def _absolute(folder: str) -> Path:
+    try:
+        return Path(folder).expanduser().absolute()
+    except RuntimeError:
+        raise ConfigError(
+            f"MINESWEEPER_HOME={folder}: for your home folder, start it with ~/"
+        ) from None
 
 
 def load(environ: Mapping[str, str] = os.environ) -> Settings:
@@ -348,7 +374,7 @@ def _from_file(folder: Path) -> tuple[dict[str, Entry], list[str]]:
     for name in [name for name in entries if name not in NAMES]:
         faults.append(f"{entries.pop(name).where}: {_about_unknown(name)}")
     stated = entries.pop("MINESWEEPER_HOME", None)
-    if stated and stated.value and Path(stated.value).expanduser().absolute() != folder:
+    if stated and stated.value and _absolute(stated.value) != folder:
         faults.append(
             f"{stated.where}: MINESWEEPER_HOME locates .env, so set it in the environment"
         )
@@ -358,7 +384,7 @@ def _from_file(folder: Path) -> tuple[dict[str, Entry], list[str]]:
 def _about_unknown(name: str) -> str:
     if name in signs.OLD_SETTINGS:
         return signs.about_setting(name)
-    close = get_close_matches(name, NAMES, 1)
+    close = get_close_matches(name, NAMES, n=1)
     advice = f"Did you mean {close[0]}?" if close else "Remove it, or see .env.example"
     return f"{name} is not a setting. {advice}"
 
@@ -377,4 +403,5 @@ def _expectation(error: Mapping[str, Any]) -> str:
     if error["type"].startswith("float_"):
         return "expected a number"
     message = re.sub("^(Value error, (expected )?|Input should be )", "", error["msg"])
-    return message if "cannot be" in message or " is not " in message else f"expected {message}"
+    is_a_sentence = any(sign in message for sign in _SIGNS_OF_A_SENTENCE)
+    return message if is_a_sentence else f"expected {message}"

@@ -46,8 +46,8 @@ _GAME_TABLES = (
     "intent", "outbox",
 )  # fmt: skip
 # Of equal scores, the one reached first: on an earlier turn, or earlier in the same turn.
-_REACHED_FIRST = """(SELECT max(at) FROM scores WHERE player = did AND kind = ?1 AND at < ?2),
-    (SELECT place FROM scores WHERE player = did AND kind = ?1 AND at < ?2
+_REACHED_FIRST = """(SELECT max(at) FROM scores WHERE player = did AND kind = :kind AND at < :end),
+    (SELECT place FROM scores WHERE player = did AND kind = :kind AND at < :end
         ORDER BY at DESC LIMIT 1),
     players.rowid"""
 
@@ -132,7 +132,7 @@ class Database(Connection):
         return self._rows("SELECT * FROM turns WHERE board = ? ORDER BY turn", board)
 
     def latest_turn(self) -> tuple[int, int]:
-        """Its board and its number."""
+        """The board and the number of the latest turn, or (0, 0)."""
         row = self._row("SELECT board, turn FROM turns ORDER BY board DESC, turn DESC LIMIT 1")
         return (row["board"], row["turn"]) if row else (0, 0)
 
@@ -198,12 +198,12 @@ class Database(Connection):
         """The highest totals of all time."""
         return self._rows(
             f"""SELECT did, {_TOTALS[kind]} AS points FROM players
-            WHERE points > 0 AND (?3 OR NOT left_out)
-            ORDER BY points DESC, {_REACHED_FIRST} LIMIT ?4""",
-            kind,
-            float("inf"),
-            with_left_out,
-            limit,
+            WHERE points > 0 AND (:with_left_out OR NOT left_out)
+            ORDER BY points DESC, {_REACHED_FIRST} LIMIT :limit""",
+            kind=kind,
+            end=float("inf"),
+            with_left_out=with_left_out,
+            limit=limit,
         )
 
     def leaders_between(
@@ -212,14 +212,14 @@ class Database(Connection):
         """The most move points earned from `start` until `end`."""
         return self._rows(
             f"""SELECT did, (SELECT sum(points) FROM scores
-                WHERE player = did AND kind = ?1 AND at >= ?3 AND at < ?2) AS points
-            FROM players WHERE points > 0 AND (?4 OR NOT left_out)
-            ORDER BY points DESC, {_REACHED_FIRST} LIMIT ?5""",
-            "move",
-            end,
-            start,
-            with_left_out,
-            limit,
+                WHERE player = did AND kind = :kind AND at >= :start AND at < :end) AS points
+            FROM players WHERE points > 0 AND (:with_left_out OR NOT left_out)
+            ORDER BY points DESC, {_REACHED_FIRST} LIMIT :limit""",
+            kind="move",
+            start=start,
+            end=end,
+            with_left_out=with_left_out,
+            limit=limit,
         )
 
     def place(self, move_points: int) -> tuple[int, int]:
@@ -305,16 +305,20 @@ class Database(Connection):
         return self._row("SELECT * FROM posts WHERE key = ?", key)
 
     def board_posts(self, limit: int) -> list[Row]:
-        """Newest first."""
+        """The latest board posts, newest first."""
         return self._rows(
             "SELECT * FROM posts WHERE kind = 'board' ORDER BY key DESC LIMIT ?", limit
         )
+
+    def live_post(self) -> Row | None:
+        """The newest board post."""
+        return next(iter(self.board_posts(1)), None)
 
     def posts_after(self, key: str) -> list[Row]:
         return self._rows("SELECT * FROM posts WHERE key > ? AND kind != 'deleted'", key)
 
     def logged_keys(self) -> list[str]:
-        """Of every post that the bot has made, or may have."""
+        """The key of every post that the bot has made, or may have."""
         query = """SELECT key FROM posts WHERE kind != 'deleted' UNION SELECT key FROM intent
             UNION SELECT key FROM outbox WHERE attempts ORDER BY 1"""
         return [row[0] for row in self._rows(query)]
@@ -383,7 +387,7 @@ class Database(Connection):
         return int(self._value("SELECT count(*) FROM replies WHERE parent = ?", parent))
 
     def unused_replies(self) -> list[Row]:
-        """In the order seen."""
+        """The replies that no turn has used up, in the order seen."""
         query = "SELECT * FROM replies WHERE NOT used ORDER BY poll, indexed_at, uri"
         return self._rows(query)
 

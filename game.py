@@ -14,7 +14,8 @@ from position import DIGITS, HIDDEN, MAX_COLS, MAX_ROWS, MINE, Cell, Position, S
 from userfiles import modules
 
 # Limits on dealing, in deals and not seconds, so that a seed always gives the same board.
-_DEALS = 1_000
+_DEALS_A_CELL = 1_000  # before giving up on a board that its opening does not clear
+_OPENING_SIDE = 3
 NO_GUESS_DEALS = 300
 
 _RULE_LENGTH = 110  # characters of a post that a behaviour's rule may take
@@ -37,7 +38,8 @@ class Size:
         if not (2 <= self.rows <= MAX_ROWS and 2 <= self.cols <= MAX_COLS):
             raise ValueError(f"a board has 2 to {MAX_ROWS} rows and 2 to {MAX_COLS} columns")
         # The opening keeps up to nine cells free, and one more must be left to play.
-        most = self.rows * self.cols - min(self.rows, 3) * min(self.cols, 3) - 1
+        kept_free = min(self.rows, _OPENING_SIDE) * min(self.cols, _OPENING_SIDE)
+        most = self.rows * self.cols - kept_free - 1
         if most < 1:
             raise ValueError(f"{self.rows}x{self.cols} is too small to leave anything to play")
         if not 1 <= self.mines <= most:
@@ -159,7 +161,7 @@ def deal(size: Size, rng: Random, no_guess: bool = False) -> Deal:
 
 def _lay(size: Size, rng: Random) -> tuple[Board, Cell]:
     shape = shape_of(size.rows, size.cols)
-    for _ in range(_DEALS * len(shape.cells)):
+    for _ in range(_DEALS_A_CELL * len(shape.cells)):
         opening = rng.choice(shape.cells)
         free = {opening, *shape.beside(opening)}
         mines = rng.sample([cell for cell in shape.cells if cell not in free], size.mines)
@@ -296,4 +298,5 @@ def rule_of(name: str) -> str:
     line = " ".join(rule.encode(errors="ignore").decode().split())
     if len(line) <= _RULE_LENGTH:
         return line
-    return line[:_RULE_LENGTH].rsplit(" ", 1)[0][: _RULE_LENGTH - 1] + "…"
+    whole_words = line[:_RULE_LENGTH].rsplit(" ", 1)[0]
+    return whole_words[: _RULE_LENGTH - 1] + "…"  # one endless word is cut too

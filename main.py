@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 
 Args = argparse.Namespace
 
-_TICK_SECONDS, _LONGEST_GAP_SECONDS = 1, 5
+_TICK_SECONDS = 1
+_LONGEST_GAP_SECONDS = 5
 _INTERRUPTED = 130  # a shell's exit status for Ctrl-C
 
 
@@ -285,13 +286,20 @@ def status(args: Args) -> int:
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="minesweeper-bot", description=__doc__)
     parser.set_defaults(run=daemon)
-    for run, job in (
-        (leaderboard, "post this week's standings now"),
-        (followers, "print follower history as CSV"),
-    ):
-        parser.add_argument(
-            f"--{run.__name__}", dest="run", action="store_const", const=run, help=job
-        )
+    parser.add_argument(
+        "--leaderboard",
+        dest="run",
+        action="store_const",
+        const=leaderboard,
+        help="post this week's standings now",
+    )
+    parser.add_argument(
+        "--followers",
+        dest="run",
+        action="store_const",
+        const=followers,
+        help="print follower history as CSV",
+    )
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
     def command(
@@ -331,12 +339,9 @@ def build_parser() -> argparse.ArgumentParser:
         yes="do not ask",
     )
     what = sub.add_mutually_exclusive_group(required=True)
-    for name, meaning in (
-        ("posts", "its logged posts"),
-        ("db", "boards and scores"),
-        ("all", "both"),
-    ):
-        what.add_argument(f"--{name}", action="store_true", help=meaning)
+    what.add_argument("--posts", action="store_true", help="its logged posts")
+    what.add_argument("--db", action="store_true", help="boards and scores")
+    what.add_argument("--all", action="store_true", help="both")
     sub = command("restore", restore, "put a backup in place of the database")
     sub.add_argument("backup", nargs="?", type=Path, metavar="BACKUP", help="default: the newest")
     sub = command("import", move_in, "take over from the earlier bot", dry_run="only report")

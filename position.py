@@ -132,7 +132,8 @@ class Position:
 
     def showing(self, symbols: str) -> int:
         """The cells that show any of these symbols, one bit a cell index."""
-        return int(self.symbols.encode().translate(_bit_table(symbols))[::-1], 2)
+        bits = self.symbols.encode().translate(_bit_table(symbols))
+        return int(bits[::-1], 2)  # reversed, so that cell 0 is the lowest bit
 
     def hidden(self) -> list[Cell]:
         pairs = zip(self.shape.cells, self.symbols, strict=True)
@@ -144,7 +145,8 @@ class Position:
 
 @cache
 def _bit_table(symbols: str) -> bytes:
-    return bytes(b"01"[chr(code) in symbols] for code in range(256))
+    """A table for `bytes.translate` that turns these symbols to 1 and every other byte to 0."""
+    return "".join("1" if chr(code) in symbols else "0" for code in range(256)).encode()
 
 
 def _measure(grid: Sequence[str]) -> tuple[int, int]:

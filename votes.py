@@ -10,9 +10,10 @@ from typing import NamedTuple
 from grammar.commands import Command, Request, request_in
 from grammar.lexer import normalise
 from grammar.reading import Reading, read
+from grammar.roles import Role
 from position import Cell
 
-__all__ = ["Call", "Command", "Reading", "Tally", "parse_reply", "parse_request", "tally"]
+__all__ = ["Call", "Command", "Reading", "Role", "Tally", "parse_reply", "parse_request", "tally"]
 
 _MOST_CHARACTERS = 3_000  # no valid post is longer
 

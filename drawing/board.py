@@ -118,12 +118,12 @@ def _frame(layout: Layout) -> Image.Image:
     for row in range(layout.rows):
         y = top + row * layout.tile + middle
         for x in (left - outside, right + outside):
-            pen.text((x, y), row_letter(row), ink.WHITE, face, "mm")
+            pen.text((x, y), row_letter(row), ink.WHITE, face, anchor="mm")
     for col in range(layout.cols):
         x = left + col * layout.tile + middle
         colour = ink.AMBER if crowded and col % 2 else ink.WHITE
         for y in (top - outside, bottom + outside):
-            pen.text((x, y), str(col + 1), colour, face, "mm")
+            pen.text((x, y), str(col + 1), colour, face, anchor="mm")
     return _indexed(image)
 
 
@@ -131,18 +131,20 @@ def _header(view: View, width: int) -> Image.Image:
     """The mine counter on the left; on the right the verdict, and the title if there is room."""
     image = Image.new("RGB", (width, _HEADER), ink.FRAME)
     pen = ImageDraw.Draw(image)
-    middle, counter_end, gap = _HEADER // 2 + 6, 204, 22
+    middle = _HEADER // 2 + 6  # the counter sits a little low, clear of the picture's edge
+    counter_end = 204
+    gap = 22
     pen.rounded_rectangle((20, 16, counter_end, _HEADER - 4), radius=12, fill=ink.BLACK)
     draw_mine(pen, x=58, y=middle, reach=26, body=ink.WHITE, glint=ink.BLACK)
-    pen.text((counter_end - 14, middle), f"{view.counter:02}", ink.AMBER, font(54), "rm")
+    pen.text((counter_end - 14, middle), f"{view.counter:02}", ink.AMBER, font(54), anchor="rm")
 
     right = float(width - gap)
     if verdict := _verdict(view):
-        pen.text((right, middle), verdict, ink.AMBER, font(40), "rm")
+        pen.text((right, middle), verdict, ink.AMBER, font(40), anchor="rm")
         right -= pen.textlength(verdict, font(40)) + gap
     title = f"Board {view.board} · " + (f"turn {view.turn}" if view.turn else "new")
     if pen.textlength(title, font(34)) < right - counter_end - gap:
-        pen.text((right, middle), title, ink.MUTED, font(34), "rm")
+        pen.text((right, middle), title, ink.MUTED, font(34), anchor="rm")
     return image
 
 
@@ -173,6 +175,6 @@ def _footer(key: dict[str, Tile], layout: Layout) -> Image.Image:
     for caption, tile in key.items():
         image.paste(draw_tile(tile, _KEY_TILE), (x, 0))
         x += _KEY_TILE + gap
-        pen.text((x, _KEY_TILE // 2), caption, ink.WHITE, face, "lm")
+        pen.text((x, _KEY_TILE // 2), caption, ink.WHITE, face, anchor="lm")
         x += int(pen.textlength(caption, face)) + 2 * gap
     return image

@@ -118,7 +118,7 @@ class _Pen(NamedTuple):
 
     def text(self, text: str, colour: Colour, height: int) -> None:
         centre = 50 * self.unit
-        self.draw.text((centre, centre), text, colour, font(int(height * self.unit)), "mm")
+        self.draw.text((centre, centre), text, colour, font(int(height * self.unit)), anchor="mm")
 
     def cover(self, colour: Colour) -> None:
         self.polygon((0, 0, 100, 0, 0, 100), ink.COVER_LIGHT)

@@ -42,8 +42,8 @@ def tutorial_picture() -> Picture:
         x, y = layout.corner(Cell.named(name))
         sample = board.crop((x, y, x + layout.tile, y + layout.tile)).resize((_SAMPLE, _SAMPLE))
         image.paste(sample, (layout.margin, top))
-        pen.text((layout.margin + _INDENT, top + 28), what, ink.AMBER, font(38), "lm")
-        pen.text((layout.margin + _INDENT, top + 78), how, ink.WHITE, font(36), "lm")
+        pen.text((layout.margin + _INDENT, top + 28), what, ink.AMBER, font(38), anchor="lm")
+        pen.text((layout.margin + _INDENT, top + 78), how, ink.WHITE, font(36), anchor="lm")
         top += _LINE
     notes = " ".join(f"{what}, at {name}. {how}." for name, what, how in _NOTES)
     intro = "How to read a board. Rows are letters from the top, columns numbers from the left."

@@ -110,6 +110,7 @@ SHAPES = Table(NOTATION, [
 # fmt: on
 
 _END: Sense = frozenset({Kind.EDGE, Kind.END, Kind.STOP})
+_BREAKS = NOTATION.any_of("break")
 _JOINED = {Join.ALL: Kind.LIST, Join.EITHER: Kind.EITHER, Join.RANGE: Kind.RANGE}
 
 
@@ -135,9 +136,6 @@ def split(tokens: tuple[Sense, ...]) -> list[Phrase]:
     return phrases
 
 
-_BREAKS = NOTATION.any_of("break")
-
-
 def _as_word(sense: Sense) -> Sense:
     return sense if Kind.CELL in sense else sense | {Kind.WORD}
 
@@ -149,17 +147,18 @@ def _add_edge(phrases: list[Phrase], sense: Sense) -> None:
 
 
 def _gather(senses: list[Sense]) -> list[Phrase]:
-    """With each list of cells, and the words that join it, as one phrase."""
+    """Merge each list of cells, with the words that join it, into one phrase."""
     joins = JOINS.over(senses)
     phrases: list[Phrase] = []
     latest = 0  # the phrase with the last cell
     for at, sense in enumerate(senses):
+        place = at - 1  # the first sense is an edge, which is no token
         if Kind.CELL not in sense:
             phrases.append(Phrase(sense))
         elif kind := _JOINED.get(joins.outcome_at(at) or Join.APART):
             so_far = phrases[latest]
-            phrases[latest:] = [Phrase(so_far.sense | {Kind.LIST, kind}, (*so_far.places, at - 1))]
+            phrases[latest:] = [Phrase(so_far.sense | {Kind.LIST, kind}, (*so_far.places, place))]
         else:
             latest = len(phrases)
-            phrases.append(Phrase(sense, (at - 1,)))
+            phrases.append(Phrase(sense, (place,)))
     return phrases

@@ -127,8 +127,9 @@ REQUESTS: Table[Command | None] = Table(_NOTATION, [
 # fmt: on
 
 _COMMANDS = {
-    phrase: Command(" ".join(sense).replace("_", " "))
+    phrase: Command(kind.replace("_", " "))
     for phrase, sense in senses_of(merged("commands")).items()
+    for kind in sense
 }
 _SENSES = senses_of(merged("requests"))
 _LEXICON = Lexicon(_SENSES)
@@ -147,7 +148,7 @@ _TELLTALES |= {*_TYPOS, *(max(phrase, key=len) for phrase in _COMMANDS)}
 
 
 def request_in(text: str) -> Request:
-    """Of normalised text."""
+    """The request that normalised text makes."""
     return request_and_tags(lex(text))[0]
 
 
@@ -158,7 +159,9 @@ def request_and_tags(lexemes: list[Lexeme]) -> tuple[Request, bool | None]:
         return _NO_REQUEST
     words = [_TYPOS.get(word, word) for word in words if word not in _JOINING_SIGNS]
     if command := _command(words):
-        return Request(command, command is STOP, command is START), _TAGS.get(command)
+        return Request(command, opts_out=command is STOP, opts_in=command is START), _TAGS.get(
+            command
+        )
 
     tags, senses = None, [_EDGE]
     for clause in _clauses(words):
@@ -172,7 +175,10 @@ def request_and_tags(lexemes: list[Lexeme]) -> tuple[Request, bool | None]:
     command = wishes[-1] if wishes else next(iter(asked), None)
     # A command uses its reply up, so one that also plays is none. Nor is a stop in a sentence.
     alone = command not in (None, STOP) and _PLAYING.isdisjoint(chain(*tokenise(lexemes).senses))
-    return Request(command if alone else None, command is STOP, command is START), tags
+    request = Request(
+        command if alone else None, opts_out=command is STOP, opts_in=command is START
+    )
+    return request, tags
 
 
 def _command(words: list[str]) -> Command | None:
@@ -190,8 +196,10 @@ def _clauses(words: list[str]) -> list[list[str]]:
     clauses = [list(run) for at_edge, run in groupby(words, is_edge) if not at_edge]
     joined: list[list[str]] = []
     for single, group in groupby(clauses, lambda clause: len(clause) == 1):
-        run = list(group)
-        joined += [[word for (word,) in run]] if single else run  # "STOP. TAGGING. ME."
+        if single:  # "STOP. TAGGING. ME." is one clause
+            joined.append(list(chain.from_iterable(group)))
+        else:
+            joined.extend(group)
     return joined
 
 

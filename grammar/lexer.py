@@ -71,7 +71,7 @@ class Lexeme(NamedTuple):
 
 
 def normalise(text: str) -> str:
-    """With plain letters, digits and punctuation in place of their fancy forms."""
+    """Replace fancy letters, digits and punctuation with plain ones."""
     text = text.replace("`", "'")
     if text.isascii():
         return text
@@ -87,14 +87,17 @@ def _plainly(run: str) -> str:
 
 @lru_cache(maxsize=4096)
 def unstretched(word: str) -> str:
-    """With "flaaaag" as "flag"."""
+    """Collapse a stretched letter, so that "flaaaag" becomes "flag"."""
     return _STRETCHED.sub(r"\1", word)
 
 
 def lex(text: str) -> list[Lexeme]:
-    """Of normalised text. Handles, links, times, key chords and smileys are dropped."""
-    found = _LEXEME.findall(text)
-    return [_lexeme(word or other, not space) for space, word, _, other in found if word or other]
+    """Cut normalised text into lexemes, dropping handles, links, times, key chords and smileys."""
+    lexemes = []
+    for match in _LEXEME.finditer(text):
+        if typed := match["usual"] or match["text"]:
+            lexemes.append(_lexeme(typed, glued=not match["space"]))
+    return lexemes
 
 
 @lru_cache(maxsize=4096)  # a crowd's words are few, however its sentences differ

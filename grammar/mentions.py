@@ -51,14 +51,15 @@ def mentions_in(tokens: tuple[Sense, ...]) -> tuple[Mention, ...]:
             continue
         is_range = Kind.RANGE in phrase.sense
         mention = Mention(phrase.places, rule.outcome, rule.name, is_range, frozenset(edges))
-        if phrase.places or topic is None or rule.outcome.role is Role.ABSTAINED:
-            if phrase.places and _takes_over(mention, None if topic is None else mentions[topic]):
+        if phrase.places:
+            if _takes_over(mention, None if topic is None else mentions[topic]):
                 topic = len(mentions)
-        else:
+        elif topic is not None and rule.outcome.role is not Role.ABSTAINED:
             mention = _revise(mentions, topic, mention)
             topic = len(mentions)
         mentions.append(mention)
-        context = context if topic is None else _context(mentions[topic].verdict)
+        if topic is not None:
+            context = _context(mentions[topic].verdict)
         edges = set()
     return tuple(mentions)
 

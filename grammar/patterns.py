@@ -76,11 +76,15 @@ class _Pattern:
         before, focus, after = (
             [notation.step(step) for step in part.split()] for part in re.split(r"[][]", written)
         )
-        (self.focus,), self._before, self._after = focus, before[::-1], after
+        self.focus = focus[0]
+        self._before = list(reversed(before))  # matched outwards from the focus
+        self._after = after
         needs = [kinds for step in (*focus, *before, *after) if step.least for kinds in step.needs]
-        # A reply must have a kind from each of these, or the pattern need not be tried.
-        telling = sorted((kinds for kinds in needs if kinds.isdisjoint(_EVERYWHERE)), key=len)
-        self.key, *self.needs = telling or [frozenset({Kind.EDGE})]
+        self._telling = sorted((kinds for kinds in needs if kinds.isdisjoint(_EVERYWHERE)), key=len)
+
+    def could_fit(self, present: Sense) -> bool:
+        """Whether a reply with these kinds has all that the pattern needs, in any order."""
+        return not any(map(present.isdisjoint, self._telling))
 
     def fits(self, senses: Sequence[Sense], at: int) -> bool:
         return (
@@ -113,8 +117,7 @@ class Table(Generic[Outcome]):
 
     def over(self, senses: Sequence[Sense]) -> Search[Outcome]:
         present = frozenset().union(*senses)
-        lacks = present.isdisjoint
-        rows = [r for r in self.rows if not (lacks(r[1].key) or any(map(lacks, r[1].needs)))]
+        rows = [(rule, pattern) for rule, pattern in self.rows if pattern.could_fit(present)]
         return Search(senses, rows)
 
 

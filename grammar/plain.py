@@ -13,36 +13,43 @@ from grammar.spelling import Speller, named_cell
 from grammar.vocabulary import ENGLISH, PUNCTUATION, Lexicon, merged, senses_of
 from position import Cell
 
-# An outline is a reply's parts, each followed by a space. `[plain]` in en.toml has their words.
-_CELLS = "cell (?:(?:comma )?(?:and )?cell )*+"
-_SUBJECTS = "cell (?:(?:(?:comma )?cell ){0,9}(?:comma )?and cell )?"
-_JOINT = "(?:stop|pause|line|comma|and|then|rethink) "
+# A reply is matched as its outline: the name of each part, followed by a space. So
+# "flag C3, then D4 please" is "flag cell comma then cell ". `[plain]` in en.toml has each part's
+# words. These are regular expressions and not rules, since a form must cover the whole reply.
+_CELLS = "cell (?:(?:comma )?(?:and )?cell )*+"  # "C3", "C3 C4", "C3, C4 and C5"
+_SUBJECTS = "cell (?:(?:(?:comma )?cell ){0,9}(?:comma )?and cell )?"  # a list must end in "and"
+_JOINT = "(?:stop|pause|line|comma|and|then|rethink) "  # what may stand between two forms
 _VERB = "(?:open|flag|unflag|check|uncheck) cell "
 _FORMS = [
     (re.compile(f"(?:{form})(?={_JOINT}|instead_of|$)"), verdict)
     for form, verdict in (
-        (f"(?:flag|mine_at) {_CELLS}|cell (?:flag|mined) |{_SUBJECTS}are_mines ", FLAG),
+        (f"(?:flag|mine_at) {_CELLS}", FLAG),  # "flag C3", "mine at C3"
+        ("cell (?:flag|mined) ", FLAG),  # "C3 🚩", "C3 is a mine"
+        (f"{_SUBJECTS}are_mines ", FLAG),  # "C3 and C4 are mines"
         (f"unflag {_CELLS}", UNFLAG),
         (f"check {_CELLS}|cell check ", CHECK),
         (f"uncheck {_CELLS}", UNCHECK),
         ("cancel cell ", CANCEL),
-        ("(?:avoid|instead_of) cell ", AVOIDED),
-        ("cell safe ", SAFE),
-        ("(?:open )*cell (?:chosen )?", MOVE),
+        ("(?:avoid|instead_of) cell ", AVOIDED),  # "not C3", "instead of C3"
+        ("cell safe ", SAFE),  # "D4 looks safe"
+        ("(?:open )*cell (?:chosen )?", MOVE),  # "D4", "let's try D4"
     )
 ]
 _JOINTS = re.compile(f"(?:{_JOINT})*")
 _RUN_ON = re.compile(f"({_VERB})(?={_VERB})")  # "flag B1 vote C2"
+_RETHINK_REACH = 99  # characters of outline; a bound keeps the search linear
 # These outlines fit the forms, but have a second reading.
 _AMBIGUOUS = re.compile(
     "cell (?:comma |and |pause )+cell (?:flag|check|mined|safe|chosen)"  # "D4, C3 🚩"
     "|cell (?:comma |pause )cell are_mines"  # "C3-C5 are mines"
-    "|(?:flag|check|mine).{0,99}rethink"  # "flag F1, oops, F2"
+    f"|(?:flag|check|mine).{{0,{_RETHINK_REACH}}}rethink"  # "flag F1, oops, F2"
     "|(?:stop|line|pause|flag|check|mined) (?:comma )?and cell (?!mined)"  # "flag F1. Also F2"
     "|(?:avoid|instead_of|cancel|mine_at) cell (?:comma |and )+cell "  # "cancel D4 and D5"
     "|(?:flag|check) cell pause cell"  # "flag C3 - C5"
 )
-_ANSWER = re.compile(f"(?:{_JOINT})*(?:(?P<yes>(?:yes (?:{_JOINT})*)+)|(?:no (?:{_JOINT}|$)+)+)")
+_YES = f"(?:yes (?:{_JOINT})*)+"
+_NO = f"(?:no (?:{_JOINT}|$)+)+"  # with no joint after it, it denies the next word
+_ANSWER = re.compile(f"(?:{_JOINT})*(?:(?P<yes>{_YES})|{_NO})")
 _CLOSING = re.compile("(?:stop|line|query) (?:comma )?open cell (?:comma |stop |line )*$")
 _SENTENCE_ENDS = frozenset(".!?\n")
 _CLOSING_REACH = 12  # lexemes
@@ -57,8 +64,15 @@ class Plain(NamedTuple):
     agrees: bool | None
 
 
+class _Forms(NamedTuple):
+    """What an outline says, whichever cells it names."""
+
+    verdicts: list[Verdict]  # one for each cell
+    agrees: bool | None  # it starts with a yes or a no
+
+
 def read_plainly(lexemes: list[Lexeme]) -> Plain | None:
-    """None unless every word is listed, and the forms agree on one move."""
+    """Read a reply whose every word is listed, and whose forms agree on one move. Else None."""
     outline, cells = _outline(lexemes, give_up=True)
     if not (found := _forms_of(outline)):
         return None
@@ -66,7 +80,8 @@ def read_plainly(lexemes: list[Lexeme]) -> Plain | None:
     said = list(zip(cells, verdicts, strict=True))
     moves = {cell for cell, verdict in said if verdict in (MOVE, SAFE)}
     others = [cell for cell, verdict in said if verdict not in (MOVE, SAFE)]
-    if len(moves) > 1 or len({*moves, *others}) < len(moves) + len(others):
+    named_twice = len(set(others)) < len(others) or not moves.isdisjoint(others)
+    if len(moves) > 1 or named_twice:
         return None
     return Plain(moves.pop() if moves else None, said, agrees)
 
@@ -81,13 +96,14 @@ def closing_move(lexemes: list[Lexeme]) -> Cell | None:
 
 
 def opens_with_no(lexemes: list[Lexeme]) -> bool:
-    """As in "no, the other one: D5" and "no D5", but not "no idea, D5"."""
-    first, *rest = (lexeme.text for lexeme in lexemes[:2])
-    return Kind.NO in _LEXICON.senses.get((first,), ()) and not "".join(rest).isalpha()
+    """Whether it starts as "no, the other one: D5" and "no D5" do, but not "no idea, D5"."""
+    is_no = Kind.NO in _LEXICON.senses.get((lexemes[0].text,), ())
+    word_follows = len(lexemes) > 1 and lexemes[1].text.isalpha()
+    return is_no and not word_follows
 
 
 def _outline(lexemes: list[Lexeme], give_up: bool) -> tuple[str, list[Cell]]:
-    """The parts of a reply, less its pleasantries, and its cells."""
+    """A reply's outline and its cells. With `give_up`, both are empty if any word is unlisted."""
     words = [lexeme.text for lexeme in lexemes]
     outline, cells, speller = "", [], None
     at = 0
@@ -111,14 +127,15 @@ def _outline(lexemes: list[Lexeme], give_up: bool) -> tuple[str, list[Cell]]:
 
 @lru_cache(maxsize=64)
 def _part(sense: frozenset[str] | None) -> str:
+    """A phrase's name in an outline. One that is in several lists takes the first by alphabet."""
     if sense is None:
         return "unlisted "
     return "" if Kind.PLEASANTRY in sense else f"{min(sense)} "
 
 
 @lru_cache(maxsize=1024)
-def _forms_of(outline: str) -> tuple[list[Verdict], bool | None] | None:
-    """A verdict for each cell, and the yes or no; or None, if any part is not in a form."""
+def _forms_of(outline: str) -> _Forms | None:
+    """Match one form after another. None if any part is in no form, or the whole is ambiguous."""
     outline = _RUN_ON.sub(r"\1stop ", outline)
     answer = _ANSWER.match(outline)
     at = answer.end() if answer else 0
@@ -129,15 +146,18 @@ def _forms_of(outline: str) -> tuple[list[Verdict], bool | None] | None:
         verdict, at = form
         if verdict == MOVE and Kind.RETHINK in joints[0]:
             verdicts = [TALK if earlier == MOVE else earlier for earlier in verdicts]
-        verdicts += [verdict] * outline.count(Kind.CELL, joints.end(), at)
-    if not (verdicts or answer) or _AMBIGUOUS.search(outline) or Kind.RETHINK in outline[at:]:
+        verdicts += [verdict for part in outline[joints.end() : at].split() if part == Kind.CELL]
+    says_nothing = not verdicts and not answer
+    ends_in_a_rethink = Kind.RETHINK in outline[at:].split()
+    if says_nothing or ends_in_a_rethink or _AMBIGUOUS.search(outline):
         return None
-    if answer is None or (answer["yes"] and verdicts):
-        return verdicts, None
-    return verdicts, bool(answer["yes"])
+    if answer is None or (answer["yes"] and verdicts):  # in "yes, D4" the yes is mere cheer
+        return _Forms(verdicts, agrees=None)
+    return _Forms(verdicts, agrees=bool(answer["yes"]))
 
 
 def _form_at(outline: str, at: int) -> tuple[Verdict, int] | None:
+    """The verdict of the first form that starts here, and where it ends."""
     for form, verdict in _FORMS:
         if match := form.match(outline, at):
             return verdict, match.end()

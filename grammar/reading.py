@@ -27,7 +27,8 @@ from grammar.spelling import named_cell
 from grammar.tokens import Tokens, tokenise
 from position import Cell
 
-PLAIN_FORM, CLOSING_MOVE = "a plain form", "a closing move"  # in place of a rule's name
+PLAIN_FORM = "a plain form"  # in place of a rule's name
+CLOSING_MOVE = "a closing move"  # in place of a rule's name
 _RULES_OUT = (Role.FLAG, Role.CANCEL, Role.AVOIDED, Role.CHECK)
 _UNDOES = {Role.UNFLAG: Role.FLAG, Role.UNCHECK: Role.CHECK}
 
@@ -84,6 +85,7 @@ class _Choice(NamedTuple):
 
 
 def read(text: str, rows: int, cols: int) -> Reading:
+    """Read a reply by the allow-list if it can be, as a command if it is one, or else by rule."""
     lexemes = lex(normalise(text))
     if plain := read_plainly(lexemes):
         said = [_Said(cell, verdict, PLAIN_FORM) for cell, verdict in plain.cells]
@@ -99,6 +101,8 @@ def read(text: str, rows: int, cols: int) -> Reading:
     said = [s for s in said if s.verdict != MENTIONED or _is_on_board(s.cell, rows, cols)]
     abstains = Role.ABSTAINED in unnamed
     move, doubted, closed = _Choice() if abstains else _move_in(said, lexemes)
+    if closed:
+        said[-1] = said[-1]._replace(rule=CLOSING_MOVE)
     reading = _deeds(move, said, rows, cols)
     candidates = tuple([cell for cell in doubted if _is_on_board(cell, rows, cols)])
     cited = said[0].cell if len(said) == 1 and said[0].verdict == EVIDENCE else None
@@ -122,11 +126,11 @@ def _is_on_board(cell: Cell, rows: int, cols: int) -> bool:
 
 
 def _move_in(said: list[_Said], lexemes: list[Lexeme]) -> _Choice:
+    """The reply's move. A closing "open" and a cell settles it, whatever came before."""
     if len(lexemes) == 1 and lexemes[0].text.startswith("#"):  # a hashtag, meant as a move
         tagged = named_cell(lexemes[0].text[1:])
         return _Choice(doubted=[tagged.cell] if tagged else [])
     if said and said[-1].verdict == MOVE and closing_move(lexemes) == said[-1].cell:
-        said[-1] = _Said(said[-1].cell, MOVE, CLOSING_MOVE)
         return _Choice(said[-1].cell, closed=True)
     return _choose(said)
 
@@ -162,21 +166,22 @@ def _spanned(cells: list[Cell]) -> list[Cell]:
 def _choose(said: list[_Said]) -> _Choice:
     """The plainest move that nothing later rules out."""
     standing: dict[Cell, Force] = {}
-    turns: set[str] = set()  # the kinds of the edges since the last move
-    for cell, (role, force), _, since in said:
-        turns |= since
+    edges: set[str] = set()  # the kinds of the edges since the last move
+    for one in said:
+        cell, role, force = one.cell, one.verdict.role, one.verdict.force
+        edges |= one.since
         if role in _RULES_OUT:
             standing.pop(cell, None)
         elif role is Role.MOVE:
-            if standing and cell not in standing and Kind.RETHINK in turns:
+            if standing and cell not in standing and Kind.RETHINK in edges:
                 if force is Force.MENTIONED:  # a correction, but not plainly to this cell
                     return _Choice(doubted=[*standing, cell])
-            if outranked := standing and _outranks(force, turns):
+            if outranked := _outranks(force, edges):
                 standing = {other: held for other, held in standing.items() if held > outranked}
             standing[cell] = max(force, standing.get(cell, force))
-            turns = set()
+            edges = set()
     if not standing:
-        return _Choice(doubted=[*{s.cell: None for s in said if s.verdict == UNCLEAR}])
+        return _Choice(doubted=list(dict.fromkeys(s.cell for s in said if s.verdict == UNCLEAR)))
     plainest = max(standing.values())
     best = [cell for cell, force in standing.items() if force is plainest]
     if len(best) > 1:
@@ -185,22 +190,22 @@ def _choose(said: list[_Said]) -> _Choice:
     return _Choice(None if flagged and plainest is Force.MENTIONED else best[0])
 
 
-def _outranks(force: Force, turns: set[str]) -> Force | None:
+def _outranks(force: Force, edges: set[str]) -> Force | None:
     """The plainest earlier move that a new one replaces. A conclusion beats its premises."""
-    if Kind.RETHINK in turns and force > Force.MENTIONED:
+    if Kind.RETHINK in edges and force > Force.MENTIONED:
         return Force.ORDERED
-    if Kind.BUT in turns:
+    if Kind.BUT in edges:
         return Force.ORDERED if force >= Force.BARE else force
-    return min(force, Force.CALLED_SAFE) if Kind.SO in turns else None
+    return min(force, Force.CALLED_SAFE) if Kind.SO in edges else None
 
 
 def _deeds(move: Cell | None, said: list[_Said], rows: int, cols: int) -> Reading:
     """The move and the marks, each in order. A later unflag undoes an earlier flag."""
     done: dict[Role, dict[Cell, None]] = defaultdict(dict)
     astray = {} if move is None or _is_on_board(move, rows, cols) else {move: None}
-    for cell, verdict, _, _ in said:
-        role = verdict.role
-        if role not in DEEDS and verdict != AVOIDED:
+    for one in said:
+        cell, role = one.cell, one.verdict.role
+        if role not in DEEDS and one.verdict != AVOIDED:
             continue
         if not _is_on_board(cell, rows, cols):
             if role in (Role.FLAG, Role.CHECK):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 from string import ascii_lowercase
 from typing import NamedTuple
@@ -15,14 +16,16 @@ from position import Cell
 _LETTER_FIRST = re.compile(r"([a-z])(\d{1,2})", re.ASCII)
 _DIGIT_FIRST = re.compile(r"(\d{1,2})([a-z])", re.ASCII)
 _NUMBER = re.compile(r"\d{1,2}", re.ASCII)
-_ORDINAL = re.compile(r"(\d{1,2})[a-z]{2}", re.ASCII)
+_ORDINAL = re.compile(r"(\d{1,2})([a-z]+)", re.ASCII)
 _SEPARATORS = frozenset("-—.,:/_·(")
 _LOOSE_SEPARATORS = frozenset(".(—")  # with a space, these more often part two thoughts
 _LABEL_MARKS = frozenset(":=.#")
+_DASH = frozenset("-")
 _MOST_LINKS = 4  # between a row and its column
-_TWENTY, _TEN = 20, 10
+_TWENTY = 20
+_UNITS = range(1, 10)
 _NOTHING = Lexeme("", "", glued=False)
-_LOOK_AHEAD = 12
+_PADDING = [_NOTHING] * 12  # further than any spelling looks ahead, so none need check bounds
 _SHAKY = frozenset({Kind.CELL, Kind.SHAKY})
 _SLANG = frozenset(entries(BASE["cells"]["slang"]))
 _CODES = re.compile(BASE["cells"]["codes"])
@@ -55,18 +58,24 @@ def named_cell(typed: str) -> Spelt | None:
 
 
 def _spelt(letter: str, number: int, length: int, slang: bool = False) -> Spelt:
-    kinds = {Kind.CELL: True, Kind.SLANG: slang, Kind.CODE: _CODES.fullmatch(f"{letter}{number}")}
-    return Spelt(cell_of(letter, number), length, frozenset(k for k in kinds if kinds[k]))
+    kinds = {Kind.CELL}
+    if slang:
+        kinds.add(Kind.SLANG)
+    if _CODES.fullmatch(f"{letter}{number}"):
+        kinds.add(Kind.CODE)
+    return Spelt(cell_of(letter, number), length, frozenset(kinds))
 
 
 class Speller:
+    """Finds the cells in one reply. `at` and `end` are places among its lexemes."""
+
     def __init__(self, lexemes: list[Lexeme], language: Language) -> None:
-        self._lexemes = [*lexemes, *[_NOTHING] * _LOOK_AHEAD]
+        self._lexemes = lexemes + _PADDING
         self._words = [lexeme.text for lexeme in self._lexemes]
         self._language = language
 
     def cell_at(self, at: int, commanded: bool) -> Spelt | None:
-        """`commanded` says that a verb such as "open" comes just before."""
+        """The cell that starts here, if any. It is `commanded` after a verb such as "open"."""
         word, language = self._words[at], self._language
         if not word.isalpha() and (spelt := named_cell(self._lexemes[at].typed)):
             return spelt
@@ -82,33 +91,41 @@ class Speller:
 
     def _ordinal(self, word: str) -> int | None:
         match = _ORDINAL.fullmatch(word)
-        return int(match[1]) if match else self._language.ordinals.get(word)
+        if match and match[2] in self._language.ordinal_endings:
+            return int(match[1])
+        return self._language.ordinals.get(word)
+
+    def _past(self, at: int, marks: Collection[str]) -> int:
+        """This place, or the next if one of these marks stands here."""
+        return at + 1 if self._words[at] in marks else at
 
     def _ends_phrase(self, at: int) -> bool:
+        """Whether punctuation, the reply's end or a word such as "please" stands here."""
         word = self._words[at]
         return not word[:1].isalnum() or word in self._language.closers
 
     def _number_then_letter(self, at: int) -> Spelt | None:
+        """Read "4D", "4-D" or "4 D". These are shaky, since most such pairs are measures."""
         word = self._words[at]
         if match := _DIGIT_FIRST.fullmatch(word):
             measures = self._lexemes[at].typed[-1] in self._language.units  # "two 1s"
             return None if measures else Spelt(cell_of(match[2], match[1]), 1, _SHAKY)
-        dashed = self._words[at + 1] == "-"
-        letter = self._lexemes[at + 1 + dashed]
-        if not (
-            _NUMBER.fullmatch(word) and len(letter.text) == 1 and letter.text in ascii_lowercase
-        ):
+        letter_at = self._past(at + 1, _DASH)
+        letter, end = self._lexemes[letter_at], letter_at + 1
+        is_letter = len(letter.text) == 1 and letter.text in ascii_lowercase
+        if not (is_letter and _NUMBER.fullmatch(word)):
             return None
-        if dashed or (
-            self._ends_phrase(at + 2) and letter.typed not in self._language.word_letters
-        ):
-            return Spelt(cell_of(letter.text, word), 2 + dashed, _SHAKY)
+        dashed = self._words[at + 1] in _DASH
+        stands_alone = self._ends_phrase(end) and letter.typed not in self._language.word_letters
+        if dashed or stands_alone:
+            return Spelt(cell_of(letter.text, word), end - at, _SHAKY)
         return None
 
     def _letter_then_number(self, at: int, commanded: bool) -> Spelt | None:
+        """Read "D 4", "d-4" or "delta four"."""
         words, language = self._words, self._language
         parted = words[at + 1] in _SEPARATORS
-        number, end = self._long_number(at + 1 + parted)
+        number, end = self._long_number(self._past(at + 1, _SEPARATORS))
         if number is None or words[end] in language.units:
             return None
         if words[end] == "-" and self._number(words[end + 1]):  # "a 1-2-1"
@@ -133,13 +150,14 @@ class Speller:
         """The number that starts here, which may be "twenty-one", and where it ends."""
         number = self._number(self._words[at])
         if number == _TWENTY and self._words[at].isalpha():
-            last = at + 1 + (self._words[at + 1] == "-")
-            if (units := self._language.numbers.get(self._words[last], _TEN)) < _TEN:
+            last = self._past(at + 1, _DASH)
+            units = self._language.numbers.get(self._words[last])
+            if units is not None and units in _UNITS:
                 return number + units, last + 1
         return number, at + 1
 
     def _row_and_column(self, at: int) -> Spelt | None:
-        """As in "row D, column 4", "4th column of row D", "row D 4" and "D column 4"."""
+        """Read "row D, column 4", "4th column of row D", "row D 4" and "D column 4"."""
         if not (first := self._half(at, leads=True)):
             return None
         start = first.end
@@ -158,18 +176,20 @@ class Speller:
         return None
 
     def _links(self, at: int) -> bool:
+        """Whether this may stand between a row and its column, as a comma or "of" may."""
         return self._words[at] in _SEPARATORS or self._words[at] in self._language.links
 
     def _half(self, at: int, leads: bool) -> _Half | None:
+        """The row or column that is named here. It `leads` if it is the first of the two."""
         word, following, language = self._words[at], self._words[at + 1], self._language
         if word in language.axes:
-            value = at + 1 + (following in _LABEL_MARKS)
-            return _Half(word in language.rows, self._words[value], value + 1)
+            value = self._past(at + 1, _LABEL_MARKS)
+            return _Half(is_row=word in language.rows, value=self._words[value], end=value + 1)
         lettered = word in language.letters and self._lexemes[at].typed not in language.word_letters
         if following in language.axes and (lettered or self._ordinal(word) or not leads):
             if leads and lettered and self._number(self._words[at + 2]):  # "D column 4"
-                return _Half(True, word, at + 1)
-            return _Half(following in language.rows, word, at + 2)
+                return _Half(is_row=True, value=word, end=at + 1)
+            return _Half(is_row=following in language.rows, value=word, end=at + 2)
         if not leads and self._number(word) and self._ends_phrase(at + 1):
-            return _Half(False, word, at + 1)
+            return _Half(is_row=False, value=word, end=at + 1)
         return None

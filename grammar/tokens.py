@@ -18,6 +18,7 @@ _GIVEAWAYS = [
 _TYPOS = typos_of(BASE["typos"])
 _TYPO_REACH = 4  # lexemes between a slip and the cell that shows it to be one
 _SHORTEST_STEM = 3
+_COMPOUND_LENGTH = 3  # a cell, a dash and a word
 _COMMANDS = frozenset(BASE["cells"]["commands"].split())
 _UNKNOWN = frozenset({Kind.UNKNOWN})
 
@@ -28,7 +29,7 @@ class Tokens(NamedTuple):
 
 
 def tokenise(lexemes: list[Lexeme]) -> Tokens:
-    """Signs with no meaning here, such as most emoji, are dropped."""
+    """Give each word its kinds, and find the cells. Signs with no meaning here are dropped."""
     words = [lexeme.text for lexeme in lexemes]
     language = language_of(words)
     if not _TYPOS.keys().isdisjoint(words):
@@ -43,7 +44,7 @@ def tokenise(lexemes: list[Lexeme]) -> Tokens:
         spelt = speller.cell_at(at, commanded)
         if spelt and not commanded and _starts_compound(lexemes, at, language):
             senses.append(_UNKNOWN)
-            length = 3
+            length = _COMPOUND_LENGTH
         elif spelt:
             cells[len(senses)], length = spelt.cell, spelt.length
             namesake = not _giveaways(spelt.cell).isdisjoint(vocabulary)
@@ -52,7 +53,9 @@ def tokenise(lexemes: list[Lexeme]) -> Tokens:
             known, length = language.lexicon.longest(words, at)
             sense = _sense(words[at], lexeme.glued, known, language)
             # In a script without spaces, a run of unknown letters is one word.
-            if sense and not (lexeme.glued and sense == _UNKNOWN and senses[-1:] == [sense]):
+            after_unknown = bool(senses) and senses[-1] == _UNKNOWN
+            same_word = lexeme.glued and sense == _UNKNOWN and after_unknown
+            if sense and not same_word:
                 senses.append(sense)
         at += length
     return Tokens(tuple(senses), cells)
@@ -66,7 +69,7 @@ def _giveaways(cell: Cell) -> frozenset[str]:
 
 
 def _starts_compound(lexemes: list[Lexeme], at: int, language: Language) -> bool:
-    """As in "R2-D2" or "F1-style"; but "C3-mine" and "C3-C5 are mines" speak of cells."""
+    """Whether this is a name like "R2-D2" or "F1-style". "C3-mine" and "C3-C5" are not."""
     if at + 2 >= len(lexemes) or lexemes[at + 1].text != "-" or not named_cell(lexemes[at].text):
         return False
     dash, other, *rest = lexemes[at + 1 : at + 4]
@@ -85,7 +88,9 @@ def _sense(word: str, glued: bool, known: Sense | None, language: Language) -> S
         return frozenset({Kind.NUMBER}).union(known or ())
     if not any(letter.isalpha() for letter in word) or word[0] == "#":
         known = known or language.lexicon.senses.get((word[:2],))  # ".." stands for any run
-        return known and known | ({Kind.SIGN, Kind.GLUED} if glued else {Kind.SIGN})
+        if not known:
+            return None
+        return known | ({Kind.SIGN, Kind.GLUED} if glued else {Kind.SIGN})
     if known := known or language.lexicon.senses.get((unstretched(word),)):
         return known
     for ending, kinds in language.endings.items():

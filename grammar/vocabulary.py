@@ -50,8 +50,11 @@ def slips(word: str) -> set[str]:
     found = set()
     for at in range(1, len(word) + 1):
         head, tail = word[:at], word[at:]
-        found |= {head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]}
-        found |= {head + letter + rest for letter in ascii_lowercase for rest in (tail, tail[1:])}
+        dropped = head + tail[1:]
+        swapped = head + tail[1:2] + tail[:1] + tail[2:]
+        added = {head + letter + tail for letter in ascii_lowercase}
+        changed = {head + letter + tail[1:] for letter in ascii_lowercase}
+        found |= {dropped, swapped} | added | changed
     return found
 
 
@@ -91,11 +94,12 @@ def typos_of(table: Lists) -> dict[str, str]:
 
 
 class Language:
+    """The words of one file in `languages/`, with English mixed in."""
+
     def __init__(self, name: str, own: dict[str, Any]) -> None:
         if unknown := kinds_in(own["words"]) - KINDS:
             raise ValueError(f"{name}.toml has kinds that {_BASE}.toml lacks: {sorted(unknown)}")
         senses = senses_of(own["words"])
-        self.name = name
         self.lexicon = Lexicon(_BASE_SENSES, senses, PUNCTUATION)
         self.words: set[str] = {word for phrase in senses for word in phrase if word[-1].isalpha()}
         self.pairs = {phrase for phrase in senses if len(phrase) == 2 and phrase[0].isalpha()}
@@ -115,7 +119,7 @@ class Language:
 
         self.rows, self.columns, self.links = listed("rows"), listed("columns"), listed("links")
         self.units, self.closers = listed("units"), listed("closers")
-        self.word_letters = listed("word_letters")
+        self.word_letters, self.ordinal_endings = listed("word_letters"), listed("ordinal_endings")
         self.numbers, self.ordinals = counted("numbers"), counted("ordinals")
         self.letters = {word: word[0] for word in (*ascii_lowercase, *listed("letters"))}
         self.letters |= BASE["cells"]["letter_names"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import asdict, replace
+from itertools import takewhile
 
 from config import Settings
 from game import Board, Size, Status
@@ -11,14 +12,14 @@ from moving_in import scoring
 from moving_in.tables import Earlier, GameState, not_understood
 from play import ladder
 from play.rules import Rules
-from play.state import Assist, State
+from play.state import Assist, State, add_points
 from position import DIGITS, HIDDEN, MINE, Cell, shape_of
 
 _STATUSES = {"active": Status.PLAYING, "cleared": Status.WON, "exploded": Status.LOST}
 
 
 def convert(earlier: Earlier, old: GameState, settings: Settings) -> tuple[State, Rules]:
-    """`settings` are the earlier bot's, which its database does not hold."""
+    """Make our state and rules of its board. `settings` are its own, which its file lacks."""
     try:
         size = Size(old.rows, old.cols, old.mine_count)
     except ValueError as error:
@@ -33,12 +34,14 @@ def convert(earlier: Earlier, old: GameState, settings: Settings) -> tuple[State
 
 
 def _rules(earlier: Earlier, old: GameState, size: Size, settings: Settings) -> Rules:
-    """Those that it started under: classic mines, fixed spares and no caution."""
+    """The rules that its board started under: classic mines, fixed spares and no caution."""
     big = size not in settings.tiers and size in settings.big_boards
     if size in settings.tiers:
         tier = settings.tiers.index(size) + 1
+    elif big:
+        tier = scoring.whole_number(earlier, "massive_resume_tier") + 1  # it counts from zero
     else:
-        tier = scoring.whole_number(earlier, "massive_resume_tier") + 1 if big else 1
+        tier = 1
     survived_a_mine = old.status == "active" and bool(old.spent_mines)
     settings = settings.model_copy(update={"knockout": settings.knockout or survived_a_mine})
     rules = ladder.rules_for(ladder.NextBoard(tier, big), settings)
@@ -54,6 +57,7 @@ def _board(old: GameState) -> Board:
     opened = {Cell(row, col): number for row, col, number in old.revealed}
     for mine in old.mine_cells:  # a lost board lists the mine that ended it among them
         opened.pop(mine, None)
+    # Any digit marks a cell as open; `recompute_adjacency` then puts the true one there.
     symbols = dict.fromkeys(opened, DIGITS[0]) | dict.fromkeys(old.spent_mines, MINE)
     board = Board(
         rows=old.rows,
@@ -75,23 +79,24 @@ def _board(old: GameState) -> Board:
 
 def _add_moves(state: State, earlier: Earlier) -> None:
     if state.playing:
-        _, moves = scoring.split_off_live(earlier, earlier.moves)
-    else:
-        moves = [move for move in earlier.moves if move.game_id == state.number]
+        moves = scoring.live_rows(earlier, earlier.moves)
+    else:  # numbers repeat after a reset, so only the last run of its moves is this board's
+        newest_first = takewhile(lambda move: move.game_id == state.number, reversed(earlier.moves))
+        moves = list(reversed(list(newest_first)))
     called = {(move.turn_number, move.did) for move in moves if move.source == "crowd"}
     movers_by_turn = Counter(turn for turn, _ in called if turn <= state.turn)
     state.crowd_turns = len(movers_by_turn)
     state.busiest = max(movers_by_turn.values(), default=0)
     for move in moves:
         if move.did and move.points:
-            state.move_scores[move.did] = state.move_scores.pop(move.did, 0) + move.points
+            add_points(state.move_scores, move.did, move.points)
 
 
 def _add_marks(state: State, earlier: Earlier) -> None:
     """Standing bets, pennants, checks, and the flag points that wait for the board's end."""
     board = state.board
     hidden = set(board.position().hidden())
-    _, flags = scoring.split_off_live(earlier, earlier.flags)
+    flags = scoring.live_rows(earlier, earlier.flags)
     for flag in flags:
         stands = flag.correct is None and flag.withdrawn_turn is None
         if stands and flag.shown and flag.coord in hidden:
@@ -101,14 +106,14 @@ def _add_marks(state: State, earlier: Earlier) -> None:
             state.bets.setdefault(flag.did, {})[flag.coord] = placed
         elif flag.did and (points := scoring.bet_points(flag)):
             state.flag_scores[flag.did] = state.flag_scores.get(flag.did, 0) + points
-    _, checks = scoring.split_off_live(earlier, earlier.checks)
+    checks = scoring.live_rows(earlier, earlier.checks)
     board.checks = hidden.intersection(check.coord for check in checks)
-    _, assists = scoring.split_off_live(earlier, earlier.assists)
+    assists = scoring.live_rows(earlier, earlier.assists)
     state.assists = [Assist(row.did, row.coord, row.flag_coords) for row in assists if row.did]
 
 
 def _add_bench(state: State, earlier: Earlier, rules: Rules) -> None:
-    _, eliminations = scoring.split_off_live(earlier, earlier.eliminations)
+    eliminations = scoring.live_rows(earlier, earlier.eliminations)
     for out in eliminations:
         last = out.turn_number + rules.elimination_turns if rules.elimination_turns else None
         if out.did and rules.knockout and (last is None or last > state.turn):

@@ -26,17 +26,17 @@ _NOON = time(hour=12)
 
 
 def carry_over(earlier: Earlier, db: Database, settings: Settings, now: float) -> None:
-    """All of it, in one transaction."""
+    """Write the earlier bot's history into our database, in one transaction."""
     with db.transaction():
-        _points(earlier, db)
-        _days_and_handles(earlier, db, settings.leaderboard_tz)
-        _notices(earlier, db)
-        _followers(earlier, db)
+        _carry_points(earlier, db)
+        _carry_days_and_handles(earlier, db, settings.leaderboard_tz)
+        _carry_notices(earlier, db)
+        _carry_followers(earlier, db)
         if earlier.latest:
-            _latest_board(earlier, earlier.latest, db, settings)
-        _post_log(earlier, db)
-        _record(earlier, db)
-        _calendar(earlier, db, settings, now)
+            _carry_latest_board(earlier, earlier.latest, db, settings)
+        _carry_post_log(earlier, db)
+        _carry_record(earlier, db)
+        _carry_calendar(earlier, db, settings, now)
         if (did := account_of(earlier)) and settings.post_mode == "live":
             db.meta.account = {"did": did, "mode": settings.post_mode}
 
@@ -48,7 +48,7 @@ def account_of(earlier: Earlier) -> str | None:
     return next((address["did"] for address in addresses), None)
 
 
-def _points(earlier: Earlier, db: Database) -> None:
+def _carry_points(earlier: Earlier, db: Database) -> None:
     for serial, move in enumerate(earlier.moves):
         if move.did and move.points:
             db.award(_HISTORY, serial, move.did, "move", move.points, move.created_at, serial)
@@ -56,7 +56,7 @@ def _points(earlier: Earlier, db: Database) -> None:
         db.award(_HISTORY, serial, player, "flag", points, at, serial)
 
 
-def _days_and_handles(earlier: Earlier, db: Database, zone: str) -> None:
+def _carry_days_and_handles(earlier: Earlier, db: Database, zone: str) -> None:
     plays = [(move.created_at, move.did, move.caller) for move in earlier.moves if move.did]
     plays += [(flag.created_at, flag.did, flag.handle) for flag in earlier.flags if flag.did]
     plays.sort(key=lambda play: play[0])
@@ -66,7 +66,7 @@ def _days_and_handles(earlier: Earlier, db: Database, zone: str) -> None:
     db.note_handles(handles)
 
 
-def _notices(earlier: Earlier, db: Database) -> None:
+def _carry_notices(earlier: Earlier, db: Database) -> None:
     """Who has been welcomed, taught or congratulated, and who asked not to be tagged."""
     told = {(move.did, answers.WELCOME) for move in earlier.moves}
     told.update((row.did, answers.FIRST_FLAG) for row in earlier.flag_tutorials)
@@ -82,7 +82,7 @@ def _notices(earlier: Earlier, db: Database) -> None:
             db.update_player(person.did, no_tags=True)
 
 
-def _followers(earlier: Earlier, db: Database) -> None:
+def _carry_followers(earlier: Earlier, db: Database) -> None:
     at = 0.0
     for row in sorted(earlier.follower_counts, key=lambda row: row.created_at):
         if row.followers is not None:
@@ -90,7 +90,7 @@ def _followers(earlier: Earlier, db: Database) -> None:
             db.add_follower_count(at, row.followers, row.follows, row.posts)
 
 
-def _latest_board(earlier: Earlier, old: GameState, db: Database, settings: Settings) -> None:
+def _carry_latest_board(earlier: Earlier, old: GameState, db: Database, settings: Settings) -> None:
     """A board in play is posted again at once. After a finished one, the break runs on."""
     state, rules = board.convert(earlier, old, settings)
     wait = 0 if state.playing else settings.restart_delay_seconds
@@ -101,9 +101,11 @@ def _latest_board(earlier: Earlier, old: GameState, db: Database, settings: Sett
     if state.playing:
         db.meta.next_board = ladder.NextBoard(rules.tier)
     else:
-        db.meta.next_board = ladder.next_board(state, rules, len(settings.tiers), False)
+        db.meta.next_board = ladder.next_board(
+            state, rules, len(settings.tiers), big_board_due=False
+        )
 
-    _, live_moves = scoring.split_off_live(earlier, earlier.moves)
+    live_moves = scoring.live_rows(earlier, earlier.moves)
     moves = {
         (move.turn_number, move.did): {
             "turn": move.turn_number,
@@ -140,14 +142,14 @@ def _latest_board(earlier: Earlier, old: GameState, db: Database, settings: Sett
         )
 
 
-def _post_log(earlier: Earlier, db: Database) -> None:
+def _carry_post_log(earlier: Earlier, db: Database) -> None:
     """Posts from its dry runs have no true address, and are left behind."""
     for post in earlier.posts:
         if found := _POST_URI.fullmatch(post.uri):
             db.log_old_post(found["key"], post.created_at)
 
 
-def _record(earlier: Earlier, db: Database) -> None:
+def _carry_record(earlier: Earlier, db: Database) -> None:
     """A finished board that now has a row of ours is counted there."""
     endings = [ending.status for ending in earlier.game_history]
     db.meta.record_before = CrowdRecord(
@@ -156,7 +158,7 @@ def _record(earlier: Earlier, db: Database) -> None:
     )
 
 
-def _calendar(earlier: Earlier, db: Database, settings: Settings, now: float) -> None:
+def _carry_calendar(earlier: Earlier, db: Database, settings: Settings, now: float) -> None:
     """When it last ran, last posted standings, and last dealt the big board."""
     last_ran = min(earlier.latest.updated_at, now) if earlier.latest else now
     db.meta.installed_at = last_ran  # what it had already read is not read again

@@ -56,7 +56,7 @@ def take_over(folder: Path, *, dry_run: bool) -> int:
 
 
 def _settings_for(translated: dict[str, str], where: str) -> Settings:
-    """Ours, under the earlier bot's. Our `.env` may be its own, so its names are let pass."""
+    """Our settings, overridden by the earlier bot's. Its names are let pass in a shared `.env`."""
     home = config.home()
     entries = {n: entry for n, entry in old_settings.read(home).items() if n in config.NAMES}
     entries.update(config.from_environment(os.environ))
@@ -67,8 +67,9 @@ def _settings_for(translated: dict[str, str], where: str) -> Settings:
 
 
 def _source_in(folder: Path, old: dict[str, Entry]) -> Path:
+    """The database that its `.env` names; or, as in a folder that has been moved, the usual one."""
     named = old["DB_PATH"].value if "DB_PATH" in old else ""
-    for name in (guards.DATABASE_NAME, named):
+    for name in (named, guards.DATABASE_NAME):
         if (path := folder / Path(name).expanduser()).is_file():
             return path
     raise Failure(f"there is no {guards.DATABASE_NAME} in {folder}. Name the earlier bot's folder")

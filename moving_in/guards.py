@@ -10,8 +10,10 @@ from xml.parsers.expat import ExpatError
 
 import psutil
 
-from db import Database, DatabaseError, EarlierDatabase
+from db import Database, DatabaseError
+from moving_in import signs
 from service.operator import Failure, launchd
+from store import foreign
 from store.connection import NoGame
 
 DATABASE_NAME = "minesweeper.db"
@@ -54,15 +56,14 @@ def has_game(database: Path, now: float) -> bool:
 
 def left_behind(database: Path, now: float) -> list[str]:
     """A warning, if setting up would replace the earlier bot's jobs and leave its players."""
-    try:
-        job = plistlib.loads(launchd.plist_path(launchd.BOT).read_bytes())
-        folder = Path(job["WorkingDirectory"])
+    plist = launchd.plist_path(launchd.BOT)
+    # There may be no such job, and any other fault here is reported elsewhere.
+    with suppress(OSError, ValueError, KeyError, ExpatError, DatabaseError):
+        job = plistlib.loads(plist.read_bytes())
         is_ours = launchd.WITHIN in job.get("EnvironmentVariables", {})
-        if not is_ours and not has_game(database, now):
-            has_game(folder / DATABASE_NAME, now)  # it raises if that is the earlier bot's
-    except EarlierDatabase as found:
-        if found.path != database:
-            return [f"{found}. To start afresh, delete {launchd.plist_path(launchd.BOT)}"]
-    except (OSError, ValueError, KeyError, ExpatError, DatabaseError):
-        pass  # there is no such job, or the fault is one that is reported elsewhere
+        if is_ours or has_game(database, now):
+            return []
+        its_database = Path(job["WorkingDirectory"], DATABASE_NAME)
+        if signs.is_its_database(foreign.table_names(its_database)):
+            return [f"{signs.about_database(its_database)}. To start afresh, delete {plist}"]
     return []

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
 from moving_in.tables import Earlier, Flag, OnBoard, not_understood
@@ -17,20 +17,24 @@ class Earned(NamedTuple):
     at: float
 
 
-def split_off_live(earlier: Earlier, rows: Iterable[_Row]) -> tuple[list[_Row], list[_Row]]:
-    """The rows of finished boards, and those of the board in play.
+def live_rows(earlier: Earlier, rows: Iterable[_Row]) -> list[_Row]:
+    """The rows that belong to the board in play."""
+    is_live = _live_test(earlier)
+    return [row for row in rows if is_live(row)]
 
-    A reset starts the numbers again, so a row from before the last ending is never the live one's.
-    """
+
+def finished_rows(earlier: Earlier, rows: Iterable[_Row]) -> list[_Row]:
+    """The rows that belong to any other board."""
+    is_live = _live_test(earlier)
+    return [row for row in rows if not is_live(row)]
+
+
+def _live_test(earlier: Earlier) -> Callable[[OnBoard], bool]:
+    """A reset starts the numbers again, so a row from before the last ending is never live."""
     latest = earlier.latest
     live_number = latest.game_id if latest and latest.status == "active" else None
     last_ending = max((ending.completed_at for ending in earlier.game_history), default=0)
-    finished: list[_Row] = []
-    live: list[_Row] = []
-    for row in rows:
-        is_live = row.game_id == live_number and row.created_at >= last_ending
-        (live if is_live else finished).append(row)
-    return finished, live
+    return lambda row: row.game_id == live_number and row.created_at >= last_ending
 
 
 def bet_points(flag: Flag) -> int:
@@ -44,8 +48,8 @@ def bet_points(flag: Flag) -> int:
 def finished_flag_points(earlier: Earlier) -> Iterator[Earned]:
     """Each player's flag score on each finished board, where it is above zero."""
     first_scored = whole_number(earlier, "flag_scoring_from")
-    flags, _ = split_off_live(earlier, earlier.flags)
-    assists, _ = split_off_live(earlier, earlier.assists)
+    flags = finished_rows(earlier, earlier.flags)
+    assists = finished_rows(earlier, earlier.assists)
     scores: Counter[tuple[int, str]] = Counter()
     last_flagged = {}
     for flag in flags:

@@ -73,7 +73,7 @@ def translate(old: Mapping[str, str]) -> Translation:
 
 
 def _is_on(old: Mapping[str, str], switch: str) -> bool:
-    """Its switches that these ask about are on unless set."""
+    """Whether one of its switches is on, as a blank or missing one is."""
     return (old.get(switch) or "1").lower() in _ON
 
 

@@ -12,7 +12,9 @@ from play.rules import Rules
 from play.state import Posted, State
 from play.verdicts import Act, Fate, Heard, Verdict, parts_of
 from position import HIDDEN, MINE, Cell
-from votes import Reading
+from votes import Reading, Role
+
+_MARKS = {Role.FLAG: Act.FLAG, Role.CHECK: Act.CHECK}
 
 
 class Ballots:
@@ -28,6 +30,9 @@ class Ballots:
         self._marker = Marker(state, rules)
         self._calls: dict[str, list[Verdict]] = {}  # those that called each standing move
         self._failed_moves: dict[str, Refusal] = {}
+        # An unsure move on a proven mine is not played. Until the close it must seem to stand, or
+        # what is said of its writer's next reply would tell of the cell's risk.
+        self._misread: dict[str, Verdict] = {}
         self._revived: dict[str, None] = {}  # players whose move stands again, in order
         for heard in self.heard:
             self._take(heard)
@@ -49,7 +54,7 @@ class Ballots:
         reply, reading = heard.reply, heard.reading
         player = reply.player
         answered = None if reply.turn is None else self._posts.get(reply.turn)
-        if answered and player in self.moves:
+        if answered and self._seeming_moves(player):
             if heard.withdrawn and self._would_displace(heard.withdrawn, player, answered):
                 self._revived[player] = None
             self._take_back(heard)
@@ -75,7 +80,7 @@ class Ballots:
         elif reading.unclear:
             self._doubt(heard)
         for cell in reading.off_board:
-            heard.verdicts.append(Verdict(Act.MOVE, cell, Cause.OFF_BOARD))
+            heard.verdicts.append(Verdict(_act_on(cell, reading), cell, Cause.OFF_BOARD))
             receipt.refusals.append(Refusal(Cause.OFF_BOARD, cell))
         if reading.marks:
             heard.verdicts += self._marker.apply(player, reading, receipt)
@@ -83,29 +88,31 @@ class Ballots:
     def _take_back(self, heard: Heard) -> None:
         """Drop the writer's standing move, if this reply cancels it or warns against it."""
         player, reading = heard.reply.player, heard.reading
-        move = self.moves[player]
-        if _cancels(reading, move):
-            heard.verdicts.append(Verdict(Act.CANCEL, move, Fate.COUNTS))
+        for move in self._seeming_moves(player):
+            if not (_cancels(reading, move) or _warns_against(reading, move)):
+                continue
             self._drop_move(player, Fate.WITHDRAWN)
-        elif _warns_against(reading, move):
-            self._drop_move(player, Fate.WITHDRAWN)
-            if reading.vote:
+            if _cancels(reading, move) or reading.vote:
                 heard.verdicts.append(Verdict(Act.CANCEL, move, Fate.COUNTS))
             else:  # less plain than "cancel", so its writer is told
                 self._refuse(heard, Verdict(Act.CANCEL, move, Cause.TAKEN_BACK))
-        elif reading.cancels:
+            return
+        if reading.cancels:
             heard.verdicts.append(Verdict(Act.CANCEL, reading.cancels[0], Fate.NO_EFFECT))
 
     def _move(self, heard: Heard, cell: Cell, answered: Posted) -> None:
         player = heard.reply.player
         repeated = self.moves.get(player) == cell
         cause = self._why_not(player, cell, answered)
-        if not (cause or heard.reading.sure or repeated):
-            if solver.analyse(self._live.position).risk(cell) == 1:
-                cause = Cause.MISREAD
         if cause:
             self._refuse(heard, Verdict(Act.MOVE, cell, cause))
             return
+        self._misread.pop(player, None)
+        if not (heard.reading.sure or repeated):
+            if solver.analyse(self._live.position).risk(cell) == 1:
+                self._misread[player] = Verdict(Act.MOVE, cell, Cause.MISREAD)
+                self._refuse(heard, self._misread[player])
+                return
         if not repeated:  # a repeated move keeps its place
             self._drop_move(player, Fate.REPLACED)
             self.moves[player], self.answered[player], self._calls[player] = cell, answered, []
@@ -118,7 +125,7 @@ class Ballots:
     def _doubt(self, heard: Heard) -> None:
         """Nerves about the writer's own move, and talk of cells that are open, ask for nothing."""
         player, reading = heard.reply.player, heard.reading
-        nerves = reading.offered is not None and reading.offered == self.moves.get(player)
+        nerves = reading.offered in self._seeming_moves(player)
         talk = reading.candidates and all(
             _why_not_on(self._live, player, cell) for cell in reading.candidates
         )
@@ -130,14 +137,26 @@ class Ballots:
         if refusal := verdict.refusal:
             self._failed_moves[heard.reply.player] = refusal
 
+    def _seeming_moves(self, player: str) -> list[Cell]:
+        """The player's misread move, if that is their latest, and their standing one."""
+        misread = self._misread.get(player)
+        cells = (misread.cell if misread else None, self.moves.get(player))
+        return [cell for cell in cells if cell]
+
     def _drop_move(self, player: str, fate: Fate | Cause) -> None:
+        misread = self._misread.pop(player, None)
+        if misread and fate is Fate.WITHDRAWN:
+            misread.fate = fate
+            self._failed_moves.pop(player, None)
         if self.moves.pop(player, None):
             self._revived.pop(player, None)
             for verdict in self._calls.pop(player):
                 verdict.fate = fate
 
     def _would_displace(self, reading: Reading, player: str, answered: Posted) -> bool:
-        move, other = self.moves[player], reading.vote
+        move, other = self.moves.get(player), reading.vote
+        if move is None:
+            return False
         replaces = other and other != move and not self._why_not(player, other, answered)
         return bool(replaces) or _cancels(reading, move) or _warns_against(reading, move)
 
@@ -145,6 +164,12 @@ class Ballots:
         """A move must be valid both now and on the post that it answered."""
         cause = _why_not_on(self._live, player, cell)
         return cause if cause or answered is self._live else _why_not_on(answered, player, cell)
+
+
+def _act_on(cell: Cell, reading: Reading) -> Act:
+    """What the reply wanted done with a cell that is off the board."""
+    marks = [_MARKS[role] for named, role in reading.roles if named == cell and role in _MARKS]
+    return marks[0] if marks else Act.MOVE
 
 
 def _cancels(reading: Reading, move: Cell) -> bool:

@@ -70,8 +70,11 @@ def scored(conduct: Conduct, needless: float, now: float, *, cautioning: bool) -
     """The record after one more call. Unless `cautioning`, the call is only counted."""
     calls, sound_calls, totals, cautions, cautioned_at, run_left = conduct
     sound = is_sound(needless)
+    calls += 1
+    if sound:
+        sound_calls += 1
     if not cautioning:
-        return conduct._replace(calls=calls + 1, sound_calls=sound_calls + sound)
+        return conduct._replace(calls=calls, sound_calls=sound_calls)
 
     totals = [limit.after(total, needless) for limit, total in zip(_LIMITS, totals, strict=False)]
     if any(total > limit.most for limit, total in zip(_LIMITS, totals, strict=False)):
@@ -84,4 +87,4 @@ def scored(conduct: Conduct, needless: float, now: float, *, cautioning: bool) -
         cautioned_at = now
         if sound:
             run_left -= 1
-    return Conduct(calls + 1, sound_calls + sound, totals, cautions, cautioned_at, run_left)
+    return Conduct(calls, sound_calls, totals, cautions, cautioned_at, run_left)

@@ -54,4 +54,13 @@ def count_turn(
         ballots.hold_back(player)
     votes = tally(ballots.moves)
     chooser, calls = voting.choose(state.board.position(), votes, rules)
-    return Count(marked, ballots.heard, ballots.receipts, held_back, records, votes, chooser, calls)
+    return Count(
+        marked=marked,
+        heard=ballots.heard,
+        receipts=ballots.receipts,
+        held_back=held_back,
+        conduct=records,
+        tally=votes,
+        chooser=chooser,
+        calls=calls,
+    )

@@ -12,9 +12,8 @@ LARGEST_SIDE = 16  # still legible on a phone
 
 # The steps widen because the calls of a larger crowd more often fall on the same mine.
 CROWDS_THAT_EARN_A_SPARE = (
-    *(SMALL_CROWD + 1, 15, 21, 27, 33, 42, 58, 75, 95, 120, 150, 180),
-    *(250, 350, 500, 750, 1000, 2000, 4000),
-)
+    9, 15, 21, 27, 33, 42, 58, 75, 95, 120, 150, 180, 250, 350, 500, 750, 1000, 2000, 4000,
+)  # fmt: skip
 
 _SIDE_GAINED_A_DOUBLING = 2
 _BIG_BOARD_SPARES_A_HAZARD = 0.65

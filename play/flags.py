@@ -8,7 +8,7 @@ from collections.abc import Iterable
 import solver
 from play.report import Cause, Play, Receipt
 from play.rules import Rules
-from play.state import Assist, Shift, State
+from play.state import Assist, Shift, State, add_points
 from play.verdicts import Act, Fate, Verdict
 from position import Cell, Position
 from votes import Reading
@@ -30,7 +30,7 @@ class Marker:
         for cell in reading.unflags:
             verdicts.append(Verdict(Act.UNFLAG, cell, self._unflag(player, cell, receipt)))
         for cell in reading.unchecks:
-            verdicts.append(Verdict(Act.UNCHECK, cell, self._uncheck(player, cell)))
+            verdicts.append(Verdict(Act.UNCHECK, cell, self._uncheck(player, cell, receipt)))
         for cell in reading.flags:
             verdict = Verdict(Act.FLAG, cell, self._flag(player, cell, receipt))
             verdicts.append(verdict)
@@ -86,12 +86,13 @@ class Marker:
         receipt.checks.append(cell)
         return Fate.COUNTS
 
-    def _uncheck(self, player: str, cell: Cell) -> Fate | Cause:
+    def _uncheck(self, player: str, cell: Cell, receipt: Receipt) -> Fate | Cause:
         if cell not in self._board.checks:
             return Fate.NO_EFFECT
         if not self._may_change(player):
             return Cause.TOO_MANY_MARKS
         self._board.checks.remove(cell)
+        receipt.checks = [checked for checked in receipt.checks if checked != cell]
         return Fate.COUNTS
 
     def _why_no_mark(self, cell: Cell) -> Cause:
@@ -148,4 +149,4 @@ def _settle_assists(state: State, mines: frozenset[Cell], rules: Rules) -> None:
 
 
 def _score(state: State, player: str, points: int) -> None:
-    state.flag_scores[player] = state.flag_scores.pop(player, 0) + points
+    add_points(state.flag_scores, player, points)

@@ -30,7 +30,7 @@ def hear(replies: Iterable[Reply], position: Position) -> list[Heard]:
             doubt = _spoken_of(reply, doubts.get(reply.player, []))
             if doubt and reading.agrees:
                 _confirm(doubt, one)
-            elif doubt:
+            elif doubt:  # a bare no withdraws the whole reply; with a cell, it leaves the marks
                 _withdraw(doubt, one)
         if _is_open_to_a_yes_or_no(one):
             doubts.setdefault(reply.player, []).append(one)
@@ -69,18 +69,31 @@ def _confirm(doubt: Heard, yes: Heard) -> None:
         return
     if asked.offered:
         yes.reading = yes.reading._replace(vote=asked.offered)
+        doubt.played_by = yes
     else:  # a yes to "D4 or D5?"
         yes.reading = yes.reading._replace(unclear=True, sure=False, candidates=asked.candidates)
 
 
 def _withdraw(doubt: Heard, no: Heard) -> None:
-    """A bare no withdraws the whole reply. With a cell, it leaves the marks standing."""
+    """Take back what the doubtful reply asked for, and any yes that made a move of it."""
     asked = doubt.reading
-    if no.reading.vote:
-        doubt.withdrawn = Reading(vote=asked.vote, unclear=asked.unclear, offered=asked.offered)
-        doubt.reading = asked._replace(vote=None, unclear=False)
-    else:
-        doubt.withdrawn, doubt.reading = asked, Reading()
-    if taken_back := parts_of(doubt.withdrawn, Fate.WITHDRAWN):
-        doubt.verdicts += taken_back
+    taken_back = _take_back(doubt, marks_too=not no.reading.vote)
+    if doubt.played_by:
+        taken_back += _take_back(doubt.played_by, marks_too=False)
+    if taken_back:
         no.verdicts.append(Verdict(Act.NO, asked.vote, Fate.COUNTS))
+
+
+def _take_back(heard: Heard, *, marks_too: bool) -> list[Verdict]:
+    """Empty the reading of its move, or of everything, and return the verdicts on what went."""
+    asked = heard.reading
+    if marks_too:
+        taken, heard.reading = asked, Reading()
+    else:
+        taken = Reading(vote=asked.vote, unclear=asked.unclear, offered=asked.offered)
+        heard.reading = asked._replace(vote=None, unclear=False)
+    if heard.withdrawn is None:  # a second no finds the move gone, and must not forget it
+        heard.withdrawn = taken
+    verdicts = parts_of(taken, Fate.WITHDRAWN)
+    heard.verdicts += verdicts
+    return verdicts

@@ -40,7 +40,7 @@ class State:
     no_guess: bool = False
     bets: dict[str, dict[Cell, int]] = field(default_factory=dict)  # standing, with the turn placed
     assists: list[Assist] = field(default_factory=list)  # paid when the board ends
-    # A score moves to the end when it changes, so of equals the first was reached first.
+    # Changed through `add_points`, which keeps them in the order reached.
     flag_scores: dict[str, int] = field(default_factory=dict)  # settled so far, not yet floored
     move_scores: dict[str, int] = field(default_factory=dict)
     benched: dict[str, int | None] = field(default_factory=dict)  # last turn out; None is for good
@@ -78,3 +78,8 @@ class State:
             move_scores=dict(self.move_scores),
             benched=dict(self.benched),
         )
+
+
+def add_points(scores: dict[str, int], player: str, points: int) -> None:
+    """Add to a score and move it to the end, so that of equals the first was reached first."""
+    scores[player] = scores.pop(player, 0) + points

@@ -16,7 +16,7 @@ from play.count import count_turn
 from play.modes import mode_of
 from play.report import Chooser, Play, Reply, Report
 from play.rules import Rules
-from play.state import State
+from play.state import State, add_points
 from position import HIDDEN, Cell, Position
 from votes import Call
 
@@ -46,7 +46,7 @@ def open_board(number: int, rules: Rules, rng: Random, now: float) -> Outcome:
     if _moves_mines(rules, behaved):  # the proof was of the layout as it was dealt
         state.no_guess = False
     blank = Position(rules.rows, rules.cols, rules.mines, HIDDEN * (rules.rows * rules.cols))
-    opening = Play(dealt.opening, (), 0.0, len(uncovered))
+    opening = Play(dealt.opening, players=(), risk=0.0, uncovered=len(uncovered))
     report = _report(state, rules, blank, Chooser.OPENING, [opening])
     report.fault = behaved.fault
     return Outcome(state, report, [], now)
@@ -85,7 +85,8 @@ def plan_turn(
     report.receipts = count.receipts
     report.spares_gained = report.spares - spares_before
     report.changed, report.fault = behaved.changed, behaved.fault
-    state.crowd_turns += report.by_crowd
+    if report.by_crowd:
+        state.crowd_turns += 1
     for award in awards:
         report.receipts[award.player].points = award.points
     if not state.playing:
@@ -112,7 +113,7 @@ def _open_cells(
     for call in calls:
         risk = analysis.risk(call.cell)
         if not board.is_hidden(call.cell):  # an earlier move's flood reached it
-            plays.append(Play(call.cell, call.backers, risk, 0))
+            plays.append(Play(call.cell, call.backers, risk, uncovered=0))
         elif state.playing:
             opened = board.open(call.cell, spares=spares)
             plays.append(Play(call.cell, call.backers, risk, len(opened), mine=not opened))
@@ -133,7 +134,7 @@ def _pay_movers(state: State, calls: list[Call], plays: list[Play], rules: Rules
             points = cells * rules.cell_points
             if rules.move_cap:
                 points = min(points, rules.move_cap)
-            state.move_scores[player] = state.move_scores.pop(player, 0) + points
+            add_points(state.move_scores, player, points)
             awards.append(Award(player, "move", points))
     return awards
 

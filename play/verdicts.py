@@ -58,6 +58,7 @@ class Heard:
     reading: Reading
     withdrawn: Reading | None = None  # what it asked for, before a no or its deletion
     verdicts: list[Verdict] = field(default_factory=list)
+    played_by: Heard | None = None  # the yes that took the cell offered for this unclear reply
 
 
 def parts_of(reading: Reading, fate: Fate | Cause) -> list[Verdict]:

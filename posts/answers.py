@@ -173,7 +173,7 @@ def _notices(
     """What the player has yet to be told, besides their result. Each part has a key."""
     receipt = report.receipts[player]
     untold = [r for r in receipt.refusals if refusals.notice_of(r, report.turn) not in told]
-    parts = refusals.explain(untold, rules, report.turn)
+    parts = refusals.explain(untold, rules, report.turn, playing=report.playing)
     if not (receipt.move or receipt.flags or receipt.checks or receipt.unbet_flags):
         return parts
     if rung := progress.rung_reached.get(player):

@@ -34,8 +34,9 @@ def load(path: Path, added: Iterable[str] = ()) -> tuple[list[Hashtag], list[str
         if fields := _FIELD.findall(_COMMENT.sub("", line.strip())):
             try:
                 hashtag = _parse(fields)
-                if pool.setdefault(hashtag.tag.casefold(), hashtag) is not hashtag:
+                if hashtag.tag.casefold() in pool:
                     raise ValueError(f"{hashtag.tag} is already listed")
+                pool[hashtag.tag.casefold()] = hashtag
             except ValueError as error:
                 complaints.append(f"{path}, line {number}, skipped: {error}")
     for tag in added:

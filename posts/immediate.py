@@ -40,7 +40,8 @@ def about(heard: Heard, rules: Rules, turn: int, told: Collection[str]) -> list[
         return [*_read_back(counting, told), *parts]
     if parts:
         parts[0].rank = REQUIRED
-    if any(v.act is not Act.FLAG and v.fate in _MENDED_BY_ANOTHER_CELL for v in heard.verdicts):
+    moves = [verdict for verdict in heard.verdicts if verdict.act in (Act.MOVE, Act.CANCEL)]
+    if any(move.fate in _MENDED_BY_ANOTHER_CELL for move in moves):
         parts.append(Part("There's still time: reply with another cell.", rank=2))
     return parts
 
@@ -80,7 +81,7 @@ def _read_back(counting: list[Verdict], told: Collection[str]) -> list[Part]:
 
 
 def _in_words(verdicts: list[Verdict]) -> str:
-    """As in "open D4, flag C3 and C5"."""
+    """Say what was asked for, as in "open D4, flag C3 and C5"."""
     cells: dict[str, list[str]] = {}
     for verdict in verdicts:
         verb = "open" if verdict.act is Act.MOVE else verdict.act

@@ -20,6 +20,8 @@ _BIG_FLOOD = 8  # cells
 _LAST_FEW = 3  # safe cells
 _NEWCOMERS_NAMED = 2
 _FEWEST_FOR_UNANIMITY = 4  # voters
+_CHEERS = ("🤝 Unanimous!", "🤝 One cell, one crowd!")
+_TURNS_A_CHEER = 2
 _HARD_LEVELS = (solver.Level.SUBSET, solver.Level.ENUMERATION)
 
 
@@ -29,7 +31,7 @@ def headline(report: Report, cast: Cast, newcomers: Collection[str]) -> Part | N
     return (
         _flood(report)
         or _last_few(report)
-        or _first_move(won, cast, newcomers)
+        or _first_move(report, won, cast, newcomers)
         or _deduction(report, won)
         or _gamble(report, won)
         or _new_leader(report, cast)
@@ -59,9 +61,11 @@ def _last_few(report: Report) -> Part | None:
     return Part(f"🏁 Just {counted(left, 'safe cell')} to go!", key=CELLS_LEFT)
 
 
-def _first_move(won: list[Play], cast: Cast, newcomers: Collection[str]) -> Part | None:
+def _first_move(
+    report: Report, won: list[Play], cast: Cast, newcomers: Collection[str]
+) -> Part | None:
     """One play names only its caller, in the next sentence. Of several, the newcomers are named."""
-    if len(won) == 1:
+    if won and len(report.plays) == 1:
         return Part("👋 A first move!", rank=1) if won[0].caller in newcomers else None
     new = [cast(player) for play in won for player in play.players if player in newcomers]
     if not new:
@@ -110,6 +114,7 @@ def _halfway(report: Report) -> Part | None:
 
 def _unanimous(report: Report) -> Part | None:
     """Told only now and then, since a crowd that copies its leader agrees on every turn."""
-    agreed = len(report.plays[0].players) == report.voters >= _FEWEST_FOR_UNANIMITY
-    cheer = by_turn(("🤝 Unanimous!", "", "🤝 One cell, one crowd!", ""), report.turn)
-    return Part(cheer, rank=3) if agreed and cheer else None
+    agreed = len(report.plays[0].players) == report.voters
+    if not agreed or report.voters < _FEWEST_FOR_UNANIMITY or report.turn % _TURNS_A_CHEER:
+        return None
+    return Part(by_turn(_CHEERS, report.turn // _TURNS_A_CHEER), rank=3)

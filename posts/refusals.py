@@ -16,7 +16,9 @@ FINISHED = "That board has finished, so your reply didn't count."
 _OF_MARKS = (Cause.OVER_CAP, Cause.TOO_MANY_MARKS)  # one reply can have many, all told together
 
 
-def explain(refusals: Iterable[Refusal], rules: Rules, turn: int) -> list[Part]:
+def explain(
+    refusals: Iterable[Refusal], rules: Rules, turn: int, *, playing: bool = True
+) -> list[Part]:
     """A part for each cause, which names the first cell refused for it and then the others."""
     by_cause: dict[Cause, dict[Refusal, None]] = {}
     for refusal in refusals:
@@ -24,6 +26,8 @@ def explain(refusals: Iterable[Refusal], rules: Rules, turn: int) -> list[Part]:
     parts = []
     for first, *others in by_cause.values():
         wordings = [_why_not(first, rules)]
+        if first.cause is Cause.HELD_BACK and playing:
+            wordings = [f"{wordings[0]} {mode_of(rules).penalty()}".strip()]
         if likewise := [str(other.cell) for other in others if other.cell != first.cell]:
             wordings.insert(0, f"{wordings[0]} Likewise {', '.join(likewise)}.")
         parts.append(Part(*wordings, rank=1, key=notice_of(first, turn)))
@@ -55,8 +59,8 @@ def _why_not(refusal: Refusal, rules: Rules) -> str:
         Cause.BENCHED: f"You were benched, so {cell} didn't count. You can still flag.",
         Cause.HELD_BACK: (
             f"I held back {cell}: like some of your recent calls, it took a needless risk. Until"
-            f" you've made a run of safe ones, I play only those. {mode_of(rules).penalty()}"
-        ).strip(),
+            " you've made a run of safe ones, I play only those."
+        ),
         Cause.OVER_CAP: f"You get {flag_cap} a turn, so {cell} got none.",
         Cause.TOO_MANY_MARKS: f"You can change {rules.mark_cap} marks a turn, so I left {cell}.",
         Cause.TOO_LATE: "That post is out of date, so your reply didn't count. Use the newest.",

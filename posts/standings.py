@@ -43,7 +43,8 @@ def weekly(standings: Standings, always: Sequence[str], extra: Sequence[str]) ->
                 row = _row(heading, place, entry, short)
             pages[-1].append(row)
     everyone = [player for player, _ in (*week, *all_time, *flags)]
-    if len(pages) == 1 and not (short and short_names_clash(everyone)):
+    flaggers_would_clash = short and short_names_clash(everyone)
+    if len(pages) == 1 and not flaggers_would_clash:
         rows = [_row("" if at else "Flags", at, entry, short) for at, entry in enumerate(flags)]
         if fits_whole([*pages[0], *rows], always):
             pages[0] += rows

@@ -20,7 +20,8 @@ def transcript(record: Json) -> str:
     lines = [text, "", f"-- {graphemes(text)} graphemes, {len(data)} bytes"]
     for facet in record.get("facets", []):
         start, end = facet["index"]["byteStart"], facet["index"]["byteEnd"]
-        kind, target = facet["features"][0].values()
+        feature = facet["features"][0]
+        kind, target = feature["$type"], feature.get("uri") or feature.get("did") or feature["tag"]
         lines.append(
             f"-- {start}-{end} {kind.partition('#')[2]} {data[start:end].decode()} -> {target}"
         )
@@ -35,6 +36,21 @@ def write_post(stem: Path, record: Json, picture: bytes | None) -> None:
         stem.with_suffix(".png").write_bytes(picture)
     stem.with_suffix(".txt").write_text(transcript(record), encoding="utf-8")
     stem.with_suffix(".json").write_text(json.dumps(record, indent=1))  # last: it means "posted"
+
+
+def _as_shown(ref: Ref) -> Post:
+    """A post of ours, of which only the address is ever read."""
+    return Post(
+        uri=ref.uri,
+        cid=ref.cid,
+        author=_DID,
+        handle="",
+        text="",
+        parent="",
+        root=ref,
+        created_at=0,
+        indexed_at=0,
+    )
 
 
 class DryNetwork:
@@ -72,7 +88,7 @@ class DryNetwork:
 
     def posts(self, uris: Sequence[str]) -> list[Post]:
         found = filter(None, (self.find(records.key_of(uri)) for uri in uris))
-        return [Post(*ref, _DID, "", "", "", ref, 0, 0) for ref in found]
+        return [_as_shown(ref) for ref in found]
 
     def notifications(self, since: float) -> list[Post]:
         return []

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from itertools import count, islice
 from threading import RLock
+from typing import NamedTuple
 
 import httpx
 
@@ -24,9 +25,12 @@ from wire.views import dig, quoted_in, seconds
 
 URL = "http://127.0.0.1:9"  # never dialled: requests are handed over in process
 
-_ACCESS_LIFE, _REFRESH_LIFE = 2 * 3600, 90 * 86_400
-_THREAD_DEPTH, _NOTIFY_DEPTH = 10, 4
-_GATES, _BLOCKS = "app.bsky.feed.threadgate", "app.bsky.graph.block"
+_ACCESS_LIFE = 2 * 3600
+_REFRESH_LIFE = 90 * 86_400
+_THREAD_DEPTH = 10
+_NOTIFY_DEPTH = 4
+_GATES = "app.bsky.feed.threadgate"
+_BLOCKS = "app.bsky.graph.block"
 _PROFILE = "app.bsky.actor.profile"
 _MODERATOR = "did:plc:moderator"
 
@@ -36,6 +40,19 @@ class XrpcError(Exception):
         self.status, self.code = status, code
 
 
+class Notice(NamedTuple):
+    """A notification. They sort as they are listed: by `indexedAt`, then by arrival."""
+
+    indexed_at: str
+    serial: int
+    uri: str
+
+
+class Token(NamedTuple):
+    did: str
+    expires: float
+
+
 @dataclass
 class Account:
     did: str
@@ -43,8 +60,7 @@ class Account:
     password: str
     repo: defaultdict[str, dict[str, Json]] = field(default_factory=lambda: defaultdict(dict))
     muted: set[str] = field(default_factory=set)
-    # In the order listed: by `indexedAt`, then by arrival. The last of each is the post's URI.
-    notified: list[tuple[str, int, str]] = field(default_factory=list)
+    notified: list[Notice] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)  # put on it by a moderator
     app_passwords: list[str] = field(default_factory=list)
 
@@ -55,10 +71,30 @@ class EmbeddedNetwork(httpx.BaseTransport):
         self.accounts: dict[str, Account] = {}
         self.posts: dict[str, Json] = {}  # by URI, in order of arrival
         self.blobs: dict[str, bytes] = {}
-        self.tokens: dict[str, tuple[str, float]] = {}  # the account, and when the token expires
+        self.tokens: dict[str, Token] = {}
         self._children: defaultdict[str, list[str]] = defaultdict(list)
         self._serial = count(1)
         self._lock = RLock()
+        # Each is given the caller's DID, which is empty if anonymous, and the arguments.
+        self._endpoints: dict[str, Callable[[str, Json], Json]] = {
+            "createAccount": self._create_account,
+            "createAppPassword": self._create_app_password,
+            "describeServer": self._describe_server,
+            "createSession": self._create_session,
+            "refreshSession": self._refresh_session,
+            "getSession": self._get_session,
+            "uploadBlob": self._upload_blob,
+            "createRecord": self._create_record,
+            "putRecord": self._put_record,
+            "deleteRecord": self._delete_record,
+            "getRecord": self._get_record,
+            "listRecords": self._list_records,
+            "muteActor": self._mute_actor,
+            "getPostThread": self._get_post_thread,
+            "getPosts": self._get_posts,
+            "listNotifications": self._list_notifications,
+            "getProfiles": self._get_profiles,
+        }
 
     # What the demo and the dry run do directly
 
@@ -88,14 +124,13 @@ class EmbeddedNetwork(httpx.BaseTransport):
             self._delete_record(post["did"], {"collection": POSTS, "rkey": records.key_of(uri)})
             self._children.pop(uri, None)
         for account in self.accounts.values():
-            account.notified = [entry for entry in account.notified if entry[-1] in self.posts]
-        self.tokens = {token: held for token, held in self.tokens.items() if held[1] > before}
+            account.notified = [entry for entry in account.notified if entry.uri in self.posts]
+        self.tokens = {token: held for token, held in self.tokens.items() if held.expires > before}
 
-    # XRPC: `a.b.getPosts` is served by `_get_posts`, given the caller and the arguments
+    # XRPC
 
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         method = request.url.path.rpartition(".")[2]
-        name = "".join(f"_{c.lower()}" if c.isupper() else c for c in method)
         token = request.headers.get("authorization", "").removeprefix("Bearer ")
         query, body = request.url.params, request.read()
         args: Json = {**query, **{key: query.get_list(key) for key in ("uris", "actors")}}
@@ -103,12 +138,12 @@ class EmbeddedNetwork(httpx.BaseTransport):
             args = json.loads(body) if "json" in request.headers["content-type"] else {"data": body}
         with self._lock:
             try:
-                if not hasattr(self, f"_{name}"):
+                if method not in self._endpoints:
                     raise XrpcError(501, "MethodNotImplemented")
-                did, expires = self.tokens.get(token, ("", 0))
+                did, expires = self.tokens.get(token, Token(did="", expires=0))
                 if token and self.now() >= expires:
                     raise XrpcError(400, "ExpiredToken")
-                status, answer = 200, getattr(self, f"_{name}")(did, args)
+                status, answer = 200, self._endpoints[method](did, args)
             except XrpcError as error:
                 status, answer = error.status, {"error": error.code, "message": error.code}
             return httpx.Response(status, json=answer)
@@ -140,7 +175,7 @@ class EmbeddedNetwork(httpx.BaseTransport):
         session = self._get_session(did, args)
         for name, life in (("accessJwt", _ACCESS_LIFE), ("refreshJwt", _REFRESH_LIFE)):
             session[name] = f"{name}-{next(self._serial)}"
-            self.tokens[session[name]] = (did, self.now() + life)
+            self.tokens[session[name]] = Token(did, self.now() + life)
         return session
 
     def _get_session(self, did: str, _: Json) -> Json:
@@ -186,8 +221,8 @@ class EmbeddedNetwork(httpx.BaseTransport):
         told |= {dig(f, "did") for facet in record.get("facets", []) for f in facet["features"]}
         if quoted := self.posts.get(quoted_in(record)):
             told.add(quoted["did"])
-        for other in told & self.accounts.keys() - {did}:
-            insort(self.accounts[other].notified, (indexed, next(self._serial), uri))
+        for other in (told & self.accounts.keys()) - {did}:
+            insort(self.accounts[other].notified, Notice(indexed, next(self._serial), uri))
 
     def _ancestors(self, record: Json) -> Iterator[Json]:
         while post := self.posts.get(dig(record, "reply", "parent", "uri")):
@@ -274,7 +309,7 @@ class EmbeddedNetwork(httpx.BaseTransport):
         account = self._own(did)
         end = int(args.get("cursor", len(account.notified)))
         start = max(0, end - int(args["limit"]))
-        page = self._visible(did, [uri for *_, uri in reversed(account.notified[start:end])])
+        page = self._visible(did, [notice.uri for notice in reversed(account.notified[start:end])])
         shown = [self._view(did, post) for post in page if post["did"] not in account.muted]
         return {"notifications": shown, "cursor": str(start) if start else None}
 

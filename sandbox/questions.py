@@ -68,7 +68,9 @@ class Flag:
         return [self.read(part) for part in text.replace(",", " ").split() or [text]]
 
 
-_COUNT, _SHARE, _SWITCH = Number(int, 0), Number(float, 0, 1), Number(int, 0, 1)
+_COUNT = Number(int, 0)
+_SHARE = Number(float, 0, 1)
+_SWITCH = Number(int, 0, 1)
 _PLAYERS = Number(int, 0, MOST_PLAYERS)
 
 # Each is the field of `Crowd` with the same name.
@@ -171,6 +173,8 @@ def experiments(
     big, ladder = args.big is not None, args.ladder or args.tiers is not None
     if big and ladder:
         raise ValueError("--big plays only the big board, so it cannot go with --ladder or --tiers")
+    if ladder and any([*args.rows, *args.cols, *args.mines]):
+        raise ValueError("on the ladder the sizes come from --tiers, not --rows, --cols or --mines")
     tiers = args.tiers or (operators_settings().tiers if ladder else TIERS)
     behavior = _behavior(args.behavior, big)
     usual_season = SABOTAGED_SEASON if any(args.saboteurs) else SEASON

@@ -89,7 +89,8 @@ class Season:
         figures["calls"] += len(callers)
         for player in callers:
             for refusal in outcome.report.receipts[player].refusals:
-                figures["held_back"] += refusal.cause is Cause.HELD_BACK
+                if refusal.cause is Cause.HELD_BACK:
+                    figures["held_back"] += 1
 
 
 def _unless_faulty(outcome: Outcome) -> Outcome:

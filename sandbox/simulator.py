@@ -29,8 +29,15 @@ _LEADING_SHARE = 0.1  # of the players, for how concentrated a season's points a
 
 # Of the fields of `Rules`: those that are settings of the same name, and those that no setting has.
 _SETTINGS = (
-    *("no_guess", "turn_minutes", "quorum", "knockout", "elimination_turns", "flag_cap"),
-    *("grow_participation", "shrink_participation", "caution"),
+    "no_guess",
+    "turn_minutes",
+    "quorum",
+    "knockout",
+    "elimination_turns",
+    "flag_cap",
+    "grow_participation",
+    "shrink_participation",
+    "caution",
 )
 _CONSTANTS = ("mark_cap", "flag_reward", "flag_penalty", "withdrawal_penalty", "assist_points")
 
@@ -91,7 +98,7 @@ def play_board(rules: Rules, crowd: Crowd, seed: str) -> tuple[State, Figures]:
 def play(experiment: Experiment, jobs: int | None = None) -> Iterator[Figures]:
     """Each board's figures, in order. They do not depend on `jobs`."""
     games, length = range(experiment.games), experiment.season
-    seasons = [games[first : first + length] for first in games[::length]]
+    seasons = [games[first : first + length] for first in range(0, experiment.games, length)]
     jobs = min(jobs or os.cpu_count() or 1, len(seasons))
     if jobs == 1:
         for numbers in seasons:
@@ -118,7 +125,9 @@ def _play_season(experiment: Experiment, numbers: range) -> list[Figures]:
         if experiment.ladder:
             tier = ladder.next_board(state, rules, len(experiment.tiers), big_board_due=False).tier
     leaders = ceil(max(crowd.voters, crowd.surge) * _LEADING_SHARE)
-    played[-1]["leaders_points"] = sum(dict(season.move_points.most_common(leaders)).values())
+    played[-1]["leaders_points"] = sum(
+        points for _, points in season.move_points.most_common(leaders)
+    )
     return played
 
 
@@ -130,6 +139,10 @@ def wilson(hits: int, trials: int) -> list[float]:
         max(0.0, (share + pad / 2 - spread) / (1 + pad)),
         min(1.0, (share + pad / 2 + spread) / (1 + pad)),
     ]
+
+
+def _percentile(ordered: Sequence[float], percent: int) -> float:
+    return ordered[len(ordered) * percent // 100]
 
 
 def summarise(experiment: Experiment, boards: Sequence[Figures]) -> dict[str, Any]:
@@ -146,9 +159,9 @@ def summarise(experiment: Experiment, boards: Sequence[Figures]) -> dict[str, An
         "games": games,
         "cleared": total["cleared"] / games,
         "cleared_ci": wilson(total["cleared"], games),
-        "median_turns": turns[games // 2],
-        "p10_turns": turns[games // 10],
-        "p90_turns": turns[games * 9 // 10],
+        "median_turns": _percentile(turns, 50),
+        "p10_turns": _percentile(turns, 10),
+        "p90_turns": _percentile(turns, 90),
         "mean_turns": total["turns"] / games,
         "levels": {level: _share(total, level, "turns") for level in levels},
         "levels_ci": {level: _interval(boards, level, "turns") for level in levels},

@@ -21,13 +21,14 @@ from service.bot import Bot, Saved, load_board
 from service.tick import tick
 from wire.network import Json
 
-BOT_HANDLE, BOT_PASSWORD = "minesweeper.test", "not-a-real-password"
+BOT_HANDLE = "minesweeper.test"
+BOT_PASSWORD = "not-a-real-password"
 
 _CROWD_NAMES = ("otter", "heron", "lynx", "newt", "wren", "vole", "ibis", "moth")
 _WAYS_TO_MOVE = (
-    *("{}", "{}", "{}", "{} please", "I vote {}", "going with {} 🤞", "{} looks safe to me"),
-    *("let's try {}", "hmm, {}?", "open {}"),
-)
+    "{}", "{}", "{}", "{} please", "I vote {}", "going with {} 🤞", "{} looks safe to me",
+    "let's try {}", "hmm, {}?", "open {}",
+)  # fmt: skip
 _WAYS_TO_FLAG = ("flag {}", "🚩 {}", "mine at {}")
 
 

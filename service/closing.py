@@ -34,6 +34,7 @@ __all__ = [
 # `replyCount` includes replies that will never be shown, so each wait has a limit.
 _SHORT_READ_SECONDS = 30
 _EMPTY_READ_SECONDS = 300
+_SHORTEST_PAUSE_SECONDS = 1
 _UNSHOWN_POST_SECONDS = 3 * 3600
 
 
@@ -86,6 +87,7 @@ def used_up(db: Database, standing: Standing) -> list[str]:
 
 def close_voting(bot: Bot, board: int) -> Closed:
     """The replies that count on this board, which must be the one in play."""
+    # Part of the released interface; the bot itself uses `final_standing`.
     saved = load_board(bot.db)
     if saved is None or saved.state.number != board:
         raise ValueError(f"board {board} is not the latest")
@@ -112,7 +114,9 @@ def _read_again_within(bot: Bot, lacking: str, patience: float) -> float:
         since = now
     elif due and meta.failures:  # time without any read is no part of the wait
         since += max(0, now - due)
-    due = min(now + max(1, now - since), since + patience) if now < since + patience else 0
+    give_up_at = since + patience
+    pause = max(_SHORTEST_PAUSE_SECONDS, now - since)  # so each wait doubles
+    due = min(now + pause, give_up_at) if now < give_up_at else 0
     meta.short_read = ShortReadWait(lacking, since, due)
     if due:
         raise ShortRead(due)

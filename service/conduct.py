@@ -10,6 +10,11 @@ from play.caution import Conduct
 
 
 def load(db: Database, players: Collection[str]) -> dict[str, Conduct]:
-    """The records of those who have one. Fields that a later release has added are skipped."""
-    known = len(Conduct._fields)
-    return {did: Conduct(*json.loads(saved)[:known]) for did, saved in db.conduct(players).items()}
+    """The records of those who have one."""
+    return {did: _from_json(saved) for did, saved in db.conduct(players).items()}
+
+
+def _from_json(saved: str) -> Conduct:
+    """Fields that a later release has added are skipped."""
+    known_fields = json.loads(saved)[: len(Conduct._fields)]
+    return Conduct(*known_fields)

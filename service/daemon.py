@@ -22,9 +22,10 @@ from service.operator import findings, programs
 from service.process import Heartbeat
 from service.tick import supervised_tick
 
-_WATCH_EVERY_SECONDS, _REPORT_EVERY_SECONDS = 0.2, 5
-# A tick has hung once it has made no request for the first, or has run for the second.
-_STALLED_SECONDS, _LONGEST_TICK_SECONDS = 300, 1800
+_WATCH_EVERY_SECONDS = 0.2
+_REPORT_EVERY_SECONDS = 5
+_STALLED_SECONDS = 300  # a tick that makes no request for this long has hung
+_LONGEST_TICK_SECONDS = 1800
 _STOP_SECONDS = 10  # for the tick in hand. Each of its steps is journalled, so it can be cut short
 _FROZEN_SECONDS = 360
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000

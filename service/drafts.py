@@ -138,10 +138,13 @@ def _ending(bot: Bot, outcome: Outcome, rules: Rules) -> Draft:
 def _record_with(bot: Bot, status: Status) -> CrowdRecord:
     """The crowd's record, counting the board that has just ended."""
     db, before = bot.db, bot.db.meta.record_before
-    return CrowdRecord(
-        won=before.won + db.count_boards(Status.WON) + int(status is Status.WON),
-        lost=before.lost + db.count_boards(Status.LOST) + int(status is Status.LOST),
-    )
+    won = before.won + db.count_boards(Status.WON)
+    lost = before.lost + db.count_boards(Status.LOST)
+    if status is Status.WON:
+        won += 1
+    elif status is Status.LOST:
+        lost += 1
+    return CrowdRecord(won, lost)
 
 
 def _of_state(

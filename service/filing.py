@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable
 from functools import cache
 
@@ -35,7 +35,8 @@ class Filer:
         parent = None if to_bot else self.rows.get(post.parent) or self._db.reply(post.parent)
         anchor = anchor_of(post, own, parent)
         addressed = bool(anchor) or to_bot or self._calls_on_bot(post)
-        if post.parent and not (own or parent) and not (addressed and self._cannot_wait(post)):
+        parent_unknown = bool(post.parent) and not own and not parent
+        if parent_unknown and not (addressed and self._cannot_wait(post)):
             return  # a later read, with its parent, will place it
         if addressed:
             self.addressed.append(post)
@@ -99,7 +100,8 @@ def _parents_first(posts: list[Post]) -> Iterable[Post]:
     children = defaultdict(list)
     for post in posts:
         children[post.parent if post.parent in uris else None].append(post)
-    ordered = children[None]
-    for post in ordered:  # grows as it goes
-        ordered += children.pop(post.uri, ())
-    return ordered
+    waiting = deque(children[None])
+    while waiting:
+        post = waiting.popleft()
+        yield post
+        waiting.extend(children.pop(post.uri, ()))

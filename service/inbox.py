@@ -27,6 +27,8 @@ __all__ = [
     "read_threads",
 ]
 
+_OPEN_TURNS = LATE_POSTS + 1
+_MOST_POSTS_A_TURN = 2  # if its first was deleted
 _SMALL_THREAD = 10  # replies; a thread this small is simply read on every poll
 _REPLIES_A_POLL = 50  # a larger one is read again no more often than this averages out to
 # Notifications are listed by their writers' clocks, so every other poll looks this much further.
@@ -40,14 +42,14 @@ class PostMissing(Exception):
 
 def open_posts(db: Database) -> list[Row]:
     """The board posts whose replies may still count or need an answer, newest first."""
-    posts = db.board_posts(2 * (LATE_POSTS + 1))  # a turn has two if its post was deleted
+    posts = db.board_posts(_OPEN_TURNS * _MOST_POSTS_A_TURN)
     turns = list(dict.fromkeys((post["board"], post["turn"]) for post in posts))
-    return [post for post in posts if (post["board"], post["turn"]) in turns[: LATE_POSTS + 1]]
+    return [post for post in posts if (post["board"], post["turn"]) in turns[:_OPEN_TURNS]]
 
 
 def poll(bot: Bot) -> None:
     """A light read between deadlines. It fixes the order of replies, and answers some at once."""
-    live = next(iter(bot.db.board_posts(1)), None)
+    live = bot.db.live_post()
     if live is None:
         return
     found = bot.network.posts([live["uri"]])
@@ -167,7 +169,8 @@ def _note_muted(db: Database, posts: Iterable[Post]) -> None:
     """Keep the list of muted accounts, and keep them out of the standings."""
     before = set(db.meta.muted)
     seen = {post.author: post.silenced for post in posts}
-    muted = before.difference(seen).union(did for did, silenced in seen.items() if silenced)
+    seen_muted = {did for did, silenced in seen.items() if silenced}
+    muted = (before - seen.keys()) | seen_muted
     if muted != before:
         with db.transaction():
             db.meta.muted = sorted(muted)

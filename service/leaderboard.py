@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -24,8 +24,12 @@ _MOST_WELCOMED = 50  # more would not fit in a post
 
 def standings_between(db: Database, start: float, end: float) -> Standings:
     """The tables, with the week running from `start` until `end`."""
-    tables = _tables(db, start, end, _ROWS_SHOWN, with_left_out=False)
-    return Standings(*([(load_player(db, did), points) for did, points in rows] for rows in tables))
+
+    def named(rows: list[Row]) -> list[tuple[Player, int]]:
+        return [(load_player(db, did), points) for did, points in rows]
+
+    week, all_time, flags = _tables(db, start, end, _ROWS_SHOWN, with_left_out=False)
+    return Standings(week=named(week), all_time=named(all_time), flags=named(flags))
 
 
 def queue_if_due(bot: Bot) -> None:
@@ -60,7 +64,7 @@ def unsent(bot: Bot) -> list[str]:
 def queue_now(bot: Bot) -> list[str]:
     """Queue this week so far, leaving the schedule alone. Returns the keys, if it has points."""
     now = bot.now()
-    start, end = schedule.week_start(now, bot.settings), now + 1
+    start, end = schedule.week_so_far(now, bot.settings)
     standings, greeting = _fresh_standings(bot, start, end), _greeting(bot, start, end)
     with bot.db.transaction():
         return _queue(bot, standings, greeting, now, bot.new_key())
@@ -105,12 +109,15 @@ def _look_up(bot: Bot, dids: Collection[str]) -> list[Player]:
 
 def _greeting(bot: Bot, start: float, end: float) -> list[Text]:
     """The reply that welcomes the week's newcomers and returners, if it had any."""
-    groups = []
-    for dids in days.arrivals(bot.db, bot.settings.leaderboard_tz, start, end):
-        named = _look_up(bot, dids[:_MOST_WELCOMED]) if dids else []
-        groups.append(named + [Player(did) for did in dids[_MOST_WELCOMED:]])
-    parts = welcome(*groups)
+    newcomers, returners = days.arrivals(bot.db, bot.settings.leaderboard_tz, start, end)
+    parts = welcome(_to_welcome(bot, newcomers), _to_welcome(bot, returners))
     return [compose(parts, bot.reply_tags)] if parts else []
+
+
+def _to_welcome(bot: Bot, dids: Sequence[str]) -> list[Player]:
+    """Only as many are looked up as could be named. The rest are just counted."""
+    named = _look_up(bot, dids[:_MOST_WELCOMED]) if dids else []
+    return named + [Player(did) for did in dids[_MOST_WELCOMED:]]
 
 
 def _queue(bot: Bot, standings: Standings, replies: list[Text], end: float, key: str) -> list[str]:
@@ -128,7 +135,7 @@ def _queue(bot: Bot, standings: Standings, replies: list[Text], end: float, key:
     made = outbox.illustrated(outbox.letter(bot, "standings", first, key=key), picture)
     keys = [outbox.post_later(bot, made)]
     for text in overflow + replies:
-        next_key = records.tid(0, after=keys[-1])
+        next_key = records.tid(at=0, after=keys[-1])  # the very next, whatever the clock says
         reply = outbox.letter(bot, "standings", text, key=next_key, follows=key)
         keys.append(outbox.post_later(bot, reply))
     return keys

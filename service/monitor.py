@@ -14,7 +14,8 @@ import httpx
 from service.bot import log
 from wire.deadline import Deadline
 
-_PING_EVERY_SECONDS, _RETRY_SECONDS = 300, 20
+_PING_EVERY_SECONDS = 300
+_RETRY_SECONDS = 20
 _NEW_REASON_SECONDS = 45  # a reason that keeps changing must not flood the monitor
 _LONGEST_PING_SECONDS = 10
 

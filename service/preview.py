@@ -196,7 +196,7 @@ def _of_this_turn(db: Database, standing: Standing, sight: Sight) -> list[Row | 
 
     A deleted reply stays on file for some turns, in case it was only lagging. That is no news.
     """
-    live = next(iter(db.board_posts(1)), None)
+    live = db.live_post()
     if live is None:
         return standing.rows
     rows = [
@@ -214,10 +214,15 @@ def _rulings(reading: Reading, verdicts: Iterable[Verdict]) -> list[Ruling]:
     for verdict in verdicts:
         act, cell = verdict.act, verdict.cell
         asked = f"{_VERBS[act]} {cell}" if cell else _WITH_NO_CELL[act]
-        rulings.append(Ruling(asked, *_OUTCOMES[verdict.fate]))
+        rulings.append(_ruling(asked, verdict.fate))
     if request := _request_in(reading):
         rulings.append(Ruling(request, "a request to the bot, and no move", Effect.NONE))
-    return rulings or [Ruling(_idle_talk(reading), *_OUTCOMES[Fate.NO_EFFECT])]
+    return rulings or [_ruling(_idle_talk(reading), Fate.NO_EFFECT)]
+
+
+def _ruling(asked: str, fate: Fate | Cause) -> Ruling:
+    outcome, effect = _OUTCOMES[fate]
+    return Ruling(asked, outcome, effect)
 
 
 def _request_in(reading: Reading) -> str:
@@ -240,16 +245,18 @@ def _idle_talk(reading: Reading) -> str:
 
 
 def _in_short(verdicts: Iterable[Verdict]) -> str:
-    fates = dict.fromkeys(verdict.fate for verdict in verdicts)
-    return "; ".join(
-        f"refused: {fate}" if _OUTCOMES[fate][1] is Effect.REFUSED else fate for fate in fates
-    )
+    said = []
+    for fate in dict.fromkeys(verdict.fate for verdict in verdicts):
+        _, effect = _OUTCOMES[fate]
+        said.append(f"refused: {fate}" if effect is Effect.REFUSED else fate)
+    return "; ".join(said)
 
 
 def live_vote(
     db: Database, saved: Saved, threads: Sequence[Thread] | None
 ) -> tuple[Tally, list[Seen]]:
     """The tally, and each reply. Without `threads`, it goes by what the bot has already filed."""
+    # Part of the released interface; the pages use `turn_as_it_stands`.
     threads = threads or ()
     posts = {post.uri: post for thread in threads for post in thread.replies}
     read = {thread.post.uri for thread in threads}

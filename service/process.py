@@ -10,17 +10,18 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import MISSING, make_dataclass
+from dataclasses import dataclass
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
-from typing import NamedTuple, get_type_hints
+from typing import NamedTuple
 
 from wire.files import read_json, write_private
 
 LOG_TIME = "%Y-%m-%dT%H:%M:%SZ"
 LOGS_KEPT = 5
 
-_LOG_BYTES, _TRIMMED_BYTES = 2_000_000, 500_000
+_LOG_BYTES = 2_000_000
+_TRIMMED_BYTES = 500_000
 
 
 class Busy(Exception):
@@ -126,11 +127,15 @@ class Heartbeat(NamedTuple):
         return True
 
 
-# The same fields: pydantic skips a later release's keys for a dataclass, but not for a tuple.
-_SavedBeat = make_dataclass(
-    "_SavedBeat",
-    [
-        (name, kind, Heartbeat._field_defaults.get(name, MISSING))
-        for name, kind in get_type_hints(Heartbeat).items()
-    ],
-)
+@dataclass
+class _SavedBeat:
+    """The same fields. Pydantic skips a later release's keys for a dataclass, but not a tuple."""
+
+    pid: int
+    commit: str
+    started: float
+    at: float
+    trouble: str = ""
+    crashed: bool = False
+    trouble_since: float = 0
+    needs_operator: bool = False

@@ -82,7 +82,9 @@ def _commit(bot: Bot, draft: Draft, ref: Ref) -> None:
                 letter = {**letter, "record": records.with_quote(letter["record"], ref)}
             outbox.post_later(bot, letter)
         _save_players(bot, changes)
-        db.meta.commands_answered = db.meta.changes_confirmed = []
+        # A new turn has a fresh ration of answers.
+        db.meta.commands_answered = []
+        db.meta.changes_confirmed = []
         for name, value in changes["meta"].items():
             db.set(name, value)
         db.drop_intent()

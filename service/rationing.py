@@ -38,9 +38,10 @@ def answer(
         return
 
     text = compose(parts, bot.reply_tags)
-    live = next((row["key"] for row in db.board_posts(1)), None)
+    live = db.live_post()
     kind = "goodbye" if change is Command.STOP else "answer"
-    db.note_answer(post.uri, outbox.post_later(bot, outbox.answer(bot, post.uri, text, live, kind)))
+    letter = outbox.answer(bot, post.uri, text, live["key"] if live else None, kind)
+    db.note_answer(post.uri, outbox.post_later(bot, letter))
     _note_as_told(bot, player, board, text.kept)
 
 

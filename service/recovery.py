@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 
 import renderer
+from db import Row
 from posts import standings
 from service import inbox
 from service.bot import Bot, Halted, log
@@ -57,7 +58,7 @@ def clear_the_way(bot: Bot) -> None:
         adopt_unknown_boards(bot)
         inbox.read_notifications(bot)
         with db.transaction():
-            if stuck and "new_board" not in json.loads(stuck["changes"])["meta"]:
+            if stuck and not _starts_a_board(stuck):
                 db.drop_intent()
             for letter in db.outbox():
                 db.dequeue(letter["key"])
@@ -76,13 +77,18 @@ def adopt_unknown_boards(bot: Bot) -> None:
             bot.db.log_old_post(records.key_of(uri), bot.now())
 
 
+def _starts_a_board(intent: Row) -> bool:
+    """Only an opening post clears the request for a new board."""
+    return "new_board" in json.loads(intent["changes"])["meta"]
+
+
 def _is_board_post(record: Json) -> bool:
     return "reply" not in record and bool(renderer.grid_in(records.alt_of(record)))
 
 
 def _unknown_posts(bot: Bot) -> list[tuple[str, Json]]:
-    latest = bot.db.board_posts(1)
-    listed = bot.network.own_posts_after(latest[0]["key"]) if latest else []
+    latest = bot.db.live_post()
+    listed = bot.network.own_posts_after(latest["key"]) if latest else []
     # In this order, a post that a daemon is making meanwhile is found in the intent or the log.
     intent = bot.db.intent()
     return [

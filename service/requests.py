@@ -43,8 +43,10 @@ def handle(
 
     `heard` has its verdicts, if it is part of a turn that is still open.
     """
-    size = (saved.rules.rows, saved.rules.cols) if saved else ()
-    reading = parse_reply(post.text, *size)
+    if saved:
+        reading = parse_reply(post.text, saved.rules.rows, saved.rules.cols)
+    else:
+        reading = parse_reply(post.text)
     in_turn = bool(anchor and saved and saved.state.playing and not reading.command)
     if anchor and not in_turn:
         bot.db.use_replies([post.uri])
@@ -91,18 +93,20 @@ def _was_asked_last_turn(db: Database, saved: Saved, heard: Heard) -> bool:
     if asked is None or not asked["used"]:
         return False
     reading = parse_reply(asked["text"], saved.rules.rows, saved.rules.cols)
-    return reading.unclear if heard.reading.agrees else not (reading.sure or reading.unclear)
+    if heard.reading.agrees:  # a yes would have played the cell offered
+        return reading.unclear
+    return not reading.sure and not reading.unclear  # a no would have withdrawn the move
 
 
 def _to_stray_move(
     bot: Bot, saved: Saved, post: Post, anchor: str | None, reading: Reading
 ) -> list[Part]:
     """Say, once a turn, where a move should go if it was made between boards or away from them."""
-    live = bot.db.board_posts(1)
+    live = bot.db.live_post()
     if not live or not _is_stray_move(bot.db, saved, post, anchor, reading):
         return []
     if saved.state.playing:
-        part = commands.misplaced(records.web_url(live[0]["uri"]))
+        part = commands.misplaced(records.web_url(live["uri"]))
     else:
         part = commands.between_boards(saved.deadline - bot.now())
     part.key = f"turn {saved.state.turn + 1}: stray move"

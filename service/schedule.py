@@ -6,7 +6,7 @@ from datetime import datetime, time, timedelta
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
-from config import WEEKDAYS, Settings
+from config import SHORT_DAY_LETTERS, WEEKDAYS, Settings
 from db import Database
 from play import ladder
 from play.rules import Rules
@@ -15,7 +15,7 @@ from play.state import State
 DAY = 86_400
 WEEK = 7 * DAY
 
-_DAYS = [name[:3] for name in WEEKDAYS]
+_DAYS = [name[:SHORT_DAY_LETTERS] for name in WEEKDAYS]
 
 
 def weekday(at: float, zone: str) -> str:
@@ -47,6 +47,11 @@ def week_start(at: float, settings: Settings) -> float:
     return latest_slot(at, day, settings.leaderboard_hour, settings.leaderboard_tz)
 
 
+def week_so_far(now: float, settings: Settings) -> tuple[float, float]:
+    """The start of this week, and an end that is just late enough to take in `now`."""
+    return week_start(now, settings), now + 1
+
+
 def leaderboard_due(now: float, checked: float, settings: Settings) -> bool:
     """Whether a slot has passed since `checked`, however long ago that was."""
     return settings.leaderboard_day != "off" and week_start(now, settings) > checked
@@ -57,9 +62,15 @@ def big_board_due_at(db: Database, settings: Settings, now: float) -> float | No
     since = db.meta.big_board_at or (db.meta.installed_at or now) - DAY
     if settings.big_board_day == "off":
         return None
-    when = (settings.big_board_day, 0, settings.leaderboard_tz)
-    slot = latest_slot(now, *when)
-    return slot if slot > since else latest_slot(slot + WEEK + DAY, *when)
+    slot = _big_board_slot(now, settings)
+    if slot > since:
+        return slot
+    return _big_board_slot(slot + WEEK + DAY, settings)  # the extra day allows for daylight saving
+
+
+def _big_board_slot(at: float, settings: Settings) -> float:
+    """The last midnight, up to `at`, with which the big board's day began."""
+    return latest_slot(at, settings.big_board_day, hour=0, zone=settings.leaderboard_tz)
 
 
 def rules_after(
@@ -75,6 +86,6 @@ def _big_board_week(settings: Settings, now: float) -> int:
     """The week of its month, from 1, in which the big board last fell due."""
     if settings.big_board_day == "off":
         return 1
-    slot = latest_slot(now, settings.big_board_day, 0, settings.leaderboard_tz)
+    slot = _big_board_slot(now, settings)
     day_of_month = datetime.fromtimestamp(slot, ZoneInfo(settings.leaderboard_tz)).day
     return (day_of_month - 1) // len(_DAYS) + 1

@@ -188,7 +188,8 @@ def within_limits(replies: Iterable[Reply], rows: int = 9, cols: int = 9) -> lis
             if taken[reply.player, reply.deleted] > _MOST_FROM_ONE_ACCOUNT:
                 continue
         kept.append(reply)
-    return kept[::-1][:MOST_REPLIES]
+    kept.reverse()
+    return kept[:MOST_REPLIES]
 
 
 def _plays(reply: Reply, rows: int, cols: int) -> bool:

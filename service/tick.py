@@ -125,7 +125,7 @@ def _board_post_is_due(bot: Bot) -> bool:
     board, now = bot.db.latest_board(), bot.now()
     if board is None or bot.db.meta.new_board or bot.db.intent():
         return True
-    if board["status"] == "playing" and not bot.db.board_posts(1):  # after `reset --posts`
+    if board["status"] == "playing" and not bot.db.live_post():  # after `reset --posts`
         return True
     full_time_ends = now + bot.db.meta.wait
     if board["deadline"] > full_time_ends + _CLOCK_SLACK_SECONDS:  # the clock has been set back

@@ -22,7 +22,8 @@ def post_board(bot: Bot) -> None:
             raise Halted(fault)
         recovery.check_alone(bot)
     if publishing.finish_intent(bot):
-        if not (starting_over and bot.db.meta.new_board):
+        new_board_still_owed = starting_over and bot.db.meta.new_board
+        if not new_board_still_owed:
             return
         saved = load_board(bot.db)
     if saved is None or starting_over or not saved.state.playing:
@@ -48,6 +49,7 @@ def unplayable(saved: Saved) -> str:
 
 
 def check_not_paused(bot: Bot) -> None:
+    """The released name of `Bot.check_not_paused`."""
     bot.check_not_paused()
 
 
@@ -81,7 +83,8 @@ def _play_turn(bot: Bot, saved: Saved) -> None:
 def _start_board(bot: Bot, previous: Saved | None) -> None:
     recovery.file_answered_replies(bot)
     last = previous.state if previous else None
-    upcoming = ladder.NextBoard(*bot.db.meta.next_board)
+    tier, big = bot.db.meta.next_board
+    upcoming = ladder.NextBoard(tier, big)
     rules = schedule.rules_after(last, upcoming, bot.settings, bot.now())
     outcome = open_board(last.number + 1 if last else 1, rules, bot.secret, bot.now())
     publishing.publish(bot, drafts.opening(bot, outcome, rules, previous))

@@ -1,4 +1,4 @@
-"""Chores that no turn waits for: the daily backup, forgetting old replies, follower counts."""
+"""Chores done last in a tick: the daily backup, forgetting old replies, follower counts."""
 
 from __future__ import annotations
 

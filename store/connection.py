@@ -18,6 +18,7 @@ Error = sqlite3.Error
 Migrations = Sequence[tuple[int, str]]
 
 _LOCK_WAIT_SECONDS = 10
+_IN_EVERY_FORMAT = ("migrations", "meta", "boards")
 _LONGEST_FINDING = 80  # characters of what SQLite says is wrong
 _PRIMARY_CODE = 0xFF  # the low byte of one of SQLite's extended error codes
 
@@ -125,6 +126,9 @@ class Connection:
     def _usable_format(self, migrations: Migrations) -> int:
         """The file's format, or 0 for a new file. One that this code cannot use is refused."""
         version: int = self._value("PRAGMA user_version")
+        tables = {row["name"] for row in self._rows("SELECT name FROM sqlite_master")}
+        if tables and not (version and tables.issuperset(_IN_EVERY_FORMAT)):
+            raise ForeignDatabase(self.path)
         if version > len(migrations):
             oldest = self._value("SELECT readable_by FROM migrations WHERE version = ?", version)
             if oldest is None or oldest > len(migrations):
@@ -132,8 +136,6 @@ class Connection:
                     f"{self.path} is from a newer release (format {version}; this one knows"
                     f" {len(migrations)}). Deploy the newer code again"
                 )
-        if not version and self._value("SELECT count(*) FROM sqlite_master"):
-            raise ForeignDatabase(self.path)
         return version
 
     def _migrate(self, version: int, now: float, migrations: Migrations) -> None:
@@ -167,12 +169,12 @@ class Connection:
     def close(self) -> None:
         self._sql.close()
 
-    def _run(self, statement: str, *values: Any) -> sqlite3.Cursor:
-        return self._sql.execute(statement, values)
+    def _run(self, statement: str, *values: Any, **named: Any) -> sqlite3.Cursor:
+        return self._sql.execute(statement, named or values)
 
-    def _rows(self, statement: str, *values: Any) -> list[Row]:
+    def _rows(self, statement: str, *values: Any, **named: Any) -> list[Row]:
         try:
-            return self._run(statement, *values).fetchall()
+            return self._run(statement, *values, **named).fetchall()
         except Error as error:
             if is_damage(error):
                 self.refuse_as_damaged(str(error))

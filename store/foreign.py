@@ -35,7 +35,7 @@ def read_tables(path: Path) -> dict[str, list[Json]]:
 
 @contextmanager
 def _open_a_copy(path: Path) -> Iterator[sqlite3.Connection]:
-    """Even to read a file, SQLite may fold its log in."""
+    """Open a scratch copy, since SQLite may fold the log in even to read a file."""
     with TemporaryDirectory() as scratch:
         copy = copy_with_log(path, Path(scratch))
         try:

@@ -1,12 +1,19 @@
 """The formats of the database, each as the migration that makes it from the one before."""
 
-# Each entry is one format version: the oldest version whose code can still use the result, and
-# the statements. Only add tables, indexes and columns with defaults, so that a rolled-back
-# release keeps working. Never edit a released entry.
+from typing import NamedTuple
+
+
+class Migration(NamedTuple):
+    readable_by: int  # the oldest format whose code can still use the result
+    script: str
+
+
+# Only add tables, indexes and columns with defaults, so that a rolled-back release keeps working.
+# Never edit a released entry.
 MIGRATIONS: list[tuple[int, str]] = [
-    (
-        1,
-        """
+    Migration(
+        readable_by=1,
+        script="""
         CREATE TABLE migrations (version INTEGER PRIMARY KEY, readable_by INTEGER NOT NULL,
             applied_at REAL NOT NULL);
         CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
@@ -47,9 +54,9 @@ MIGRATIONS: list[tuple[int, str]] = [
             follows INTEGER NOT NULL, posts INTEGER NOT NULL)
         """,
     ),
-    (
-        1,
-        """
+    Migration(
+        readable_by=1,
+        script="""
         ALTER TABLE players ADD COLUMN no_tags INTEGER NOT NULL DEFAULT 0;
         ALTER TABLE players ADD COLUMN left_out INTEGER NOT NULL DEFAULT 0;
         ALTER TABLE players ADD COLUMN conduct TEXT;

@@ -21,7 +21,8 @@ from sandbox.targets import BIG_BOARD, KNOCKOUT_LADDER, Lab, Summary, margin
 
 CROWD_SIZES = (1, 2, 3, 5, 8, 20, 50, 200)
 BIG_BOARDS = ("14x14:31", "16x16:40", "18x18:52", "22x22:77", "26x26:88")
-TIER_2, TIER_3 = "--rows 10 --cols 10 --mines 18", "--rows 11 --cols 11 --mines 24"
+TIER_2 = "--rows 10 --cols 10 --mines 18"
+TIER_3 = "--rows 11 --cols 11 --mines 24"
 SHARP = "--knockout --skill 0.875"
 LARGE = "--rows 16 --cols 16 --mines 40"
 TELEGRAPHED = f"{LARGE} --behavior telegraphed"

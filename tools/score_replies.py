@@ -21,7 +21,8 @@ Case = dict[str, Any]
 
 ORDINARY = ROOT / "tests/data/replies.jsonl"
 MARKS = ("flags", "unflags", "checks", "unchecks", "cancels")
-_SHORT, _LONG = 750, 3000  # bytes
+_SHORT = 750  # bytes
+_LONG = 3000  # bytes
 _AWKWARD = ("a", "a1 ", "a.", "-", "A1,", "not ", "flag ", "?", " ", "\u0301", "1.", '"', "地")
 
 

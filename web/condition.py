@@ -22,7 +22,7 @@ class _Clock(NamedTuple):
 
 
 def condition(settings: Settings, now: float) -> Json:
-    """It needs no database, so it answers in an empty home and over a damaged file."""
+    """The findings, the clock and recent errors, even in an empty home or over a damaged file."""
     beat = Heartbeat.read(settings.minesweeper_home)
     clock = _Clock("No game to show")
     with (

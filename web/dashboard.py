@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import time
 from contextlib import closing
+from http import HTTPStatus
 
 from flask import Flask, Response, abort, request
 
@@ -38,7 +39,7 @@ def make_app(settings: Settings, appview: PublicView) -> Flask:
     @app.errorhandler(DatabaseError)
     @app.errorhandler(Error)
     def no_database(error: Exception) -> tuple[Json, int]:
-        return {"error": str(error)}, 503
+        return {"error": str(error)}, HTTPStatus.SERVICE_UNAVAILABLE
 
     @app.get("/api/health")
     def health() -> Json:
@@ -54,6 +55,7 @@ def make_app(settings: Settings, appview: PublicView) -> Flask:
             **_turn(turn),
             "title": f"Board {state.number}: {board_name(rules)}",
             "playing": state.playing,
+            # These two are part of the released interface; the page has them from /api/health.
             "secondsLeft": deadline - now,
             "health": [[found.ok, found.text] for found in findings.gather(settings, now)],
         }
@@ -84,7 +86,9 @@ def make_app(settings: Settings, appview: PublicView) -> Flask:
     @app.get("/picture/<int(max=999999999):number>/<int:turn>.png")
     def picture(number: int, turn: int) -> Response:
         with database() as db:
-            rows = [row for row in db.turns(number) if row["turn"] == turn] or abort(404)
+            rows = [row for row in db.turns(number) if row["turn"] == turn]
+        if not rows:
+            abort(HTTPStatus.NOT_FOUND)
         return Response(renderer.board_picture(_view(rows[0])).png, mimetype="image/png")
 
     return app

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Collection
+from http import HTTPStatus
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
@@ -49,7 +50,8 @@ _CROWDS = {
     "small": Crowd(voters=3, skill=0.9, flaggers=1),
     "large": Crowd(voters=24, skill=0.95, flaggers=4),
 }
-_VISITOR, _VISITORS_PASSWORD = "you", "not-a-real-password"
+_VISITOR = "you"
+_VISITORS_PASSWORD = "not-a-real-password"
 _FOLLOWS = 0.5  # how often a crowd member backs the visitor, so that the visitor's call matters
 
 
@@ -73,7 +75,7 @@ class Demo:
 
     @property
     def mode(self) -> str:
-        """That of the latest board."""
+        """The mode of the latest board."""
         rules = self.world.saved.rules
         if rules.big:
             return "big"
@@ -144,6 +146,8 @@ class Demo:
         hand = Hand(standing.count, self._visitor).shown() if standing.count else None
         feed = Feed(world, self._visitor, seen)
         return {
+            # The first three are part of the released interface; the page reads the rest.
+            "answer": feed.answer(),
             "chosen": hand["open"][0] if hand and hand["open"] else None,
             "standing": mine[-1].standing if mine else "",
             "hand": hand,
@@ -157,7 +161,6 @@ class Demo:
             "board": server.geometry(view_of(state, rules)),
             "posts": feed.threads(),
             "exchanges": feed.exchanges(),
-            "answer": feed.answer(),
             "scores": [
                 [world.bot.player(did).name(short=True), points]
                 for did, points in db.leaders("move")
@@ -220,7 +223,7 @@ def _act(demo: Demo, action: str, body: Json) -> str:
             if not demo.post_standings():
                 return "Nobody has scored this week, so there are no standings to post."
         case _:
-            abort(404)
+            abort(HTTPStatus.NOT_FOUND)
     return ""
 
 
@@ -251,7 +254,7 @@ def make_app(demo: Demo) -> Flask:
 
     @app.errorhandler(_BadRequest)
     def bad_request(error: _BadRequest) -> tuple[Json, int]:
-        return {"error": str(error)}, 400
+        return {"error": str(error)}, HTTPStatus.BAD_REQUEST
 
     @app.get("/api/feed")
     def feed() -> Json:
@@ -268,8 +271,10 @@ def make_app(demo: Demo) -> Flask:
     @app.get("/picture/<key>.png")
     def picture(key: str) -> Response:
         network = demo.world.network
-        post = network.posts.get(records.post_uri(demo.world.did, key)) or abort(404)
-        png = network.picture(post["value"]) or abort(404)
+        post = network.posts.get(records.post_uri(demo.world.did, key))
+        png = network.picture(post["value"]) if post else None
+        if not png:
+            abort(HTTPStatus.NOT_FOUND)
         return Response(png, mimetype="image/png", headers={"Cache-Control": "max-age=3600"})
 
     return app

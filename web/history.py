@@ -18,18 +18,18 @@ _ERRORS_SHOWN = 5
 
 
 def history(db: Database, settings: Settings, now: float) -> Json:
-    this_week = schedule.week_start(now, settings)
-    tables = leaderboard.standings_between(db, this_week, now + 1)
-    counts = db.follower_counts()
-    step = len(counts) // _CHART_POINTS + 1
+    this_week, until = schedule.week_so_far(now, settings)
+    tables = leaderboard.standings_between(db, this_week, until)
+    # Thinned from the newest backwards, so that the latest count is always there.
+    newest_first = list(reversed(db.follower_counts()))
+    thinned = newest_first[:: len(newest_first) // _CHART_POINTS + 1]
     boards = db.boards(limit=_BOARDS_SHOWN)
     return {
         "standings": [
             [heading, [[player.name(), points] for player, points in table]]
             for heading, table in tables.headed().items()
         ],
-        # Thinned from the newest backwards, so that the latest count is always there.
-        "followers": [[row["at"], row["followers"]] for row in counts[::-step][::-1]],
+        "followers": [[row["at"], row["followers"]] for row in reversed(thinned)],
         "participation": [
             [row["number"], round(100 * row["crowd_turns"] / row["turns"])]
             for row in reversed(boards)
@@ -49,5 +49,6 @@ def history(db: Database, settings: Settings, now: float) -> Json:
             for row in boards
             if row["status"] != "playing"
         ],
+        # Part of the released interface; the page has them from /api/health.
         "errors": health.logged_errors(settings, now - schedule.DAY)[-_ERRORS_SHOWN:],
     }

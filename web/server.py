@@ -6,6 +6,7 @@ import logging
 import signal
 import socket
 from contextlib import suppress
+from http import HTTPStatus
 
 from flask import Flask, Response, abort, request
 from werkzeug.serving import make_server
@@ -17,18 +18,19 @@ from service.operator import Failure
 from wire.network import Json
 
 _HOST = "127.0.0.1"
+_MOST_REQUEST_BYTES = 20_000
 _POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"
 
 
 def local_app(page: str) -> Flask:
     app = Flask(__name__)
-    app.config["MAX_CONTENT_LENGTH"] = 20_000
+    app.config["MAX_CONTENT_LENGTH"] = _MOST_REQUEST_BYTES
 
     @app.before_request
     def refuse_other_hosts() -> None:
         """A site that rebinds its own name to this address still sends that name as the Host."""
         if request.host.partition(":")[0] not in (_HOST, "localhost"):
-            abort(403, f"This page is served only at {_HOST}.")
+            abort(HTTPStatus.FORBIDDEN, f"This page is served only at {_HOST}.")
 
     @app.after_request
     def allow_no_outside_assets(response: Response) -> Response:

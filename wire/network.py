@@ -109,7 +109,7 @@ class Network(Protocol):
         """None if the AppView does not have the post."""
 
     def posts(self, uris: Sequence[str]) -> list[Post]:
-        """Those that still exist."""
+        """The posts at these URIs that still exist."""
 
     def notifications(self, since: float) -> list[Post]:
         """Replies, mentions and quotes, at least back to `since`."""

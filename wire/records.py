@@ -7,21 +7,28 @@ from datetime import UTC, datetime
 from wire.network import POSTS, Json, Ref
 
 _TID_DIGITS = "234567abcdefghijklmnopqrstuvwxyz"
-_CLOCK_ID_BITS = 10
+_BASE = len(_TID_DIGITS)
+_TID_LENGTH = 13
+_CLOCK_ID_BITS = 10  # the lowest; the rest count microseconds
+_MICROS_A_SECOND = 1_000_000
 
 
 def timestamp(at: float) -> str:
-    return datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds")[:-6] + "Z"
+    return datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def tid(at: float, clock_id: int = 0, after: str = "") -> str:
     """A record key for this time. It sorts after `after` even if the clock has gone back."""
     floor = 0
     for digit in after:
-        floor = floor * 32 + _TID_DIGITS.index(digit)
-    micros = max(int(at * 1_000_000), (floor >> _CLOCK_ID_BITS) + 1)
+        floor = floor * _BASE + _TID_DIGITS.index(digit)
+    micros = max(int(at * _MICROS_A_SECOND), (floor >> _CLOCK_ID_BITS) + 1)
     value = micros << _CLOCK_ID_BITS | clock_id % (1 << _CLOCK_ID_BITS)
-    return "".join(_TID_DIGITS[value >> shift & 31] for shift in range(60, -1, -5))
+    key = ""
+    for _ in range(_TID_LENGTH):
+        value, remainder = divmod(value, _BASE)
+        key = _TID_DIGITS[remainder] + key
+    return key
 
 
 def post_uri(did: str, key: str) -> str:

@@ -16,6 +16,7 @@ from wire.network import LoginRefused, MustWait, NotDone
 from wire.records import timestamp
 
 _DAY = 24 * 3600
+LONGEST_LIMIT_SECONDS = _DAY  # a rate limit that ends later than this is a clock's error
 # Some hosts allow only ten password logins a day. These waits spend eight on a day of failures.
 _MOST_LOGINS_A_DAY = 10
 _LOGIN_WAITS = Backoff(first_seconds=300, longest_seconds=6 * 3600, growth=3)
@@ -36,6 +37,15 @@ class Session:
     refusal: str = ""
     outage: bool = False  # the whole server was down, so the wait ends when it is back
     login_times: list[float] = field(default_factory=list)  # of the last day
+
+    def respect_limit(self, now: float) -> None:
+        if 0 < self.limited_until - now <= LONGEST_LIMIT_SECONDS:
+            raise rate_limited(self.limited_until)
+
+    def note_limit(self, wait: MustWait) -> None:
+        """Keep the server's rate limit. The bot's own ration is none: a new password ends that."""
+        if not isinstance(wait, LoginRationed):
+            self.limited_until = wait.retry_at
 
     def offer_password(self, fingerprint: str, now: float) -> None:
         """Start the ration afresh if the password is new, or was last tried long ago."""
@@ -79,6 +89,10 @@ class Session:
 
 class LoginRationed(MustWait):
     """The bot's own wait between password logins, as against the server's rate limit."""
+
+
+def rate_limited(until: float) -> MustWait:
+    return MustWait(f"Bluesky's rate limit is reached; waiting until {timestamp(until)}", until)
 
 
 class SessionFile:

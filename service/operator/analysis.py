@@ -4,9 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-import sys
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,29 +11,31 @@ import solver
 from position import DIGITS, MAX_COLS, MAX_ROWS, Cell, Position, row_letter
 from posts.words import chance, verdict
 from service.operator import Failure
-from userfiles.text import decode_lines, read_lines
+from service.operator.piping import (
+    answer_each_line,
+    explain,
+    input_lines,
+    json_objects,
+    whole_input,
+)
 from votes import Reading, parse_reply
 
 Json = dict[str, Any]
 
-_MOST_CHARACTERS = 1_000_000  # in a line of JSON, or in all the input when it is not JSON lines
-_MOST_NESTING = 20  # a position needs three levels
 _MARKS = ("flags", "unflags", "checks", "unchecks", "cancels")
 _BOARD = re.compile(r"(\d{1,4})[x×](\d{1,4})(?::\d+)?")
 _LABELLED_ROW = re.compile(r"[A-Z]: ([0-8?FC!* ]+)")
 _MINES_LINE = re.compile(r"mines[\s:=]*(\d{1,9})|(\d{1,9})\s*mines", re.IGNORECASE)
 _MINES_IN_ALT_TEXT = re.compile(r"(?<!\d)(\d{1,9}) mines? in all")
-_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[][{}]')
-_SPACE = re.compile(r"\s*")
 
 
 def parse(text: str | None, board: str, as_json: bool) -> int:
     """Print how a reply is read. With no `text`, it comes from standard input."""
     rows, cols = _size(board)
     if as_json:
-        lines = _input(None) if text is None else [json.dumps({"text": text})]
-        return _each_line(lines, lambda case: _reading_as_json(case["text"], rows, cols))
-    reading = parse_reply(_whole_input(None) if text is None else text, rows, cols)
+        lines = input_lines(None) if text is None else [json.dumps({"text": text})]
+        return answer_each_line(lines, lambda case: _reading_as_json(case["text"], rows, cols))
+    reading = parse_reply(whole_input(None) if text is None else text, rows, cols)
     print(summary(reading))
     for (cell, role), rule in zip(reading.roles, reading.rules, strict=True):
         print(f"  {cell} is mentioned as: {role.value} (rule: {rule})")
@@ -81,8 +80,8 @@ def summary(reading: Reading) -> str:
         "yes": reading.agrees is True,
         "no": reading.agrees is False,
         f"the {reading.command} command": reading.command,
-        "stop tagging": reading.opts_out and not reading.command,
-        "tag again": reading.opts_in and not reading.command,
+        "stop answering": reading.opts_out and not reading.command,
+        "answer again": reading.opts_in and not reading.command,
         "no tags": reading.tags is False and not reading.command,
         "tag me": reading.tags is True and not reading.command,
     }
@@ -92,89 +91,19 @@ def summary(reading: Reading) -> str:
 def solve(file: Path | None, mines: int | None, as_json: bool) -> int:
     """Print the odds of each position in a file, or on standard input."""
     if as_json:
-        return _each_line(_input(file), lambda case: _analysis_as_json(_from_json(case, mines)))
-    text = _whole_input(file).strip()
+        return answer_each_line(
+            input_lines(file), lambda case: _analysis_as_json(_from_json(case, mines))
+        )
+    text = whole_input(file).strip()
     try:
         if text.startswith("{"):
-            for case in _json_objects(text):
+            for case in json_objects(text):
                 _print_analysis(_from_json(case, mines))
         else:
             _print_analysis(_from_text(text, mines))
     except (ValueError, KeyError) as error:
-        raise Failure(_explain(error)) from None
+        raise Failure(explain(error)) from None
     return 0
-
-
-def _input(file: Path | None) -> Iterable[str]:
-    """Standard input is read a line at a time, so that a pipe gets each answer at once."""
-    if file and str(file) != "-":
-        return read_lines(file, verbatim=True)
-    first = sys.stdin.buffer.readline()
-    if b"\0" in first:  # UTF-16 cannot be split into lines before it is decoded
-        return decode_lines(first + sys.stdin.buffer.read())
-    raw = chain([first], sys.stdin.buffer)
-    return (data.decode("utf-8-sig", errors="replace").rstrip("\r\n") for data in raw)
-
-
-def _whole_input(file: Path | None) -> str:
-    lines, length = [], 0
-    for line in _input(file):
-        lines.append(line)
-        length += len(line) + 1
-        if length > _MOST_CHARACTERS:
-            raise Failure(f"the input is longer than {_MOST_CHARACTERS:,} characters")
-    return "\n".join(lines)
-
-
-def _each_line(lines: Iterable[str], answer: Callable[[Json], Json]) -> int:
-    """One line out for each line in, so that a bad line shifts none of the others."""
-    status = 0
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        try:
-            _check_limits(line)
-            result = answer(_an_object(json.loads(line)))
-        except (ValueError, KeyError) as error:
-            result, status = {"error": _explain(error)}, 1
-            print(f"line {number}: {result['error']}", file=sys.stderr)
-        print(json.dumps(result), flush=True)
-    return status
-
-
-def _json_objects(text: str) -> Iterator[Json]:
-    """One after another, each on any number of lines."""
-    _check_limits(text)
-    at = 0
-    while (space := _SPACE.match(text, at)) and space.end() < len(text):
-        case, at = json.JSONDecoder().raw_decode(text, space.end())
-        yield _an_object(case)
-
-
-def _check_limits(text: str) -> None:
-    """Before the JSON parser sees it, since that recurses once for each level."""
-    if len(text) > _MOST_CHARACTERS:
-        raise ValueError(f"the line is longer than {_MOST_CHARACTERS:,} characters")
-    depth = 0
-    for piece in _STRING_OR_BRACKET.finditer(text):
-        if piece[0] in ("[", "{"):
-            depth += 1
-        elif piece[0] in ("]", "}"):
-            depth -= 1
-        if depth > _MOST_NESTING:
-            raise ValueError(f"the JSON is nested more than {_MOST_NESTING} deep")
-
-
-def _an_object(case: object) -> Json:
-    if not isinstance(case, dict):
-        raise ValueError("expected a JSON object")
-    return case
-
-
-def _explain(error: Exception) -> str:
-    if isinstance(error, json.JSONDecodeError):
-        return f"not valid JSON: {error.msg}"
-    return f"the key {error} is missing" if isinstance(error, KeyError) else str(error)
 
 
 def _from_json(case: Json, mines: int | None) -> Position:
@@ -221,7 +150,9 @@ def _print_analysis(position: Position) -> None:
         if position[cell] in DIGITS:
             return position[cell].replace("0", "·")
         risk = analysis.risk(cell)
-        return {0.0: "ok", 1.0: "*"}.get(risk, chance(risk))
+        if risk == 0:
+            return "ok"
+        return "*" if risk == 1 else chance(risk)
 
     columns = range(position.cols)
     print(" " + "".join(f"{col + 1:>4}" for col in columns))

@@ -25,7 +25,9 @@ from wire.files import read_json, write_private
 
 WORK = CODE / ".deploy"
 
-_VENV, _VENVS, _TRIAL = CODE / ".venv", WORK / "venvs", WORK / "trial"
+_VENV = CODE / ".venv"
+_VENVS = WORK / "venvs"
+_TRIAL = WORK / "trial"
 _STEP_SECONDS = 1800
 _STEADY_SECONDS = 5  # a new bot must keep beating this long
 _RETRY_SECONDS = 3600
@@ -38,16 +40,21 @@ _LINES_SHOWN = 25  # of a failed step's output
 
 @dataclass
 class Record:
-    """How the last deploy went."""
+    """How the last deploy went. It is saved before a switch, after going back, and at the end."""
 
     commit: str = ""
     at: float = 0
     failure: str = ""
-    may_pass_later: bool = False  # the failure may be the machine's, and not the commit's
+    # The failure may be the machine's: true until the commit's tests fail, or it is switched to.
+    may_pass_later: bool = False
     # Set while the checkout is being changed, so that the next run can undo an interrupted switch.
     switching_from: str = ""
     previous_venv: str = ""
     fetch_failing_since: float = 0
+
+    @property
+    def retry_is_due(self) -> bool:
+        return self.may_pass_later and time.time() - self.at > _RETRY_SECONDS
 
     @classmethod
     def load(cls) -> Record:
@@ -80,23 +87,23 @@ def deploy(*, if_changed: bool, fetch_seconds: float, heartbeat_seconds: float) 
     launchd.check_home()
     with deploy_lock():
         last = Record.load()
-        if last.switching_from:
+        interrupted = bool(last.switching_from)
+        if interrupted:
             _GIT_LOCK.unlink(missing_ok=True)  # left by the git that was killed
             _go_back(last, "it was interrupted")
-            last.at, last.may_pass_later = 0, True
         running = _running_commit()
-        target, moved = _fetch(fetch_seconds, last, running)
+        target, is_new = _fetch(fetch_seconds, last, running)
         if if_changed and target == running == programs.head():
             if last.failure:  # the bad commit has been taken back
                 Record(target, time.time()).save()
             return 0
-        if if_changed and not moved:
-            if not (last.may_pass_later and time.time() - last.at > _RETRY_SECONDS):
-                return 0
+        if if_changed and not (is_new or interrupted or last.retry_is_due):
+            return 0
 
         record = Record(target, time.time(), failure="it was interrupted", may_pass_later=True)
         try:
-            _switch(record, running, _try_out(record), heartbeat_seconds)
+            venv = _try_out(record)
+            _switch(record, running, venv, heartbeat_seconds)
             record.failure = ""
         except Failure as failure:
             record.failure = str(failure).partition("\n")[0]
@@ -174,6 +181,7 @@ def _check_checkout_can_take(commit: str) -> None:
 
 
 def _switch(record: Record, previous: str, venv: Path, heartbeat_seconds: float) -> None:
+    """Go from the `previous` commit to the record's, having saved what it takes to go back."""
     _check_checkout_can_take(record.commit)
     if not git("merge-base", "--is-ancestor", "HEAD", record.commit).ok:
         git("branch", f"before-deploy-{programs.head()[:8]}")
@@ -185,7 +193,7 @@ def _switch(record: Record, previous: str, venv: Path, heartbeat_seconds: float)
     record.save()
     started = time.time()
     record.may_pass_later = False
-    _put_in_place(record.commit, venv, Path(record.previous_venv))
+    _put_in_place(record.commit, venv=venv, keep_own_venv_as=Path(record.previous_venv))
     if supervised:
         _await_heartbeat(record.commit, started, heartbeat_seconds)
     record.switching_from = ""
@@ -196,8 +204,9 @@ def _switch(record: Record, previous: str, venv: Path, heartbeat_seconds: float)
 
 def _go_back(record: Record, why: str) -> None:
     """Put the previous code and packages back. The database stays: migrations only add."""
-    venv = Path(record.previous_venv)
-    _put_in_place(record.switching_from, venv if venv.exists() else _VENV.resolve(), venv)
+    previous = Path(record.previous_venv)
+    usable = previous if previous.exists() else _VENV.resolve()  # it may not have been moved yet
+    _put_in_place(record.switching_from, venv=usable, keep_own_venv_as=previous)
     record.failure = f"{why}; rolled back to {record.switching_from[:8]}"
     record.switching_from = ""
     record.save()
@@ -207,7 +216,8 @@ def _supervised() -> bool:
     return launchd.available() and launchd.plist_path(launchd.BOT).exists()
 
 
-def _put_in_place(commit: str, venv: Path, keep_own_venv_as: Path) -> None:
+def _put_in_place(commit: str, *, venv: Path, keep_own_venv_as: Path) -> None:
+    """Check out the commit, link `.venv` to `venv`, and restart. A real `.venv` is moved aside."""
     if _supervised():
         launchd.stop(launchd.BOT)  # a running Python would import a mix of old and new files
     switched = git("reset", "--quiet", "--keep", commit)

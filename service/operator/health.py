@@ -116,5 +116,10 @@ def logged_errors(settings: Settings, since: float) -> list[str]:
         for file in files
         if file.exists() and file.stat().st_mtime >= since
         for line in file.read_text(encoding="utf-8", errors="replace").splitlines()
-        if line[len(earliest) :].startswith(" ERROR ") and line >= earliest
+        if _is_error_since(line, earliest)
     ]
+
+
+def _is_error_since(line: str, earliest: str) -> bool:
+    stamp, _, rest = line.partition(" ")
+    return rest.startswith("ERROR ") and len(stamp) == len(earliest) and stamp >= earliest

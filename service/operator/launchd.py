@@ -17,18 +17,19 @@ from service.operator import Failure, programs
 from service.operator.health import Finding
 from service.process import logs_folder
 
-BOT, DEPLOY, DASHBOARD = JOBS = (
-    "com.minesweeper.bot",
-    "com.minesweeper.deploy",
-    "com.minesweeper.dashboard",
-)
+BOT = "com.minesweeper.bot"
+DEPLOY = "com.minesweeper.deploy"
+DASHBOARD = "com.minesweeper.dashboard"
+JOBS = (BOT, DEPLOY, DASHBOARD)
 KEPT_UP = (BOT, DASHBOARD)  # the watcher runs only now and then
 PYTHON = CODE / ".venv/bin/python"
 WITHIN = "MINESWEEPER_JOB"  # tells a process which job it runs under
 
 _PATH = "/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
 _EXIT_SECONDS = 60  # between SIGTERM and SIGKILL; the system's default is about 5
-_BOOTSTRAP_SECONDS, _SPAWN_SECONDS = 30, 10
+_BOOTSTRAP_SECONDS = 30
+_SPAWN_SECONDS = 10
+_WATCH_EVERY_SECONDS = 300
 _THROTTLE_SECONDS = 30  # between restarts
 _LAUNCHCTL_SECONDS = _EXIT_SECONDS + 10
 _LOOK_EVERY_SECONDS = 0.5
@@ -63,7 +64,10 @@ def plist(job: str) -> bytes:
     jobs: dict[str, tuple[list[Path | str], dict[str, int]]] = {
         BOT: ([PYTHON, CODE / "main.py"], kept_up),
         DASHBOARD: ([PYTHON, CODE / "dashboard.py"], kept_up),
-        DEPLOY: (["/bin/bash", CODE / "deploy.sh", "--if-changed"], {"StartInterval": 300}),
+        DEPLOY: (
+            ["/bin/bash", CODE / "deploy.sh", "--if-changed"],
+            {"StartInterval": _WATCH_EVERY_SECONDS},
+        ),
     }
     command, when = jobs[job]
     log = str(_log_path(job))

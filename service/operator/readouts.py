@@ -44,8 +44,9 @@ def show(db: Database, as_json: bool) -> int:
         }
         print(json.dumps(shown))
     else:
-        lines = describe(view).splitlines()
-        print("\n".join([lines[0], *lines[len(view.grid) + 1 :]]))
+        heading, *rest = describe(view).splitlines()
+        past_the_rows_in_words = rest[len(view.grid) :]  # the grid that follows says the same
+        print(heading, *past_the_rows_in_words, sep="\n")
         event = "This turn ends" if state.playing else "The next board starts"
         print(f"\n{event} at {utc(deadline)}.")
     return 0

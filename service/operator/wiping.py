@@ -21,7 +21,8 @@ from store.meta import Owner
 from wire.network import MustWait
 
 # Bluesky allows 5,000 deletions an hour. After a first burst, this pace stays under that.
-_BURST, _PAUSE_SECONDS = 500, 0.85
+_BURST = 500
+_PAUSE_SECONDS = 0.85
 
 
 def reset(
@@ -115,7 +116,9 @@ def restore(path: Path, backup: Path | None) -> int:
             restored.set_opted_out(did, True)
         for did in untagged:
             restored.update_player(did, no_tags=True)
-    print(f"Restored {backup} ({holds}). The replaced database is kept as {aside}.")
+    print(f"Restored {backup} ({holds}).")
+    if Path(aside).exists():
+        print(f"The replaced database is kept as {aside}.")
     print("If boards were posted since that backup, the bot will stop and ask for new-board.")
     return 0
 

@@ -46,6 +46,17 @@ def test_a_failed_migration_changes_nothing(path, monkeypatch):
         assert version(path) == before and "colour" not in "".join(raw.iterdump())
 
 
+@pytest.mark.parametrize("its_version", [0, 1, 7])
+def test_another_programs_database_is_refused_untouched(tmp_path, its_version):
+    path = tmp_path / "notes.db"
+    with closing(sqlite3.connect(path)) as raw:
+        raw.executescript(f"CREATE TABLE notes (text); PRAGMA user_version = {its_version}")
+    before = path.read_bytes()
+    with pytest.raises(DatabaseError, match="other program"):
+        Database(path, 1)
+    assert path.read_bytes() == before and not (tmp_path / "backups").exists()
+
+
 def test_a_database_from_a_newer_release_is_refused_untouched(path):
     with closing(sqlite3.connect(path)) as raw:
         raw.execute("PRAGMA user_version = 99")

@@ -244,3 +244,40 @@ def test_stop_from_a_slow_clock_is_found_on_a_busy_account(world):
             world.say(f"voter{minute}x{voter}", "A4")
         world.poll()
     assert "no more replies" in post_elsewhere(world, "ann", "stop", slow_by=600)[0]
+
+
+@pytest.mark.parametrize("next_reply", ["don't open {}", UNCLEAR, "cancel {}", "never mind"])
+def test_no_later_answer_tells_a_proven_mine_from_a_safe_cell(world, next_reply):
+    heard = {}
+    for name, cell in (("ann", "B4"), ("bob", "E4")):
+        ask(world, name, UNSURE.format(cell))
+        heard[cell] = str(ask(world, name, next_reply.format(cell))).replace(cell, "it")
+    assert heard["B4"] == heard["E4"]
+
+
+def test_no_after_yes_withdraws_the_cell_that_was_offered(world):
+    ask(world, "ann", UNCLEAR.format("E4"))
+    question = newest(world)
+    ask(world, "ann", "yes", question)
+    ask(world, "ann", "no", question)
+    world.next_post()
+    assert last_turn(world)["chooser"] == "silence"
+
+
+def test_a_second_no_does_not_win_back_a_place_in_the_order(world):
+    world.say("ann", "A4")
+    world.say("bob", "C4")
+    for text in (UNSURE.format("E4"), "no", "no"):
+        ask(world, "ann", text)
+    world.next_post()
+    assert opened(world) == ["C4"]
+
+
+@pytest.mark.parametrize("mark", ["flag J10", "check A1"])
+def test_a_failed_mark_is_not_told_to_reply_with_a_cell_which_would_open_it(world, mark):
+    assert "another cell" not in ask(world, "ann", mark)[0]
+
+
+def test_a_check_that_is_cleared_in_its_turn_is_not_explained(world):
+    world.say("ann", "check B4")
+    assert "only a note" not in turn(world, ann="uncheck B4, open A4")["ann"]

@@ -86,6 +86,21 @@ def test_an_account_that_has_moved_is_followed_to_its_new_host(make_world, gone,
     assert entryway.count("createSession") == (1 if session_survives else 2)
 
 
+def test_a_wait_for_the_login_ration_is_no_rate_limit_and_a_new_password_ends_it(make_world):
+    world = make_world()
+    world.next_post()
+    world.network.tokens.clear()
+    meddler = Meddler(world, failing(["createSession"]))
+    run_for(world, 600)
+    assert "rationed" in world.bot.trouble
+    meddler.stop()
+    world.network.accounts[world.did].password = "a new one"
+    session = world.bot.settings.at_home("session.json")
+    service = world.bot.settings.bluesky_service
+    client = Bluesky(service, BOT_HANDLE, "a new one", session, world.clock.now, world.network)
+    assert client.check_login() == BOT_HANDLE
+
+
 def test_a_host_that_is_only_down_costs_no_login_and_few_questions(make_world):
     world = make_world()
     entryway = Entryway(world, "login.invalid", "pds.invalid")

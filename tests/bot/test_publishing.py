@@ -288,7 +288,7 @@ def test_an_outage_costs_few_logins_and_no_long_wait(make_world):
 
 def test_any_401_renews_the_session(make_world):
     world = rig(make_world())
-    stale = f"Bearer {world.bot.network._session.access}"
+    stale = f"Bearer {world.bot.network._login.session.access}"
     refusal = httpx.Response(401, json={"error": "Unauthorized"})
     Meddler(world, lambda _, request, __: request.headers.get("authorization") == stale and refusal)
     world.next_post()

@@ -35,10 +35,11 @@ def test_login(servers, account, client, tmp_path):
 
 def test_a_spoilt_access_token_is_refreshed(client):
     client.account()
-    with client._file.locked() as session:
-        session.access = client._session.access = session.access[:-4] + "AAAA"
-        client._file.save(session)
-    client._password = "not needed"
+    login = client._login
+    with login._file.locked() as session:
+        session.access = login.session.access = session.access[:-4] + "AAAA"
+        login._file.save(session)
+    login._password = "not needed"
     assert client.check_login()
 
 

@@ -126,6 +126,13 @@ def test_an_older_file_that_lacks_the_later_columns_imports(tmp_path, run):
     assert json.loads(run("show", "--json")[1])["grid"][1] == "001F?????"
 
 
+def test_the_database_that_its_settings_name_is_taken_and_not_a_stale_one(old, run):
+    (old / "minesweeper.db").rename(old / "live.db")
+    (old / "minesweeper.db").write_text("stale")
+    (old / ".env").write_text("DB_PATH=live.db")
+    assert run("import", old)[0] == 0 and players(run) == PLAYERS
+
+
 def with_rows_still_in_the_log(old, folder):
     """Copy the files while a connection is open, as a crash would leave them."""
     with closing(sqlite3.connect(old / "minesweeper.db")) as sql:
@@ -164,7 +171,7 @@ def test_in_its_own_folder_every_command_points_to_import_which_keeps_the_old_fi
 def test_an_import_that_is_killed_leaves_nothing_and_can_be_run_again(old, run, in_place):
     folder = shutil.copytree(old, config.home()) if in_place else old
     script = f"""import os, main, moving_in.carrying as carrying
-carrying.{carrying._calendar.__name__} = lambda *_: os._exit(9)
+carrying.{carrying._carry_calendar.__name__} = lambda *_: os._exit(9)
 main.main(["import", {str(folder)!r}])"""
     assert subprocess.run([sys.executable, "-c", script], cwd=config.CODE).returncode == 9
     assert run("import", folder)[0] == 0

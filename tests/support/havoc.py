@@ -120,13 +120,13 @@ class Havoc(httpx.BaseTransport):
         if direction < 0:
             self.seconds_set_back += seconds
 
-    def write(self, db, run, statement, *values):
+    def write(self, db, run, statement, *values, **named):
         reads = statement.lstrip().startswith(("SELECT", "PRAGMA"))
         commits = statement == "COMMIT" or not (reads or db._sql.in_transaction)
         fault = self.draw(DISK_FAULTS, self.rate) if commits else None
         if fault in ("full disk", "locked database"):
             raise sqlite3.OperationalError(fault)
-        cursor = run(statement, *values)
+        cursor = run(statement, *values, **named)
         if fault == "crash after":
             raise Crash
         return cursor

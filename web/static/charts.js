@@ -57,7 +57,10 @@ export function lineChart(points, { labelX, unit = '', range }) {
     const distances = placed.map(([at]) => Math.abs(at - x))
     choose(distances.indexOf(Math.min(...distances)))
   }
-  chart.onkeydown = ({ key }) => choose(chosen + ({ ArrowLeft: -1, ArrowRight: 1 }[key] ?? 0))
+  chart.onkeydown = ({ key }) => {
+    if (key === 'ArrowLeft') choose(chosen - 1)
+    if (key === 'ArrowRight') choose(chosen + 1)
+  }
   choose(points.length - 1)
   return [readout, chart]
 }

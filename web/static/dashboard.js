@@ -13,7 +13,10 @@ let repliesWanted = REPLIES_A_PAGE
 // The board
 
 // Never rounded to 0 or 100, which would read as a proof.
-const percent = (risk) => (risk % 1 ? Math.min(99, Math.max(1, Math.round(risk * 100))) : risk * 100)
+function percent(risk) {
+  if (risk === 0 || risk === 1) return risk * 100
+  return Math.min(99, Math.max(1, Math.round(risk * 100)))
+}
 
 // Blue for safe, then yellow to orange, which colour-blind readers can tell apart.
 const heatColour = (risk) => (risk ? `hsl(${48 - 30 * risk} 100% ${88 - 24 * risk}%)` : '#8fd0ff')
@@ -124,7 +127,9 @@ $('more').onclick = () => {
   repliesWanted += REPLIES_A_PAGE
   refresh(loadVotes, forgetVotes)
 }
-document.onvisibilitychange = () => document.hidden || refresh(loadHistory, forgetHistory)
+document.onvisibilitychange = () => {
+  if (!document.hidden) refresh(loadHistory, forgetHistory)
+}
 keep(loadHealth, console.error, 2)
 keep(loadBoard, forgetBoard, 2)
 keep(loadVotes, forgetVotes, 3)

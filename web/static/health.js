@@ -14,7 +14,7 @@ export async function loadHealth() {
   const { ok, findings, clock, dry, errors } = await api('health').catch((error) => unreachable(error.message))
   // Beside a fault, a fact is only a fact: ticks are for when all is well.
   const item = (finding) => el('li', { className: ok ? 'well' : finding.ok ? 'fact' : 'fault' }, finding.text)
-  const faultsFirst = findings.toSorted((a, b) => a.ok - b.ok)
+  const faultsFirst = [...findings.filter((finding) => !finding.ok), ...findings.filter((finding) => finding.ok)]
   fill('health', faultsFirst, () => faultsFirst.map(item))
   say('verdict', ok ? 'All is well' : 'Needs attention')
   document.body.classList.toggle('unwell', !ok)
