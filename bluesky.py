@@ -315,6 +315,7 @@ class Bluesky(PublicView):
             raise
 
     def _call(self, method: str, expect: str = "", **request: Any) -> Json:
+        """Ask the account's host, or its new one if it has moved. A rate limit is remembered."""
         self.account()
         self._login.respect_limit()
         try:

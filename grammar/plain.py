@@ -17,7 +17,8 @@ from position import Cell
 # "flag C3, then D4 please" is "flag cell comma then cell ". `[plain]` in en.toml has each part's
 # words. These are regular expressions and not rules, since a form must cover the whole reply.
 _CELLS = "cell (?:(?:comma )?(?:and )?cell )*+"  # "C3", "C3 C4", "C3, C4 and C5"
-_SUBJECTS = "cell (?:(?:(?:comma )?cell ){0,9}(?:comma )?and cell )?"  # a list must end in "and"
+_MOST_BETWEEN = 9  # cells, between a list's first and its "and"
+_SUBJECTS = f"cell (?:(?:(?:comma )?cell ){{0,{_MOST_BETWEEN}}}(?:comma )?and cell )?"
 _JOINT = "(?:stop|pause|line|comma|and|then|rethink) "  # what may stand between two forms
 _VERB = "(?:open|flag|unflag|check|uncheck) cell "
 _FORMS = [
@@ -89,7 +90,8 @@ def read_plainly(lexemes: list[Lexeme]) -> Plain | None:
 def closing_move(lexemes: list[Lexeme]) -> Cell | None:
     """The cell of a last line or sentence that is just "open" and a cell."""
     ending = lexemes[-_CLOSING_REACH:]
-    if _SENTENCE_ENDS.isdisjoint([lexeme.text for lexeme in ending[:-2]]):
+    before_the_move = ending[:-2]  # which takes at least "open" and a cell
+    if _SENTENCE_ENDS.isdisjoint([lexeme.text for lexeme in before_the_move]):
         return None
     outline, cells = _outline(ending, give_up=False)
     return cells[-1] if _CLOSING.search(outline) else None

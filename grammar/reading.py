@@ -176,7 +176,7 @@ def _choose(said: list[_Said]) -> _Choice:
             if standing and cell not in standing and Kind.RETHINK in edges:
                 if force is Force.MENTIONED:  # a correction, but not plainly to this cell
                     return _Choice(doubted=[*standing, cell])
-            if outranked := _outranks(force, edges):
+            if outranked := _plainest_replaced(force, edges):
                 standing = {other: held for other, held in standing.items() if held > outranked}
             standing[cell] = max(force, standing.get(cell, force))
             edges = set()
@@ -187,10 +187,12 @@ def _choose(said: list[_Said]) -> _Choice:
     if len(best) > 1:
         return _Choice(doubted=best)
     flagged = any(s.cell == best[0] and s.verdict.role is Role.FLAG for s in said)
-    return _Choice(None if flagged and plainest is Force.MENTIONED else best[0])
+    if flagged and plainest is Force.MENTIONED:  # flagged, and then merely spoken of
+        return _Choice()
+    return _Choice(best[0])
 
 
-def _outranks(force: Force, edges: set[str]) -> Force | None:
+def _plainest_replaced(force: Force, edges: set[str]) -> Force | None:
     """The plainest earlier move that a new one replaces. A conclusion beats its premises."""
     if Kind.RETHINK in edges and force > Force.MENTIONED:
         return Force.ORDERED
@@ -202,15 +204,16 @@ def _outranks(force: Force, edges: set[str]) -> Force | None:
 def _deeds(move: Cell | None, said: list[_Said], rows: int, cols: int) -> Reading:
     """The move and the marks, each in order. A later unflag undoes an earlier flag."""
     done: dict[Role, dict[Cell, None]] = defaultdict(dict)
-    astray = {} if move is None or _is_on_board(move, rows, cols) else {move: None}
+    astray = [move] if move and not _is_on_board(move, rows, cols) else []
     for one in said:
         cell, role = one.cell, one.verdict.role
         if role not in DEEDS and one.verdict != AVOIDED:
             continue
+        overruled_by_the_move = cell == move and role in (Role.FLAG, Role.AVOIDED)
         if not _is_on_board(cell, rows, cols):
             if role in (Role.FLAG, Role.CHECK):
-                astray[cell] = None
-        elif cell != move or role not in (Role.FLAG, Role.AVOIDED):
+                astray.append(cell)
+        elif not overruled_by_the_move:
             done[role][cell] = None
             if role in _UNDOES:
                 done[_UNDOES[role]].pop(cell, None)
@@ -222,7 +225,7 @@ def _deeds(move: Cell | None, said: list[_Said], rows: int, cols: int) -> Readin
         unchecks=tuple(done[Role.UNCHECK]),
         cancels=tuple(done[Role.CANCEL]),
         avoided=tuple(done[Role.AVOIDED]),
-        off_board=tuple(astray),
+        off_board=tuple(dict.fromkeys(astray)),
         roles=tuple([(s.cell, s.verdict.role) for s in said]),
         rules=tuple([s.rule for s in said]),
     )

@@ -16,14 +16,14 @@ from position import Cell
 _LETTER_FIRST = re.compile(r"([a-z])(\d{1,2})", re.ASCII)
 _DIGIT_FIRST = re.compile(r"(\d{1,2})([a-z])", re.ASCII)
 _NUMBER = re.compile(r"\d{1,2}", re.ASCII)
-_ORDINAL = re.compile(r"(\d{1,2})([a-z]+)", re.ASCII)
+_ORDINAL = re.compile(r"(\d{1,2})([a-z]{2})", re.ASCII)  # 4th, 4ta, 4te
 _SEPARATORS = frozenset("-—.,:/_·(")
 _LOOSE_SEPARATORS = frozenset(".(—")  # with a space, these more often part two thoughts
 _LABEL_MARKS = frozenset(":=.#")
 _DASH = frozenset("-")
 _MOST_LINKS = 4  # between a row and its column
 _TWENTY = 20
-_UNITS = range(1, 10)
+_ONE_TO_NINE = range(1, 10)
 _NOTHING = Lexeme("", "", glued=False)
 _PADDING = [_NOTHING] * 12  # further than any spelling looks ahead, so none need check bounds
 _SHAKY = frozenset({Kind.CELL, Kind.SHAKY})
@@ -91,7 +91,7 @@ class Speller:
 
     def _ordinal(self, word: str) -> int | None:
         match = _ORDINAL.fullmatch(word)
-        if match and match[2] in self._language.ordinal_endings:
+        if match and match[2] not in self._language.units:
             return int(match[1])
         return self._language.ordinals.get(word)
 
@@ -151,9 +151,9 @@ class Speller:
         number = self._number(self._words[at])
         if number == _TWENTY and self._words[at].isalpha():
             last = self._past(at + 1, _DASH)
-            units = self._language.numbers.get(self._words[last])
-            if units is not None and units in _UNITS:
-                return number + units, last + 1
+            ones = self._language.numbers.get(self._words[last])
+            if ones is not None and ones in _ONE_TO_NINE:
+                return number + ones, last + 1
         return number, at + 1
 
     def _row_and_column(self, at: int) -> Spelt | None:
@@ -165,15 +165,22 @@ class Speller:
             start += 1
         if not (second := self._half(start, leads=False)):
             return None
-        # A letter is the row whatever the writer calls it; of two numbers, the one called the row.
         letters = self._language.letters
-        row, column = sorted((first, second), key=lambda h: (h.value not in letters, not h.is_row))
-        down, across = (self._number(h.value) or self._ordinal(h.value) for h in (row, column))
+        row, column = (second, first) if self._row_comes_second(first, second) else (first, second)
+        down = self._number(row.value) or self._ordinal(row.value)
+        across = self._number(column.value) or self._ordinal(column.value)
         if across and row.value in letters:
             return Spelt(cell_of(letters[row.value], across), second.end - at)
         if across and down and down <= len(ascii_lowercase) and row.is_row and not column.is_row:
             return Spelt(Cell(down - 1, across - 1), second.end - at)
         return None
+
+    def _row_comes_second(self, first: _Half, second: _Half) -> bool:
+        """A letter is the row whatever its writer calls it. Of two numbers, their word is taken."""
+        letters = self._language.letters
+        if (first.value in letters) != (second.value in letters):
+            return second.value in letters
+        return second.is_row and not first.is_row
 
     def _links(self, at: int) -> bool:
         """Whether this may stand between a row and its column, as a comma or "of" may."""
@@ -186,7 +193,8 @@ class Speller:
             value = self._past(at + 1, _LABEL_MARKS)
             return _Half(is_row=word in language.rows, value=self._words[value], end=value + 1)
         lettered = word in language.letters and self._lexemes[at].typed not in language.word_letters
-        if following in language.axes and (lettered or self._ordinal(word) or not leads):
+        names_a_line = lettered or self._ordinal(word) or not leads
+        if following in language.axes and names_a_line:
             if leads and lettered and self._number(self._words[at + 2]):  # "D column 4"
                 return _Half(is_row=True, value=word, end=at + 1)
             return _Half(is_row=following in language.rows, value=word, end=at + 2)

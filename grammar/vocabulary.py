@@ -119,7 +119,7 @@ class Language:
 
         self.rows, self.columns, self.links = listed("rows"), listed("columns"), listed("links")
         self.units, self.closers = listed("units"), listed("closers")
-        self.word_letters, self.ordinal_endings = listed("word_letters"), listed("ordinal_endings")
+        self.word_letters = listed("word_letters")
         self.numbers, self.ordinals = counted("numbers"), counted("ordinals")
         self.letters = {word: word[0] for word in (*ascii_lowercase, *listed("letters"))}
         self.letters |= BASE["cells"]["letter_names"]

@@ -68,11 +68,19 @@ def _settings_for(translated: dict[str, str], where: str) -> Settings:
 
 def _source_in(folder: Path, old: dict[str, Entry]) -> Path:
     """The database that its `.env` names; or, as in a folder that has been moved, the usual one."""
-    named = old["DB_PATH"].value if "DB_PATH" in old else ""
-    for name in (named, guards.DATABASE_NAME):
-        if (path := folder / Path(name).expanduser()).is_file():
-            return path
-    raise Failure(f"there is no {guards.DATABASE_NAME} in {folder}. Name the earlier bot's folder")
+    usual = folder / guards.DATABASE_NAME
+    named = folder / Path(old["DB_PATH"].value).expanduser() if "DB_PATH" in old else usual
+    if not named.is_file():
+        named = usual
+    if not named.is_file():
+        raise Failure(f"there is no {usual.name} in {folder}. Name the earlier bot's folder")
+    if usual.is_file() and not named.resolve().is_relative_to(folder.resolve()):
+        if not usual.samefile(named):
+            raise Failure(
+                f"{folder} has {usual.name}, but its .env names {named}. Nothing was changed."
+                " Set DB_PATH there to the one that you want"
+            )
+    return named
 
 
 def _is_in_our_place(source: Path, target: Path) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 import solver
 from play.flags import Marker
@@ -17,31 +18,43 @@ from votes import Reading, Role
 _MARKS = {Role.FLAG: Act.FLAG, Role.CHECK: Act.CHECK}
 
 
+@dataclass(slots=True)
+class _Move:
+    """A player's standing move."""
+
+    cell: Cell
+    answered: Posted  # the post that it was made on
+    calls: list[Verdict] = field(default_factory=list)  # it, and each repeat of it
+    # An unsure move on a proven mine is dropped, but only after the last reply. Until then it is
+    # treated like any other, or an answer to a later reply would tell of the cell's risk.
+    misread: bool = False
+    replaced: _Move | None = None  # the last move before it that was not misread
+
+
 class Ballots:
-    """Marks go straight onto `state`, so pass a copy."""
+    """Each player's move and receipt after a turn's replies. Marks go onto `state`: pass a copy."""
 
     def __init__(self, state: State, rules: Rules, replies: Iterable[Reply]) -> None:
         self._live = state.posted()
         self.heard = hear(replies, self._live.position)
-        self.moves: dict[str, Cell] = {}  # in the order called
-        self.answered: dict[str, Posted] = {}  # the post that each standing move was made on
         self.receipts: dict[str, Receipt] = {}
+        self._standing: dict[str, _Move] = {}  # in the order called
         self._posts = {posted.turn: posted for posted in (*state.earlier, self._live)}
         self._marker = Marker(state, rules)
-        self._calls: dict[str, list[Verdict]] = {}  # those that called each standing move
         self._failed_moves: dict[str, Refusal] = {}
-        # An unsure move on a proven mine is not played. Until the close it must seem to stand, or
-        # what is said of its writer's next reply would tell of the cell's risk.
-        self._misread: dict[str, Verdict] = {}
         self._revived: dict[str, None] = {}  # players whose move stands again, in order
         for heard in self.heard:
             self._take(heard)
-        for player in self._revived:  # or one could call every likely cell early, and keep the best
-            self.moves[player] = self.moves.pop(player)
-        for player, refusal in self._failed_moves.items():
-            self.receipts[player].refusals.insert(0, refusal)
-        for player, cell in self.moves.items():
-            self.receipts[player].move = cell
+        self._settle()
+
+    @property
+    def moves(self) -> dict[str, Cell]:
+        """Each player's standing move, in the order called."""
+        return {player: move.cell for player, move in self._standing.items()}
+
+    def answered(self, player: str) -> Posted:
+        """The post that the player's standing move was made on."""
+        return self._standing[player].answered
 
     def hold_back(self, player: str) -> None:
         """Refuse a cautioned player's standing move."""
@@ -51,10 +64,11 @@ class Ballots:
         self._drop_move(player, Cause.HELD_BACK)
 
     def _take(self, heard: Heard) -> None:
+        """Apply one reply: what it takes back, then its move, then its marks."""
         reply, reading = heard.reply, heard.reading
         player = reply.player
         answered = None if reply.turn is None else self._posts.get(reply.turn)
-        if answered and self._seeming_moves(player):
+        if answered and player in self._standing:
             if heard.withdrawn and self._would_displace(heard.withdrawn, player, answered):
                 self._revived[player] = None
             self._take_back(heard)
@@ -66,7 +80,7 @@ class Ballots:
         receipt = self.receipts.get(player)
         if receipt is None:
             receipt = self.receipts[player] = Receipt(reply.uri)
-        elif player not in self.moves:
+        elif player not in self._standing:
             receipt.reply = reply.uri
         if answered is None:
             stale = Cause.FINISHED if reply.turn is None else Cause.TOO_LATE
@@ -88,82 +102,99 @@ class Ballots:
     def _take_back(self, heard: Heard) -> None:
         """Drop the writer's standing move, if this reply cancels it or warns against it."""
         player, reading = heard.reply.player, heard.reading
-        for move in self._seeming_moves(player):
-            if not (_cancels(reading, move) or _warns_against(reading, move)):
-                continue
+        move = self._standing[player]
+        if move.replaced and _is_against(reading, move.replaced.cell):
+            move.replaced = None
+        if _is_against(reading, move.cell):
             self._drop_move(player, Fate.WITHDRAWN)
-            if _cancels(reading, move) or reading.vote:
-                heard.verdicts.append(Verdict(Act.CANCEL, move, Fate.COUNTS))
+            if _cancels(reading, move.cell) or reading.vote:
+                heard.verdicts.append(Verdict(Act.CANCEL, move.cell, Fate.COUNTS))
             else:  # less plain than "cancel", so its writer is told
-                self._refuse(heard, Verdict(Act.CANCEL, move, Cause.TAKEN_BACK))
-            return
-        if reading.cancels:
+                self._refuse(heard, Verdict(Act.CANCEL, move.cell, Cause.TAKEN_BACK))
+        elif reading.cancels:
             heard.verdicts.append(Verdict(Act.CANCEL, reading.cancels[0], Fate.NO_EFFECT))
 
     def _move(self, heard: Heard, cell: Cell, answered: Posted) -> None:
-        player = heard.reply.player
-        repeated = self.moves.get(player) == cell
-        cause = self._why_not(player, cell, answered)
-        if cause:
+        """Make this the writer's standing move, if it is valid. A repeat keeps its place."""
+        player, sure = heard.reply.player, heard.reading.sure
+        if cause := self._why_not(player, cell, answered):
             self._refuse(heard, Verdict(Act.MOVE, cell, cause))
             return
-        self._misread.pop(player, None)
-        if not (heard.reading.sure or repeated):
-            if solver.analyse(self._live.position).risk(cell) == 1:
-                self._misread[player] = Verdict(Act.MOVE, cell, Cause.MISREAD)
-                self._refuse(heard, self._misread[player])
-                return
-        if not repeated:  # a repeated move keeps its place
+        move = self._standing.get(player)
+        if move is None or move.cell != cell:
+            replaced = move.replaced if move and move.misread else move
             self._drop_move(player, Fate.REPLACED)
-            self.moves[player], self.answered[player], self._calls[player] = cell, answered, []
+            misread = not sure and solver.analyse(self._live.position).risk(cell) == 1
+            move = _Move(cell, answered, misread=misread, replaced=replaced)
+            self._standing[player] = move
+        elif sure:
+            move.misread = False
         verdict = Verdict(Act.MOVE, cell, Fate.COUNTS)
         heard.verdicts.append(verdict)
-        self._calls[player].append(verdict)
+        move.calls.append(verdict)
         self._failed_moves.pop(player, None)  # a valid move mends an earlier slip
         self.receipts[player].reply = heard.reply.uri
 
     def _doubt(self, heard: Heard) -> None:
-        """Nerves about the writer's own move, and talk of cells that are open, ask for nothing."""
+        """Ask about an unclear move, unless it is nerves about one's own, or talk of open cells."""
         player, reading = heard.reply.player, heard.reading
-        nerves = reading.offered in self._seeming_moves(player)
+        move = self._standing.get(player)
+        nerves = move is not None and reading.offered == move.cell
         talk = reading.candidates and all(
             _why_not_on(self._live, player, cell) for cell in reading.candidates
         )
         if not (nerves or talk):
             self._refuse(heard, Verdict(Act.MOVE, reading.offered, Cause.UNCLEAR))
 
+    def _settle(self) -> None:
+        """After the last reply: fix the order, drop misread moves, and fill in the receipts."""
+        # A revived move goes last, or one could call every likely cell early and keep the best.
+        for player in self._revived:
+            self._standing[player] = self._standing.pop(player)
+        for player, refusal in self._failed_moves.items():
+            self.receipts[player].refusals.insert(0, refusal)
+        for player, move in list(self._standing.items()):
+            if move.misread:
+                self._drop_misread(player, move)
+        for player, move in self._standing.items():
+            self.receipts[player].move = move.cell
+
+    def _drop_misread(self, player: str, move: _Move) -> None:
+        """The move that it replaced, if any, stands in its place."""
+        self.receipts[player].refusals.insert(0, Refusal(Cause.MISREAD, move.cell))
+        _set_fate(move, Cause.MISREAD)
+        if move.replaced:
+            _set_fate(move.replaced, Fate.COUNTS)
+            self._standing[player] = move.replaced
+        else:
+            del self._standing[player]
+
     def _refuse(self, heard: Heard, verdict: Verdict) -> None:
         heard.verdicts.append(verdict)
         if refusal := verdict.refusal:
             self._failed_moves[heard.reply.player] = refusal
 
-    def _seeming_moves(self, player: str) -> list[Cell]:
-        """The player's misread move, if that is their latest, and their standing one."""
-        misread = self._misread.get(player)
-        cells = (misread.cell if misread else None, self.moves.get(player))
-        return [cell for cell in cells if cell]
-
     def _drop_move(self, player: str, fate: Fate | Cause) -> None:
-        misread = self._misread.pop(player, None)
-        if misread and fate is Fate.WITHDRAWN:
-            misread.fate = fate
-            self._failed_moves.pop(player, None)
-        if self.moves.pop(player, None):
+        """End the player's standing move, if they have one."""
+        if move := self._standing.pop(player, None):
             self._revived.pop(player, None)
-            for verdict in self._calls.pop(player):
-                verdict.fate = fate
+            _set_fate(move, fate)
 
     def _would_displace(self, reading: Reading, player: str, answered: Posted) -> bool:
-        move, other = self.moves.get(player), reading.vote
-        if move is None:
-            return False
+        """Whether a reply that was taken back would have ended the player's standing move."""
+        move, other = self._standing[player].cell, reading.vote
         replaces = other and other != move and not self._why_not(player, other, answered)
-        return bool(replaces) or _cancels(reading, move) or _warns_against(reading, move)
+        return bool(replaces) or _is_against(reading, move)
 
     def _why_not(self, player: str, cell: Cell, answered: Posted) -> Cause | None:
-        """A move must be valid both now and on the post that it answered."""
+        """Why a move can't count. It must be valid both now and on the post that it answered."""
         cause = _why_not_on(self._live, player, cell)
         return cause if cause or answered is self._live else _why_not_on(answered, player, cell)
+
+
+def _set_fate(move: _Move, fate: Fate | Cause) -> None:
+    for verdict in move.calls:
+        verdict.fate = fate
 
 
 def _act_on(cell: Cell, reading: Reading) -> Act:
@@ -176,8 +207,9 @@ def _cancels(reading: Reading, move: Cell) -> bool:
     return reading.cancels_any or move in reading.cancels or move in reading.flags
 
 
-def _warns_against(reading: Reading, move: Cell) -> bool:
-    return reading.avoids_any or move in reading.avoided
+def _is_against(reading: Reading, move: Cell) -> bool:
+    """Whether it cancels the move, or warns against it."""
+    return _cancels(reading, move) or reading.avoids_any or move in reading.avoided
 
 
 def _why_not_on(posted: Posted, player: str, cell: Cell) -> Cause | None:

@@ -41,7 +41,7 @@ def count_turn(
     risks: dict[int, caution.Risks] = {}  # by the turn of the post answered
     records, held_back = {}, []
     for player, cell in ballots.moves.items():
-        posted = ballots.answered[player]
+        posted = ballots.answered(player)
         if posted.turn not in risks:
             risks[posted.turn] = caution.Risks(posted.position)
         needless = risks[posted.turn].needless(cell)

@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from hashlib import sha256
+from http import HTTPStatus
 from itertools import count, islice
 from threading import RLock
 from typing import NamedTuple
@@ -32,11 +33,15 @@ _NOTIFY_DEPTH = 4
 _GATES = "app.bsky.feed.threadgate"
 _BLOCKS = "app.bsky.graph.block"
 _PROFILE = "app.bsky.actor.profile"
+_USUAL_PAGE = 50
+_MICROSECOND = 1e-6
+_DID_LENGTH = 24
+_CID_LENGTH = 40
 _MODERATOR = "did:plc:moderator"
 
 
 class XrpcError(Exception):
-    def __init__(self, status: int, code: str) -> None:
+    def __init__(self, status: HTTPStatus, code: str) -> None:
         self.status, self.code = status, code
 
 
@@ -66,6 +71,8 @@ class Account:
 
 
 class EmbeddedNetwork(httpx.BaseTransport):
+    """The servers, as an httpx transport. `now` is their clock."""
+
     def __init__(self, now: Callable[[], float]) -> None:
         self.now = now
         self.accounts: dict[str, Account] = {}
@@ -99,7 +106,7 @@ class EmbeddedNetwork(httpx.BaseTransport):
     # What the demo and the dry run do directly
 
     def register(self, handle: str, password: str = "") -> str:
-        did = f"did:plc:{sha256(handle.encode()).hexdigest()[:24]}"
+        did = f"did:plc:{sha256(handle.encode()).hexdigest()[:_DID_LENGTH]}"
         self.accounts.setdefault(did, Account(did, handle, password))
         return did
 
@@ -130,6 +137,7 @@ class EmbeddedNetwork(httpx.BaseTransport):
     # XRPC
 
     def handle_request(self, request: httpx.Request) -> httpx.Response:
+        """Check the token, and hand the request to its endpoint."""
         method = request.url.path.rpartition(".")[2]
         token = request.headers.get("authorization", "").removeprefix("Bearer ")
         query, body = request.url.params, request.read()
@@ -139,18 +147,18 @@ class EmbeddedNetwork(httpx.BaseTransport):
         with self._lock:
             try:
                 if method not in self._endpoints:
-                    raise XrpcError(501, "MethodNotImplemented")
+                    raise XrpcError(HTTPStatus.NOT_IMPLEMENTED, "MethodNotImplemented")
                 did, expires = self.tokens.get(token, Token(did="", expires=0))
                 if token and self.now() >= expires:
-                    raise XrpcError(400, "ExpiredToken")
-                status, answer = 200, self._endpoints[method](did, args)
+                    raise XrpcError(HTTPStatus.BAD_REQUEST, "ExpiredToken")
+                status, answer = HTTPStatus.OK, self._endpoints[method](did, args)
             except XrpcError as error:
                 status, answer = error.status, {"error": error.code, "message": error.code}
             return httpx.Response(status, json=answer)
 
     def _own(self, did: str) -> Account:
         if not did:
-            raise XrpcError(401, "AuthMissing")
+            raise XrpcError(HTTPStatus.UNAUTHORIZED, "AuthMissing")
         return self.accounts[did]
 
     def _create_account(self, _: str, args: Json) -> Json:
@@ -169,7 +177,7 @@ class EmbeddedNetwork(httpx.BaseTransport):
             named = args["identifier"] in (account.handle, account.did)
             if named and args["password"] in (account.password, *account.app_passwords):
                 return self._refresh_session(account.did, {})
-        raise XrpcError(401, "AuthenticationRequired")
+        raise XrpcError(HTTPStatus.UNAUTHORIZED, "AuthenticationRequired")
 
     def _refresh_session(self, did: str, args: Json) -> Json:
         session = self._get_session(did, args)
@@ -190,16 +198,16 @@ class EmbeddedNetwork(httpx.BaseTransport):
         }
 
     def _create_record(self, did: str, args: Json) -> Json:
-        key = args.get("rkey") or records.tid(self.now() + next(self._serial) / 1e6)
+        key = args.get("rkey") or records.tid(self.now() + next(self._serial) * _MICROSECOND)
         if key in self._own(did).repo[args["collection"]]:
-            raise XrpcError(500, "InternalServerError")
+            raise XrpcError(HTTPStatus.INTERNAL_SERVER_ERROR, "InternalServerError")
         return self._put_record(did, {**args, "rkey": key})
 
     def _put_record(self, did: str, args: Json) -> Json:
         collection, record = args["collection"], args["record"]
         held = self._own(did).repo[collection]
         if "swapRecord" in args and args["swapRecord"] != held.get(args["rkey"], {}).get("cid"):
-            raise XrpcError(400, "InvalidSwap")
+            raise XrpcError(HTTPStatus.BAD_REQUEST, "InvalidSwap")
         uri = f"at://{did}/{collection}/{args['rkey']}"
         stored = {"uri": uri, "cid": _cid(json.dumps(record).encode()), "value": record}
         if collection == POSTS:
@@ -208,17 +216,18 @@ class EmbeddedNetwork(httpx.BaseTransport):
         return {"uri": uri, "cid": stored["cid"]}
 
     def _index(self, did: str, stored: Json) -> None:
+        """Validate a post, show it in the AppView, and notify whom it concerns."""
         record, uri, now = stored["value"], stored["uri"], self.now()
         if graphemes(record["text"]) > MAX_GRAPHEMES or len(record["text"].encode()) > MAX_BYTES:
-            raise XrpcError(400, "InvalidRequest")
+            raise XrpcError(HTTPStatus.BAD_REQUEST, "InvalidRequest")
         if dig(record, "embed", "$type") == "app.bsky.embed.images" and not self.picture(record):
-            raise XrpcError(400, "BlobNotFound")
+            raise XrpcError(HTTPStatus.BAD_REQUEST, "BlobNotFound")
         indexed = records.timestamp(min(seconds(record["createdAt"]), now))
         self.posts[uri] = {**stored, "did": did, "arrived": now, "indexedAt": indexed}
         if parent := dig(record, "reply", "parent", "uri"):
             self._children[parent].append(uri)
         told = {post["did"] for post in islice(self._ancestors(record), _NOTIFY_DEPTH)}
-        told |= {dig(f, "did") for facet in record.get("facets", []) for f in facet["features"]}
+        told.update(_mentioned_in(record))
         if quoted := self.posts.get(quoted_in(record)):
             told.add(quoted["did"])
         for other in (told & self.accounts.keys()) - {did}:
@@ -237,7 +246,7 @@ class EmbeddedNetwork(httpx.BaseTransport):
     def _get_record(self, _: str, args: Json) -> Json:
         if stored := self.accounts[args["repo"]].repo[args["collection"]].get(args["rkey"]):
             return stored
-        raise XrpcError(400, "RecordNotFound")
+        raise XrpcError(HTTPStatus.BAD_REQUEST, "RecordNotFound")
 
     def _list_records(self, _: str, args: Json) -> Json:
         held, cursor = self.accounts[args["repo"]].repo[args["collection"]], args.get("cursor")
@@ -245,7 +254,7 @@ class EmbeddedNetwork(httpx.BaseTransport):
             keys = sorted(key for key in held if not cursor or key > cursor)
         else:
             keys = sorted((key for key in held if not cursor or key < cursor), reverse=True)
-        keys = keys[: int(args.get("limit", 50))]
+        keys = keys[: int(args.get("limit", _USUAL_PAGE))]
         return {"records": [held[key] for key in keys], "cursor": keys[-1] if keys else None}
 
     def _mute_actor(self, did: str, args: Json) -> Json:
@@ -295,7 +304,7 @@ class EmbeddedNetwork(httpx.BaseTransport):
             return shown
 
         if args["uri"] not in self.posts:
-            raise XrpcError(400, "NotFound")
+            raise XrpcError(HTTPStatus.BAD_REQUEST, "NotFound")
         return {"thread": node(self.posts[args["uri"]], min(int(args["depth"]), _THREAD_DEPTH))}
 
     def _visible(self, did: str, uris: list[str]) -> Iterator[Json]:
@@ -332,5 +341,12 @@ class EmbeddedNetwork(httpx.BaseTransport):
         }
 
 
+def _mentioned_in(record: Json) -> Iterator[str]:
+    for facet in record.get("facets", []):
+        for feature in facet["features"]:
+            if did := dig(feature, "did"):
+                yield did
+
+
 def _cid(data: bytes) -> str:
-    return f"bafy{sha256(data).hexdigest()[:40]}"
+    return f"bafy{sha256(data).hexdigest()[:_CID_LENGTH]}"

@@ -127,7 +127,8 @@ class Connection:
         """The file's format, or 0 for a new file. One that this code cannot use is refused."""
         version: int = self._value("PRAGMA user_version")
         tables = {row["name"] for row in self._rows("SELECT name FROM sqlite_master")}
-        if tables and not (version and tables.issuperset(_IN_EVERY_FORMAT)):
+        is_new = not tables and not version
+        if not is_new and not (version and tables.issuperset(_IN_EVERY_FORMAT)):
             raise ForeignDatabase(self.path)
         if version > len(migrations):
             oldest = self._value("SELECT readable_by FROM migrations WHERE version = ?", version)

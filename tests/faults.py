@@ -10,28 +10,27 @@ import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 from unittest.mock import patch
 
-sys.path[:0] = [str(Path(__file__).resolve().parents[up]) for up in (0, 1)]
+TESTS = Path(__file__).resolve().parent
+sys.path.insert(0, str(TESTS.parent))
+sys.path.insert(0, str(TESTS))
 
 from tqdm import tqdm
 
 import renderer
-from position import Cell
-from posts.standings import milestone_in
-from renderer import display_grid, grid_in
 from sandbox.crowd import Crowd
 from sandbox.world import World
 from service.operator import findings
 from service.tick import OVERDUE_SECONDS
-from support.boards import boards_posted, pacific
+from support import audit
+from support.audit import Vote
+from support.boards import pacific
 from support.havoc import EVERY_ENDPOINT, HOUR, Havoc
 from votes import parse_reply
-from wire.records import alt_of
 
 MODES = [
     {},
@@ -39,23 +38,19 @@ MODES = [
     {"MINE_BEHAVIOR": "telegraphed"},
     {"KNOCKOUT": "1", "MINE_BEHAVIOR": "telegraphed"},
 ]
-TURNS_A_RUN, CALM_TURNS = 50, 3
+TURNS_A_RUN = 50
+CALM_TURNS = 3
+FAULT_RATE = 0.04  # a call or a commit
+SKILL = 0.9
 POLL_SECONDS = 900
 GAPS_BETWEEN_TICKS = (5, 60, 1200, 1800)
 MOST_TICKS_A_TURN = 2_000
 RUNS_BETWEEN_REPORTS = 20
-VOTERS, PLAYERS = 3, 12  # each rests while a late vote of theirs could still count
-LATE_TURNS = (1, 2, 3)
-UNSURE, UNCLEAR = "{} for me, zebra fans", "is {} safe?"
-
-
-class Vote(NamedTuple):
-    board: int
-    turn: int
-    player: str
-    cell: str
-    wanted: bool = True  # else it was taken back with "no"
-    may_be_late: bool = True  # a "yes" or a "no" counts only in its own turn
+VOTERS = 3
+PLAYERS = 12  # each rests while a late vote of theirs could still count
+UNSURE = "{} for me, zebra fans"
+UNCLEAR = "is {} safe?"
+MOVE_IN_A_REPLY = re.compile(r"(?!flag|mine)[^🚩]*?([A-P]\d+)")  # as the synthetic crowd writes
 
 
 class Doubt(NamedTuple):
@@ -67,6 +62,8 @@ class Doubt(NamedTuple):
 
 
 class Trial:
+    """One seeded world, played by a talkative crowd while `Havoc` injects faults."""
+
     def __init__(self, home, seed, journal=True):
         (home / "hashtags.txt").write_text("#Puzzle\n")
         settings = {
@@ -88,7 +85,8 @@ class Trial:
         world, havoc = self.world, self.havoc
         for number in range(turns):
             cast = self.talk(number) if world.bot.db.latest_board() else []
-            short_reads, havoc.rate = havoc.injected["short read"], rate
+            short_reads = havoc.injected["short read"]
+            havoc.rate = rate
             cast += self.until_next_post()
             havoc.rate = 0
             self.votes += [(vote, short_reads == havoc.injected["short read"]) for vote in cast]
@@ -98,11 +96,12 @@ class Trial:
     def talk(self, number):
         """Write one turn's replies, and return the votes among them."""
         world, state = self.world, self.world.saved.state
-        cast, self.doubt = [], None
-        for at, (_, text) in enumerate(world.crowd_replies(Crowd(VOTERS, 0.9, flaggers=1))):
+        cast = []
+        self.doubt = None
+        for at, (_, text) in enumerate(world.crowd_replies(Crowd(VOTERS, SKILL, flaggers=1))):
             uri = world.say(f"player{(number * VOTERS + at) % PLAYERS}", text)
             did = world.network.posts[uri]["did"]
-            move = re.match(r"(?!flag|mine)[^🚩]*?([A-P]\d+)", text)
+            move = MOVE_IN_A_REPLY.match(text)
             if move and did not in state.benched:
                 cast.append(Vote(state.number, state.turn, did, move[1]))
         aside = self.rng.choice((UNSURE, UNCLEAR, "stats", "switch", None, None))
@@ -130,7 +129,8 @@ class Trial:
         asked = doubt and world.network._replies_to(doubt.uri)
         if not asked or world.bot.db.intent():
             return []
-        word, self.doubt = "yes" if doubt.vote.wanted else "no", None
+        self.doubt = None
+        word = "yes" if doubt.vote.wanted else "no"
         world.say(doubt.name, word, asked[0]["uri"])
         self.seen[word] += 1
         return [doubt.vote]
@@ -138,8 +138,10 @@ class Trial:
     def until_next_post(self):
         """Tick until a board post is confirmed, and return the votes settled meanwhile."""
         world, havoc = self.world, self.havoc
-        before, settled = world.bot.db.board_posts(1), []
-        began, set_back = havoc.true_time(), self.set_back_before_tick
+        before = world.bot.db.board_posts(1)
+        settled = []
+        began = havoc.true_time()
+        set_back = self.set_back_before_tick
         for _ in range(MOST_TICKS_A_TURN):
             self.set_back_before_tick = havoc.seconds_set_back
             lived = havoc.tick()
@@ -156,7 +158,7 @@ class Trial:
         return [finding.text for finding in found if not finding.ok]
 
     def audit_verdict(self, waited, set_back):
-        """By the true time, which the bot does not know: it may not say OK in these states."""
+        """Note an OK from a bot that is overdue or cut off, by the true time that it can't see."""
         overdue = waited - set_back > HOUR + OVERDUE_SECONDS
         cut_off = (self.havoc.down_for(EVERY_ENDPOINT) or 0) - set_back > POLL_SECONDS
         if overdue or cut_off or not self.world.bot.db.latest_board():
@@ -172,75 +174,18 @@ class Trial:
         if self.world.bot.player(switcher).opted_out != self.opted_out:
             broken.append("the last stop or start was lost")
         grids = {}
-        for at, grid in self.boards():
+        for at, grid in audit.boards(self.world):
             if at in grids:
                 broken.append(f"posted twice: {at}")
             grids[at] = grid
-        broken += [*self.breaks_in(grids), *self.lost_votes(grids), *self.repeats()]
-        return broken + scores_that_do_not_add_up(db)
-
-    def boards(self):
-        """Each board post's board, turn and grid, from the network alone."""
-        for record in boards_posted(self.world):
-            board = int(re.search(r"board (\d+)", alt_of(record))[1])
-            turn = re.search(r"(?:[Tt]urn|took) (\d+)", record["text"])
-            yield (board, int(turn[1]) if turn else 0), grid_in(alt_of(record))
-
-    def breaks_in(self, grids):
-        for (before, old), (after, new) in pairwise(grids.items()):
-            if after == (before[0], before[1] + 1):
-                pairs = zip("".join(old), "".join(new), strict=True)
-                if any(a != b for a, b in pairs if a.isdigit() or a == "*") or old == new:
-                    yield f"{after} does not extend {before}"
-            elif after != (before[0] + 1, 0):
-                yield f"{after} follows {before}"
-        state = self.world.saved.state
-        if list(grids.items())[-1] != ((state.number, state.turn), display_grid(state.board)):
-            yield "the saved state is not the last post"
-
-    def lost_votes(self, grids):
-        rows = self.world.bot.db._rows("SELECT board, turn, player, cell FROM moves")
-        moves = {tuple(row) for row in rows}
-        for vote, whole in self.votes:
-            board, turn, player, cell, *_ = vote
-            counted = [(board, turn + late, player, cell) in moves for late in LATE_TURNS]
-            if whole and counted[0] != vote.wanted:
-                yield f"{'lost' if vote.wanted else 'unwanted'} vote: {cell} on {board, turn}"
-            elif not whole and vote.may_be_late and not any(counted):
-                # Missed by a short read, it is excused only if it could no longer be played.
-                row, col = Cell.named(cell)
-                later = [grids.get((board, turn + late)) for late in LATE_TURNS]
-                if all(grid and grid[row][col] in "?FC" for grid in later):
-                    yield f"lost late vote: {cell} on {board, turn}"
-
-    def repeats(self):
-        """A reply gets at most one answer at once, and one with the board that it led to."""
-        said = Counter()
-        for record in (post["value"] for post in self.world.bot_posts()):
-            parent = record.get("reply", {}).get("parent", {}).get("uri", "")
-            if self.world.did in parent:
-                said[parent, record["text"]] += 1
-            elif parent:
-                kind = "results" if "embed" in record else "immediate answers"
-                said[parent, kind] += 1
-                self.seen[kind] += 1
-            elif milestone := milestone_in(record):
-                said[milestone] += 1
-            elif record["text"].startswith("🏆"):
-                said[alt_of(record).partition("\n")[0]] += 1
-        return [f"said twice: {what}" for what, times in said.items() if times > 1]
-
-
-def scores_that_do_not_add_up(db):
-    query = """SELECT did FROM players WHERE
-        move_points != (SELECT total(points) FROM moves WHERE player = did) OR
-        move_points != (SELECT total(points) FROM scores WHERE player = did AND kind = 'move') OR
-        flag_points != (SELECT total(points) FROM scores WHERE player = did AND kind = 'flag')"""
-    return [f"the scores of {row[0]} do not add up" for row in db._rows(query)]
+        broken += audit.breaks_in(self.world, grids)
+        broken += audit.lost_votes(self.world, self.votes, grids)
+        broken += audit.repeats(self.world, self.seen)
+        return broken + audit.scores_that_do_not_add_up(db)
 
 
 def undrawn_picture(view):
-    """The audit reads only the alt text, and drawing would take a fifth of the time."""
+    """Stand in for the picture: the audit reads only alt text, and drawing is slow."""
     return renderer.Picture(repr(view).encode(), 1, 1, renderer.describe(view))
 
 
@@ -250,7 +195,7 @@ class Result(NamedTuple):
     seen: Counter  # what the audit had to go on
 
 
-def audited_run(seed, turns=TURNS_A_RUN, rate=0.04, journal=True):
+def audited_run(seed, turns=TURNS_A_RUN, rate=FAULT_RATE, journal=True):
     with (
         tempfile.TemporaryDirectory() as home,
         patch.object(renderer, "board_picture", undrawn_picture),
@@ -264,7 +209,7 @@ def audited_run(seed, turns=TURNS_A_RUN, rate=0.04, journal=True):
     return Result([f"seed {seed}: {what}" for what in broken], trial.havoc.injected, trial.seen)
 
 
-def run(seed, turns=TURNS_A_RUN, rate=0.04, journal=True):
+def run(seed, turns=TURNS_A_RUN, rate=FAULT_RATE, journal=True):
     """The broken promises of one seeded run, and the faults that it met."""
     broken, injected, _ = audited_run(seed, turns, rate, journal)
     return broken, injected
@@ -274,13 +219,17 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--turns", type=int, default=10_000)
     parser.add_argument("--seed", type=int, default=0, help="of the first run")
-    parser.add_argument("--rate", type=float, default=0.04, help="of faults, a call or commit")
+    parser.add_argument(
+        "--rate", type=float, default=FAULT_RATE, help="of faults, a call or commit"
+    )
     parser.add_argument("--jobs", type=int, help="processes; default: one a core")
     parser.add_argument("--no-journal", action="store_true", help="show that the audit can fail")
     args = parser.parse_args()
     seeds = range(args.seed, args.seed + math.ceil(args.turns / TURNS_A_RUN))
     one_run = partial(audited_run, rate=args.rate, journal=not args.no_journal)
-    violations, injected, seen, began = 0, Counter(), Counter(), time.monotonic()
+    violations = 0
+    injected, seen = Counter(), Counter()
+    began = time.monotonic()
     with ProcessPoolExecutor(args.jobs, initializer=logging.disable) as pool:
         results = tqdm(pool.map(one_run, seeds), total=len(seeds), disable=None)
         for runs, result in enumerate(results, 1):

@@ -13,19 +13,22 @@ from pathlib import Path
 from random import Random
 from statistics import median
 
-sys.path[:0] = [str(Path(__file__).resolve().parents[up]) for up in (0, 1)]
+TESTS = Path(__file__).resolve().parent
+sys.path.insert(0, str(TESTS.parent))
+sys.path.insert(0, str(TESTS))
 
 import httpx
 
 import config
 from bluesky import Bluesky
-from faults import MODES, scores_that_do_not_add_up
+from faults import MODES
 from sandbox.crowd import Crowd
 from sandbox.embedded import EmbeddedNetwork
 from sandbox.world import World
 from service import inbox
 from service.bot import load_board
 from service.operator import controls
+from support.audit import scores_that_do_not_add_up
 from support.boards import TUESDAY
 from support.servers import PASSWORD, Install, Loopback, Servers, eventually
 from votes import parse_reply

@@ -19,7 +19,7 @@ _FINGERPRINT_LENGTH = 4
 
 
 class Login:
-    """`send` makes one XRPC request, given the host, the token and the method."""
+    """The account's session. `send` makes one request, given the host, token and method."""
 
     def __init__(
         self,

@@ -35,6 +35,8 @@ _RESTART_SECONDS = 400
 _LOOK_EVERY_SECONDS = 0.5
 _GIT_LOCK = CODE / ".git/index.lock"
 _GIT_LOCK_STALE_SECONDS = 3600
+_SHORT_COMMIT = 8  # characters
+_VENV_NAME_LENGTH = 12
 _LINES_SHOWN = 25  # of a failed step's output
 
 
@@ -50,11 +52,12 @@ class Record:
     # Set while the checkout is being changed, so that the next run can undo an interrupted switch.
     switching_from: str = ""
     previous_venv: str = ""
+    interrupted: bool = False  # and undone since, so it is tried again at once
     fetch_failing_since: float = 0
 
     @property
     def retry_is_due(self) -> bool:
-        return self.may_pass_later and time.time() - self.at > _RETRY_SECONDS
+        return self.interrupted or (self.may_pass_later and time.time() - self.at > _RETRY_SECONDS)
 
     @classmethod
     def load(cls) -> Record:
@@ -82,14 +85,15 @@ def _git_is_locked() -> str:
 
 
 def deploy(*, if_changed: bool, fetch_seconds: float, heartbeat_seconds: float) -> int:
+    """Deploy origin's commit. With `if_changed`, only one that is new or is due another try."""
     if not programs.head():
         raise Failure("deploy needs a git checkout")
     launchd.check_home()
     with deploy_lock():
         last = Record.load()
-        interrupted = bool(last.switching_from)
-        if interrupted:
+        if last.switching_from:
             _GIT_LOCK.unlink(missing_ok=True)  # left by the git that was killed
+            last.interrupted = True
             _go_back(last, "it was interrupted")
         running = _running_commit()
         target, is_new = _fetch(fetch_seconds, last, running)
@@ -97,7 +101,7 @@ def deploy(*, if_changed: bool, fetch_seconds: float, heartbeat_seconds: float) 
             if last.failure:  # the bad commit has been taken back
                 Record(target, time.time()).save()
             return 0
-        if if_changed and not (is_new or interrupted or last.retry_is_due):
+        if if_changed and not (is_new or last.retry_is_due):
             return 0
 
         record = Record(target, time.time(), failure="it was interrupted", may_pass_later=True)
@@ -109,7 +113,7 @@ def deploy(*, if_changed: bool, fetch_seconds: float, heartbeat_seconds: float) 
             record.failure = str(failure).partition("\n")[0]
             if record.switching_from:
                 _go_back(record, record.failure)
-            raise Failure(f"{target[:8]} was not deployed: {failure}") from None
+            raise Failure(f"{target[:_SHORT_COMMIT]} was not deployed: {failure}") from None
         finally:
             record.save()
             _tidy(record)
@@ -150,7 +154,7 @@ def _try_out(record: Record) -> Path:
     wanted, installed = _read(_TRIAL / "requirements.txt"), _read(_VENV / ".requirements")
     venv = _VENV.resolve()
     if wanted != installed:
-        venv = _VENVS / sha256(wanted + record.commit.encode()).hexdigest()[:12]
+        venv = _VENVS / sha256(wanted + record.commit.encode()).hexdigest()[:_VENV_NAME_LENGTH]
 
     # No setting reaches the tests, and the trial folder has no `.env`.
     env = {name: value for name, value in os.environ.items() if name not in config.NAMES}
@@ -159,7 +163,7 @@ def _try_out(record: Record) -> Path:
     def run(step: str) -> programs.Result:
         return programs.run("bash", "run.sh", step, cwd=_TRIAL, env=env, timeout=_STEP_SECONDS)
 
-    print(f"Testing {record.commit[:8]}.", flush=True)
+    print(f"Testing {record.commit[:_SHORT_COMMIT]}.", flush=True)
     _must(run("--build"), "its requirements did not install")
     tested = run("test")
     record.may_pass_later = tested.ok or tested.timed_out
@@ -184,12 +188,12 @@ def _switch(record: Record, previous: str, venv: Path, heartbeat_seconds: float)
     """Go from the `previous` commit to the record's, having saved what it takes to go back."""
     _check_checkout_can_take(record.commit)
     if not git("merge-base", "--is-ancestor", "HEAD", record.commit).ok:
-        git("branch", f"before-deploy-{programs.head()[:8]}")
+        git("branch", f"before-deploy-{programs.head()[:_SHORT_COMMIT]}")
 
     supervised = _supervised()
     record.switching_from, record.previous_venv = previous, str(_VENV.resolve())
     if venv != _VENV.resolve() and not _VENV.is_symlink():
-        record.previous_venv = str(_VENVS / f"built-at-{previous[:8]}")
+        record.previous_venv = str(_VENVS / f"built-at-{previous[:_SHORT_COMMIT]}")
     record.save()
     started = time.time()
     record.may_pass_later = False
@@ -197,7 +201,7 @@ def _switch(record: Record, previous: str, venv: Path, heartbeat_seconds: float)
     if supervised:
         _await_heartbeat(record.commit, started, heartbeat_seconds)
     record.switching_from = ""
-    print(f"Deployed {record.commit[:8]}.")
+    print(f"Deployed {record.commit[:_SHORT_COMMIT]}.")
     if not supervised:
         print("Restart the bot to run it.")
 
@@ -207,7 +211,7 @@ def _go_back(record: Record, why: str) -> None:
     previous = Path(record.previous_venv)
     usable = previous if previous.exists() else _VENV.resolve()  # it may not have been moved yet
     _put_in_place(record.switching_from, venv=usable, keep_own_venv_as=previous)
-    record.failure = f"{why}; rolled back to {record.switching_from[:8]}"
+    record.failure = f"{why}; rolled back to {record.switching_from[:_SHORT_COMMIT]}"
     record.switching_from = ""
     record.save()
 

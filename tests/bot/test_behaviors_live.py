@@ -236,7 +236,6 @@ DEEDS = {
 def test_a_misbehaving_hook_is_named_and_never_spoils_a_board_or_stalls_a_turn(
     deeds, knockout, seed
 ):
-    """Field case 38."""
 
     class Unruly(MineBehavior):
         def on_post_action(self, board, game, action):
@@ -256,7 +255,6 @@ def test_a_misbehaving_hook_is_named_and_never_spoils_a_board_or_stalls_a_turn(
 
 
 def test_a_counter_is_still_a_counter_after_a_restart(make_world, monkeypatch):
-    """Field case 38."""
 
     class Tally(MineBehavior):
         def __init__(self):
@@ -286,7 +284,6 @@ def test_a_counter_is_still_a_counter_after_a_restart(make_world, monkeypatch):
 def test_bets_are_paid_when_a_behaviour_ends_the_board(
     make_world, monkeypatch, end, status, knockout
 ):
-    """Field case 38."""
 
     class Ending(MineBehavior):
         def on_post_action(self, board, game, action):

@@ -246,13 +246,25 @@ def test_stop_from_a_slow_clock_is_found_on_a_busy_account(world):
     assert "no more replies" in post_elsewhere(world, "ann", "stop", slow_by=600)[0]
 
 
-@pytest.mark.parametrize("next_reply", ["don't open {}", UNCLEAR, "cancel {}", "never mind"])
-def test_no_later_answer_tells_a_proven_mine_from_a_safe_cell(world, next_reply):
+@pytest.mark.parametrize("first", ["lovely day", "A4"])
+@pytest.mark.parametrize(
+    "next_reply", ["don't open {}", UNCLEAR, "never mind", "don't open A4", "is A4 safe?"]
+)
+def test_no_later_answer_tells_a_proven_mine_from_a_safe_cell(world, first, next_reply):
     heard = {}
     for name, cell in (("ann", "B4"), ("bob", "E4")):
+        world.say(name, first)
         ask(world, name, UNSURE.format(cell))
         heard[cell] = str(ask(world, name, next_reply.format(cell))).replace(cell, "it")
     assert heard["B4"] == heard["E4"]
+
+
+@pytest.mark.parametrize(("last", "chooser"), [("lovely day", "crowd"), ("cancel A4", "silence")])
+def test_a_misread_move_leaves_the_earlier_one_unless_that_is_taken_back(world, last, chooser):
+    for text in ("A4", UNSURE.format("B4"), last):
+        ask(world, "ann", text)
+    world.next_post()
+    assert last_turn(world)["chooser"] == chooser and opened(world) != ["B4"]
 
 
 def test_no_after_yes_withdraws_the_cell_that_was_offered(world):

@@ -10,10 +10,11 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
-from faults import MODES, scores_that_do_not_add_up
+from faults import MODES
 from play import saving
 from posts.richtext import graphemes
 from sandbox.world import World
+from support.audit import scores_that_do_not_add_up
 from support.boards import TUESDAY, facets_of
 from wire.records import alt_of
 

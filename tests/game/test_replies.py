@@ -22,12 +22,12 @@ NOTHING = "no move or mark"
 @pytest.mark.parametrize(
     ("text", "meaning"),
     [
-        ("D4\nflag C3\ncheck E5", "move D4; flag C3; check E5"),  # field case 20
+        ("D4\nflag C3\ncheck E5", "move D4; flag C3; check E5"),
         ("flag\nB4\nD4", "flag B4, D4"),
         ("🚩\nB4", "flag B4"),
         ("great call on A4!", NOTHING),
         ("unflag A1, A2 and A3", "unflag A1, A2, A3"),
-        ("who dares pick A1 or A2?", NOTHING),  # field case 21
+        ("who dares pick A1 or A2?", NOTHING),
         ("D4 or D5", "unclear, so no move"),
         ("D4 D5", "unclear, so no move"),
         ("D4 is mine", "unclear, so no move"),

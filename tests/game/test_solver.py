@@ -79,7 +79,6 @@ def test_an_estimate_is_close_and_claims_no_false_proof(monkeypatch):
 
 
 def test_an_estimate_is_given_when_the_subset_rule_leaves_no_cell_to_estimate(monkeypatch):
-    """Field case 37."""
     monkeypatch.setattr(solver, "WORK_BUDGET", 0)
     grid = ["?" * 30, "1" * 30, "0" * 30]
     assert solver.mine_odds(Position.from_grid(grid, 10))[0] == [0, 1, 0] * 10

@@ -133,6 +133,12 @@ def test_the_database_that_its_settings_name_is_taken_and_not_a_stale_one(old, r
     assert run("import", old)[0] == 0 and players(run) == PLAYERS
 
 
+def test_a_copied_folder_whose_settings_name_the_original_is_asked_about(old, tmp_path, run):
+    (old / ".env").write_text(f"DB_PATH={old / 'minesweeper.db'}")
+    status, said = run("import", shutil.copytree(old, tmp_path / "copy"))
+    assert status == 1 and "Set DB_PATH" in said and not players(run)
+
+
 def with_rows_still_in_the_log(old, folder):
     """Copy the files while a connection is open, as a crash would leave them."""
     with closing(sqlite3.connect(old / "minesweeper.db")) as sql:

@@ -1,0 +1,88 @@
+"""Audit a world that has been played, for the bot's promises. Each check names what it finds."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+from typing import NamedTuple
+
+from position import Cell
+from posts.standings import milestone_in
+from renderer import display_grid, grid_in
+from support.boards import boards_posted
+from wire.records import alt_of
+
+LATE_TURNS = (1, 2, 3)  # after its post, on which a vote can be played
+
+
+class Vote(NamedTuple):
+    board: int
+    turn: int
+    player: str
+    cell: str
+    wanted: bool = True  # else it was taken back with "no"
+    may_be_late: bool = True  # a "yes" or a "no" counts only in its own turn
+
+
+def boards(world):
+    """Each board post's board, turn and grid, from the network alone."""
+    for record in boards_posted(world):
+        board = int(re.search(r"board (\d+)", alt_of(record))[1])
+        turn = re.search(r"(?:[Tt]urn|took) (\d+)", record["text"])
+        yield (board, int(turn[1]) if turn else 0), grid_in(alt_of(record))
+
+
+def breaks_in(world, grids):
+    """Where the posted boards, by board and turn, do not follow on from each other."""
+    for (before, old), (after, new) in pairwise(grids.items()):
+        if after == (before[0], before[1] + 1):
+            pairs = zip("".join(old), "".join(new), strict=True)
+            if any(a != b for a, b in pairs if a.isdigit() or a == "*") or old == new:
+                yield f"{after} does not extend {before}"
+        elif after != (before[0] + 1, 0):
+            yield f"{after} follows {before}"
+    state = world.saved.state
+    if list(grids.items())[-1] != ((state.number, state.turn), display_grid(state.board)):
+        yield "the saved state is not the last post"
+
+
+def lost_votes(world, votes, grids):
+    """Each of `votes` comes with whether every read in its turn was whole."""
+    rows = world.bot.db._rows("SELECT board, turn, player, cell FROM moves")
+    moves = {tuple(row) for row in rows}
+    for vote, whole in votes:
+        board, turn, player, cell = vote.board, vote.turn, vote.player, vote.cell
+        counted = [(board, turn + late, player, cell) in moves for late in LATE_TURNS]
+        if whole and counted[0] != vote.wanted:
+            yield f"{'lost' if vote.wanted else 'unwanted'} vote: {cell} on {board, turn}"
+        elif not whole and vote.may_be_late and not any(counted):
+            # Missed by a short read, it is excused only if it could no longer be played.
+            row, col = Cell.named(cell)
+            later = [grids.get((board, turn + late)) for late in LATE_TURNS]
+            if all(grid and grid[row][col] in "?FC" for grid in later):
+                yield f"lost late vote: {cell} on {board, turn}"
+
+
+def repeats(world, seen):
+    """What was said twice. A reply may get one answer at once, and one with the next board."""
+    said = Counter()
+    for record in (post["value"] for post in world.bot_posts()):
+        parent = record.get("reply", {}).get("parent", {}).get("uri", "")
+        if world.did in parent:
+            said[parent, record["text"]] += 1
+        elif parent:
+            kind = "results" if "embed" in record else "immediate answers"
+            said[parent, kind] += 1
+            seen[kind] += 1
+        elif milestone := milestone_in(record):
+            said[milestone] += 1
+        elif record["text"].startswith("🏆"):
+            said[alt_of(record).partition("\n")[0]] += 1
+    return [f"said twice: {what}" for what, times in said.items() if times > 1]
+
+
+def scores_that_do_not_add_up(db):
+    query = """SELECT did FROM players WHERE
+        move_points != (SELECT total(points) FROM moves WHERE player = did) OR
+        move_points != (SELECT total(points) FROM scores WHERE player = did AND kind = 'move') OR
+        flag_points != (SELECT total(points) FROM scores WHERE player = did AND kind = 'flag')"""
+    return [f"the scores of {row[0]} do not add up" for row in db._rows(query)]
