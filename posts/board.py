@@ -109,6 +109,6 @@ def _how_to_reply(position: Position, rules: Rules, plays: Sequence[Play] = ()) 
         f'{reply}, "flag" and a cell to bet on a mine, or "help"; {left}',
         f'{reply}, or "help"; {left}',
         f"{reply}; {left}",
-        f"Reply with a hidden cell, like {example}; {left}",
+        f"Reply with a hidden cell (written like {example}); {left}",
         gap=PARAGRAPH,
     )

@@ -30,6 +30,8 @@ def game_over(
     """How it ended, who did best, the crowd's `record` of wins and losses, and what is next."""
     if report.status is Status.WON:
         lead = f"{rng.choice(_CLEARED)} Board {report.board} took {counted(report.turn, 'turn')}."
+        if len(report.plays) > 1:  # or the figures that follow would read as the whole board's
+            lead += " In the last,"
     elif report.fatal is None:
         lead = f"💥 Board {report.board} is lost on turn {report.turn}: its own mines ended it."
     else:

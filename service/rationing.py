@@ -45,10 +45,15 @@ def answer(
     _note_as_told(bot, player, board, text.kept)
 
 
+def is_used_up(bot: Bot, player: str) -> bool:
+    """Whether the player has had all the immediate answers that one turn allows them."""
+    return bot.db.meta.commands_answered.count(player) >= _MOST_A_TURN
+
+
 def _may_answer(bot: Bot, player: str, exchanges: int) -> bool:
     """Take one from the turn's budget, if the limits allow."""
     answered = bot.db.meta.commands_answered
-    if len(answered) >= bot.settings.reply_budget or answered.count(player) >= _MOST_A_TURN:
+    if len(answered) >= bot.settings.reply_budget or is_used_up(bot, player):
         return False
     if exchanges >= _MOST_IN_A_ROW:
         return False

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +16,6 @@ from game import BEHAVIORS
 from play import caution, crowds
 from sandbox import targets
 from sandbox.crowd import SABOTAGES
-from sandbox.plots import plot_clear_rate
 from sandbox.questions import Number
 from sandbox.targets import BIG_BOARD, KNOCKOUT_LADDER, Lab, Summary, margin
 
@@ -195,6 +195,8 @@ def by_crowd_size(lab: Lab, plot: Path) -> str:
         way: [(voters, lab.one(f"{flags} --voters {voters}")) for voters in CROWD_SIZES]
         for way, flags in ways.items()
     }
+    from sandbox.plots import plot_clear_rate  # late, so that --help needs no matplotlib
+
     plot_clear_rate(lines, "players (skill 0.875)", plot)
     rows = [
         [str(voters), *(cleared_in(dict(line)[voters]) for line in lines.values())]
@@ -267,6 +269,8 @@ def main() -> None:
     parser.add_argument("--jobs", type=Number(int, 1), help="processes; default: one a core")
     parser.add_argument("--out", type=Path, default=ROOT / "docs")
     args = parser.parse_args()
+    if not find_spec("matplotlib"):
+        parser.error(f"the plot needs matplotlib: '{sys.executable}' -m pip install matplotlib")
     if not args.out.is_dir():
         parser.error(f"--out {args.out}: expected a folder that exists")
     lab = Lab(args.games, seed=1, jobs=args.jobs)

@@ -19,7 +19,7 @@ from posts.richtext import MAX_BYTES, MAX_GRAPHEMES, graphemes
 from sandbox.crowd import Crowd
 from sandbox.embedded import URL
 from sandbox.world import World
-from service import leaderboard, outbox, preview
+from service import leaderboard, outbox, preview, rationing
 from service.bot import view_of
 from service.schedule import DAY, WEEK, latest_slot
 from service.standing import Sight, Standing, look, turn_as_it_stands
@@ -98,6 +98,9 @@ class Demo:
             for move in hand.held(Act.MOVE):
                 self._let_crowd_reply(move)
 
+    def has_had_every_answer(self) -> bool:
+        return rationing.is_used_up(self.world.bot, self._visitor)
+
     def tap(self, tool: str, cell: Cell) -> str:
         """Move or mark, or undo that. Returns what there is to say, if no new reply says it."""
         hand = self._hand()
@@ -108,6 +111,8 @@ class Demo:
             self._visitors_app.delete(records.key_of(uri))
             return f'Undone: you deleted your reply "{text}".'
         self.reply(hand.reply_for(TOOLS[tool], cell))
+        if tool == "open" and cell in hand.held(Act.MOVE):
+            return f"You have taken back {cell}. Any other player's call of it stands."
         if tool == "flag" and hand.has_earlier_bet(cell):
             return f"Taking back your earlier bet on {cell} costs a point. Tap again to keep it."
         return ""
@@ -206,7 +211,12 @@ def _act(demo: Demo, action: str, body: Json) -> str:
         case "tap":
             return demo.tap(_one_of(TOOLS, "tool", body), _cell_in(body, demo))
         case "reply":
+            unanswered = demo.has_had_every_answer()
             demo.reply(_text_in(body), dig(body, "under"))
+            if unanswered:
+                return (
+                    "The bot has answered you as often as it will this turn. End the turn for more."
+                )
         case "end-turn":
             demo.end_turn()
         case "tomorrow":

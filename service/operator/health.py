@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from config import Settings
+from config import INSTALLED, Settings
 from db import Database
 from posts.words import counted, duration
 from service.operator.readouts import utc
 from service.process import LOGS_KEPT, Heartbeat
-from service.schedule import big_board_due_at
+from service.schedule import big_board_due_at, date_of
 from service.tick import OVERDUE_SECONDS
 
 _SILENT_TOO_LONG_SECONDS = 300
@@ -42,6 +42,8 @@ def report(findings: Iterable[Finding], well: str = "all is well") -> int:
 def pulse(beat: Heartbeat | None, now: float) -> Finding:
     """Whether the daemon is alive, and how its last tick went."""
     remedy = "./setup.sh starts it, and logs/bot.log has its last output"
+    if INSTALLED:  # there is no setup.sh, and no launchd job
+        remedy = "minesweeper-bot, with no arguments, starts it"
     if beat is None:
         return Finding(False, f"The bot is not running, or cannot write its heartbeat. {remedy}")
     trouble = " ".join(beat.trouble.split())
@@ -72,7 +74,11 @@ def game(db: Database, settings: Settings, now: float) -> list[Finding]:
     due = big_board_due_at(db, settings, now)
     if due is None:
         return [*findings, Finding(True, "The big board is off")]
-    when = f"on {utc(due)}" if due > now else "already, and follows the next well-attended board"
+    when = (
+        f"on {date_of(due, settings.leaderboard_tz)}"
+        if due > now
+        else "already, and follows the next well-attended board"
+    )
     return [*findings, Finding(True, f"The big board falls due {when}")]
 
 

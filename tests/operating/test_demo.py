@@ -142,6 +142,11 @@ def test_an_answer_embeds_the_new_board_and_is_gone_a_turn_later(visit):
     assert feed["answer"] is None and feed["exchanges"] == []
 
 
+def test_a_visitor_is_told_why_the_bot_has_stopped_answering(visit):
+    notices = [visit.do("reply", text="help")["notice"] for _ in range(4)]
+    assert notices[:3] == ["", "", ""] and "End the turn" in notices[3]
+
+
 def test_two_requests_to_end_one_turn_play_one(visit):
     live = visit.client.get("/api/feed").json["live"]
     assert [visit.do("end-turn", live=live)["turn"] for _ in range(2)] == [1, 1]

@@ -107,6 +107,9 @@ def test_a_password_in_the_wrong_place_is_refused_and_not_shown(line):
     ("text", "said"),
     [
         ("MILESTONES=100 500 2,500", "thousands separators"),
+        ("TURN_MINUTES=50%", "expected a number"),
+        ("BLUESKY_SERVICE=https://bsky.social:abc", "expected a server's address"),
+        ("MINESWEEPER_HOME=~minesweeper", "start it with ~/"),
         ("GROW_PARTICIPATION=0.2\nQUORUM=x", "SHRINK_PARTICIPATION=0.5: .* which is 0.2"),
         ("DB_PATH=~nosuchuser/a.db", "DB_PATH=.*expected a path"),
         ("LOG_PATH=.", "LOG_PATH=.*a folder"),
