@@ -38,10 +38,12 @@ class Phrase(NamedTuple):
 
 # fmt: off
 JOINS = Table(NOTATION, [
-    Rule("marks with slashes", Join.ALL, "mark at? cell slash|cell* slash [cell]", "flag C3/C4"),
-    Rule("a marked range", Join.RANGE, "flag|unflag cell to|dash [cell]", "flag C3 to C5"),
-    Rule("a described range", Join.RANGE, "break cell dash+glued [cell] plural", "C3-C5 are mines"),
-    Rule("all of a slashed list", Join.ALL, "cell slash [cell] is? both", "C3/C4 both mines"),
+    Rule("marks with slashes", Join.ALL,
+         "mark|cancel|plural at? cell slash|comma|and|cell* slash [cell]", "flag C3/C4"),
+    Rule("a marked range", Join.RANGE, "mark cell to|dash [cell]", "flag C3 to C5"),
+    Rule("a range", Join.RANGE, "cell dash+glued [cell]", "C3-C5 are mines"),
+    Rule("all of a slashed list", Join.ALL, "cell slash [cell] is? both|plural",
+         "C3/C4 both mines"),
     Rule("alternatives", Join.EITHER, "cell comma? or at? the? [cell]", "flag D4 or D5"),
     Rule("after alternatives", Join.APART, "cell or cell comma [cell] word-break-or",
          "doesnt matter if the bomb is h1 or h2, h3 is fine both ways"),

@@ -140,11 +140,12 @@ _NO_REQUEST = Request(), None
 _EDGE: Sense = frozenset({Kind.EDGE})
 _PLAYING = NOTATION.any_of("cell|cancel")
 _TAGS = {Command.NO_TAGS: False, Command.TAG_ME: True}
-# Every request has one of these words, and few moves do.
-_TELLING = _NOTATION.any_of("contact|alone|unsubscribe|removing|adding|off|out|score|table|rules")
-_TELLING |= _NOTATION.any_of("how|need_help")
-_TELLTALES = {max(phrase, key=len) for phrase, sense in _SENSES.items() if sense & _TELLING}
-_TELLTALES |= {*_TYPOS, *(max(phrase, key=len) for phrase in _COMMANDS)}
+# Every request has a phrase of these kinds, and few moves do. Its longest word stands for a phrase.
+_REQUEST_KINDS = _NOTATION.any_of(
+    "contact|alone|unsubscribe|removing|adding|off|out|score|table|rules|how|need_help"
+)
+_REQUEST_PHRASES = [phrase for phrase, sense in _SENSES.items() if sense & _REQUEST_KINDS]
+_REQUEST_WORDS = {max(phrase, key=len) for phrase in [*_REQUEST_PHRASES, *_COMMANDS]} | set(_TYPOS)
 
 
 def request_in(text: str) -> Request:
@@ -155,13 +156,12 @@ def request_in(text: str) -> Request:
 def request_and_tags(lexemes: list[Lexeme]) -> tuple[Request, bool | None]:
     """The request, and whether the writer wants tags."""
     words = [unstretched(lexeme.text) for lexeme in lexemes]
-    if _TELLTALES.isdisjoint(words):
+    if _REQUEST_WORDS.isdisjoint(words):
         return _NO_REQUEST
     words = [_TYPOS.get(word, word) for word in words if word not in _JOINING_SIGNS]
     if command := _command(words):
-        return Request(command, opts_out=command is STOP, opts_in=command is START), _TAGS.get(
-            command
-        )
+        request = Request(command, opts_out=command is STOP, opts_in=command is START)
+        return request, _TAGS.get(command)
 
     tags, senses = None, [_EDGE]
     for clause in _clauses(words):

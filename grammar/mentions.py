@@ -12,7 +12,7 @@ from grammar.roles import DEEDS, EVIDENCE, MOVE, TALK, Role, Verdict
 from grammar.rules import AFTERTHOUGHTS, RULES
 from grammar.scope import mark_scopes
 
-_LEAVES = {
+_CONTEXT_AFTER = {
     Role.MOVE: Kind.AFTER_MOVE,
     Role.FLAG: Kind.AFTER_FLAG,
     Role.UNFLAG: Kind.AFTER_UNFLAG,
@@ -75,7 +75,7 @@ def _context(earlier: Verdict) -> set[Kind]:
     """What the next rule may know of the cell that was being spoken of."""
     if earlier == MOVE:
         return {Kind.AFTER_CHOICE}
-    return {_LEAVES[earlier.role]} if earlier.role in _LEAVES else set()
+    return {_CONTEXT_AFTER[earlier.role]} if earlier.role in _CONTEXT_AFTER else set()
 
 
 def _revise(mentions: list[Mention], topic: int, afterthought: Mention) -> Mention:

@@ -4,8 +4,9 @@ A pattern is a row of steps, one a token. The step in brackets is the token bein
 
     not filler* [cell] is? mine|flag+sign-negated
 
-`a|b` has either kind, `a+b` both, and `a-b` the first without the second. After a step, `?` makes
-it optional, `{2}` allows up to two, and `*` up to `REACH`. That bound keeps reading linear.
+`a|b` has either kind, `a+b` both, and `a-b` the first without the second. `|` binds tightest, so
+the last step above is a mine or a flag, which is a sign, and is not negated. After a step, `?`
+makes it optional, `{2}` allows up to two, and `*` up to `REACH`. That bound keeps reading linear.
 """
 
 from __future__ import annotations

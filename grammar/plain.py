@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from grammar.kinds import Kind
@@ -38,16 +39,12 @@ _FORMS = [
 ]
 _JOINTS = re.compile(f"(?:{_JOINT})*")
 _RUN_ON = re.compile(f"({_VERB})(?={_VERB})")  # "flag B1 vote C2"
-_RETHINK_REACH = 99  # characters of outline; a bound keeps the search linear
-# These outlines fit the forms, but have a second reading.
-_AMBIGUOUS = re.compile(
-    "cell (?:comma |and |pause )+cell (?:flag|check|mined|safe|chosen)"  # "D4, C3 🚩"
-    "|cell (?:comma |pause )cell are_mines"  # "C3-C5 are mines"
-    f"|(?:flag|check|mine).{{0,{_RETHINK_REACH}}}rethink"  # "flag F1, oops, F2"
-    "|(?:stop|line|pause|flag|check|mined) (?:comma )?and cell (?!mined)"  # "flag F1. Also F2"
-    "|(?:avoid|instead_of|cancel|mine_at) cell (?:comma |and )+cell "  # "cancel D4 and D5"
-    "|(?:flag|check) cell pause cell"  # "flag C3 - C5"
-)
+_SEPARATORS = {
+    Kind.STOP,
+    Kind.LINE,
+    "then",
+}  # a comma, a dash or a slash may only be joining a list
+_CORRECTABLE = (MOVE, SAFE, CANCEL)  # after these, "oops, F2" can only be a move
 _YES = f"(?:yes (?:{_JOINT})*)+"
 _NO = f"(?:no (?:{_JOINT}|$)+)+"  # with no joint after it, it denies the next word
 _ANSWER = re.compile(f"(?:{_JOINT})*(?:(?P<yes>{_YES})|{_NO})")
@@ -63,6 +60,14 @@ class Plain(NamedTuple):
     move: Cell | None
     cells: list[tuple[Cell, Verdict]]
     agrees: bool | None
+
+
+class _Form(NamedTuple):
+    """One plain form in an outline, such as "flag C3 and C4"."""
+
+    joint: list[str]  # the parts between the form before and this one
+    parts: list[str]
+    verdict: Verdict
 
 
 class _Forms(NamedTuple):
@@ -140,22 +145,28 @@ def _forms_of(outline: str) -> _Forms | None:
     """Match one form after another. None if any part is in no form, or the whole is ambiguous."""
     outline = _RUN_ON.sub(r"\1stop ", outline)
     answer = _ANSWER.match(outline)
-    at = answer.end() if answer else 0
-    verdicts: list[Verdict] = []
-    while (joints := _JOINTS.match(outline, at)) and joints.end() < len(outline):
-        if not (form := _form_at(outline, joints.end())):
-            return None
-        verdict, at = form
-        if verdict == MOVE and Kind.RETHINK in joints[0]:
-            verdicts = [TALK if earlier == MOVE else earlier for earlier in verdicts]
-        verdicts += [verdict for part in outline[joints.end() : at].split() if part == Kind.CELL]
-    says_nothing = not verdicts and not answer
-    ends_in_a_rethink = Kind.RETHINK in outline[at:].split()
-    if says_nothing or ends_in_a_rethink or _AMBIGUOUS.search(outline):
+    forms = _split(outline, answer.end() if answer else 0)
+    if forms is None or not (forms or answer) or _is_ambiguous(forms):
         return None
+    verdicts: list[Verdict] = []
+    for form in forms:
+        if form.verdict == MOVE and Kind.RETHINK in form.joint:
+            verdicts = [TALK if earlier == MOVE else earlier for earlier in verdicts]
+        verdicts += [form.verdict] * form.parts.count(Kind.CELL)
     if answer is None or (answer["yes"] and verdicts):  # in "yes, D4" the yes is mere cheer
         return _Forms(verdicts, agrees=None)
     return _Forms(verdicts, agrees=bool(answer["yes"]))
+
+
+def _split(outline: str, at: int) -> list[_Form] | None:
+    """The forms from here on. None if a part is in no form, or a last "oops" leads nowhere."""
+    forms = []
+    while (joint := _JOINTS.match(outline, at)) and joint.end() < len(outline):
+        if not (found := _form_at(outline, joint.end())):
+            return None
+        verdict, at = found
+        forms.append(_Form(joint[0].split(), outline[joint.end() : at].split(), verdict))
+    return None if Kind.RETHINK in outline[at:].split() else forms
 
 
 def _form_at(outline: str, at: int) -> tuple[Verdict, int] | None:
@@ -164,3 +175,26 @@ def _form_at(outline: str, at: int) -> tuple[Verdict, int] | None:
         if match := form.match(outline, at):
             return verdict, match.end()
     return None
+
+
+def _is_ambiguous(forms: list[_Form]) -> bool:
+    """Whether what looks like a form of its own may be correcting or continuing another."""
+    only_moves_so_far = True
+    for first, second in pairwise(forms):
+        only_moves_so_far = only_moves_so_far and first.verdict in _CORRECTABLE
+        if Kind.RETHINK not in second.joint:
+            if _may_be_one_list(first, second):
+                return True
+        elif not only_moves_so_far or second.verdict not in _CORRECTABLE:
+            return True  # "flag F1, oops, F2", "F1, oops, F2 is a mine"
+    return False
+
+
+def _may_be_one_list(first: _Form, second: _Form) -> bool:
+    """As in "don't open C3/C4", "D4, C3 🚩" and "C3 is a mine, also C4"."""
+    if second.parts[0] != Kind.CELL:  # a verb starts afresh
+        return False
+    says_and = "and" in second.joint
+    if first.parts[-1] == Kind.CELL:
+        return says_and or _SEPARATORS.isdisjoint(second.joint)
+    return says_and and second.verdict == MOVE

@@ -176,7 +176,7 @@ def _choose(said: list[_Said]) -> _Choice:
             if standing and cell not in standing and Kind.RETHINK in edges:
                 if force is Force.MENTIONED:  # a correction, but not plainly to this cell
                     return _Choice(doubted=[*standing, cell])
-            if outranked := _plainest_replaced(force, edges):
+            if outranked := _strongest_overruled(force, edges):
                 standing = {other: held for other, held in standing.items() if held > outranked}
             standing[cell] = max(force, standing.get(cell, force))
             edges = set()
@@ -192,13 +192,15 @@ def _choose(said: list[_Said]) -> _Choice:
     return _Choice(best[0])
 
 
-def _plainest_replaced(force: Force, edges: set[str]) -> Force | None:
-    """The plainest earlier move that a new one replaces. A conclusion beats its premises."""
-    if Kind.RETHINK in edges and force > Force.MENTIONED:
+def _strongest_overruled(force: Force, edges: set[str]) -> Force | None:
+    """The strongest earlier move that a new one of this force overrules, if any."""
+    if Kind.RETHINK in edges and force > Force.MENTIONED:  # "open A1, actually B2"
         return Force.ORDERED
-    if Kind.BUT in edges:
+    if Kind.BUT in edges:  # "I'd open A1, but B2"
         return Force.ORDERED if force >= Force.BARE else force
-    return min(force, Force.CALLED_SAFE) if Kind.SO in edges else None
+    if Kind.SO in edges:  # "A1 is safe, so B2 is safe": a conclusion beats its premises
+        return min(force, Force.CALLED_SAFE)
+    return None
 
 
 def _deeds(move: Cell | None, said: list[_Said], rows: int, cols: int) -> Reading:

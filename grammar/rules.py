@@ -1,4 +1,9 @@
-"""The rules that give a cell its role. The first that fits decides, so the order matters."""
+"""The rules that give a cell its role. The first that fits decides, so the order matters.
+
+`patterns.py` explains the notation. A name in a pattern is never a literal word: `the`, `is` and
+`did` are kinds, listed in `languages/en.toml`. Those that no list gives are in `kinds.py`, and
+groups such as `small` and `unreal` are in `NOTATION`, in `vocabulary.py`.
+"""
 
 from __future__ import annotations
 
@@ -24,26 +29,35 @@ from grammar.roles import (
 )
 from grammar.vocabulary import NOTATION
 
+Rules = list[Rule[Verdict]]
+
 _AS_A_CHECK = {FLAG: CHECK, UNFLAG: UNCHECK}
 
 
-def _both(name: str, verdict: Verdict, pattern: str, example: str) -> list[Rule[Verdict]]:
+def _twins(name: str, verdict: Verdict, pattern: str, example: str) -> Rules:
     """A rule about flags, and the same rule about checks."""
-    twin, like, such_as = (text.replace("flag", "check") for text in (name, pattern, example))
-    return [Rule(name, verdict, pattern, example), Rule(twin, _AS_A_CHECK[verdict], like, such_as)]
+    twin = Rule(
+        name=name.replace("flag", "check"),
+        outcome=_AS_A_CHECK[verdict],
+        pattern=pattern.replace("flag", "check"),
+        example=example.replace("flag", "check"),
+    )
+    return [Rule(name, verdict, pattern, example), twin]
 
 
 # fmt: off
-RULES = Table(NOTATION, [
-    # Other things with the name of a cell.
+# Other things with the name of a cell. They come first: no cue makes a move of "gate B6".
+_PLAIN_NAMESAKES: Rules = [
     Rule("labelled", NOT_A_CELL, "label [cell]", "gate B6"),
     Rule("a namesake", NOT_A_CELL, "[namesake] unknown", "F1 qualifying looks fine"),
     Rule("a measure", NOT_A_CELL, "[shaky] unknown|safe|at|than word",
          "we're like 10x better at this"),
     Rule("slang", NOT_A_CELL, "word-verb [slang] unknown|the|me|you|ing|others|ask|to",
          "gotta go b4 my boss sees"),
+]
 
-    # Moods in which nothing is chosen.
+# Quoting, asking, supposing and doubting. They come before the verbs, whose force they undo.
+_UNREAL_MOODS: Rules = [
     Rule("quoted", TALK, "[quoted]", '"just click H2" was bad advice'),
     Rule("asked about a mark", TALK, "ask|mark|mine|number|former word* [asked]", "who fancies F6"),
     Rule("asked what it is", TALK, "[asked] word* mark|mine|number|former|ask", "is D4 a mine?"),
@@ -65,34 +79,38 @@ RULES = Table(NOTATION, [
     Rule("a mine among several", TALK, "mine|flag word{3} [either]", "flag D4 or D5"),
     Rule("several may be mines", TALK, "[either] word{3} mine", "one of G4 and H4 is a mine"),
     Rule("one of several", UNCLEAR, "[either-negated]", "open D4 or 4D"),
+]
 
-    # Taking marks off.
+# These come before the rules that place a mark, since they too say "flag".
+_MARKS_TAKEN_OFF: Rules = [
     Rule("a mark refused", TALK, "mark+negated word{3} [cell]", "don't flag C3"),
     Rule("a mark refused afterwards", TALK, "[cell-list] small{3} not word{2} mark+negated",
          "C3 shouldn't get a flag"),
-    *_both("a flag removed", UNFLAG,
+    *_twins("a flag removed", UNFLAG,
          "remove|cancel-former small|unknown{3} flag small|from|off{3} [cell]",
          "remove the flag from C3"),
-    *_both("a flag taken off", UNFLAG, "flag-former off small|from{2} [cell]",
+    *_twins("a flag taken off", UNFLAG, "flag-former off small|from{2} [cell]",
          "take the flag off C3"),
-    *_both("its flag removed", UNFLAG, "remove|cancel small{2} [cell] is? flag",
+    *_twins("its flag removed", UNFLAG, "remove|cancel small{2} [cell] is? flag",
          "take down the C3 flag"),
-    *_both("a flag on it taken off", UNFLAG,
+    *_twins("a flag on it taken off", UNFLAG,
          "flag at [cell] small|want|need|unknown{3} off|remove|cancel small* edge",
          "the flag on C3 can come off"),
-    *_both("its flag taken off", UNFLAG, "[cell] flag small|need{3} off|remove",
+    *_twins("its flag taken off", UNFLAG, "[cell] flag small|need{3} off|remove",
          "that B2 flag needs to come off"),
-    *_both("a flag moved away", UNFLAG, "change|ballot|take the? flag from|at [cell]",
+    *_twins("a flag moved away", UNFLAG, "change|ballot|take the? flag from|at [cell]",
          "move the flag from C3 to C4"),
-    *_both("a flag moved here", FLAG, "cell to [after_unflag]", "move the flag from C3 to C4"),
-    *_both("a flag removed afterwards", UNFLAG,
+    *_twins("a flag moved here", FLAG, "cell to [after_unflag]", "move the flag from C3 to C4"),
+    *_twins("a flag removed afterwards", UNFLAG,
          "[cell-negated] small{2} flag small{3} remove|cancel|off-negated", "D4 flag remove"),
-    *_both("the flag put elsewhere", FLAG, "place small{2} [after_unflag]",
+    *_twins("the flag put elsewhere", FLAG, "place small{2} [after_unflag]",
          "unflag C3 and put it on C4"),
-    *_both("unflag", UNFLAG, "unflag-former small|from|off|unknown{3} [cell]",
+    *_twins("unflag", UNFLAG, "unflag-former small|from|off|unknown{3} [cell]",
          "kindly unflag C3 for Sam"),
+]
 
-    # Taking a move back.
+# These come before the rules that make a move, since they too say "vote".
+_MOVES_TAKEN_BACK: Rules = [
     Rule("an idea dropped", FEARED, "cancel the-my [cell] unknown|fans", "forget the A6 idea"),
     Rule("cancel", CANCEL, "cancel-negated-former small|ballot|from|past|bygone{4} [cell]",
          "undo G3"),
@@ -105,8 +123,10 @@ RULES = Table(NOTATION, [
          "I8 vote withdrawn"),
     Rule("changed to", MOVE, "change-negated-former any{4} to|for [cell]",
          "change my vote from C3 to C4"),
+]
 
-    # Clues, landmarks and history.
+# Clues, landmarks and what is past. "The flag on H3" must not reach the rules that place one.
+_CLUES_AND_HISTORY: Rules = [
     Rule("a number's place", EVIDENCE, "number-odds-filler-a-check at-for the? [cell]",
          "the 2 at D4"),
     Rule("a landmark", EVIDENCE, "near-negated-under small|number|unknown{2} [cell]", "next to D4"),
@@ -121,14 +141,16 @@ RULES = Table(NOTATION, [
     Rule("a mark judged", TALK, "[cell] flag|check is|past|need word", "A4 flag is wrong"),
     Rule("history", EVIDENCE, "[former]", "I was going to open D4"),
     Rule("history afterwards", EVIDENCE, "[cell] word-me-intent{3} bygone", "open D4 last turn"),
+]
 
-    # Flags and checks.
+# Flags, checks and talk of mines. A mine claimed is more exact than the warnings that follow.
+_MARKS_AND_MINES: Rules = [
     Rule("marked as unsure", CHECK,
          "flag [cell] as|a|is|at{2} check|safe|might|doubt edge|word-verb", "mark D4 as safe"),
     Rule("a sign that may be the other cell's", UNCLEAR, "edge cell flag+sign-glued [cell] edge",
          "G2 🚩 A3"),
     Rule("a sign glued to the cell before", BARE, "edge cell mark+glued [cell] edge", "G2🚩 A3"),
-    *_both("flag", FLAG, "flag small|unknown|number|mine|under|want|need|choice{4} [cell]",
+    *_twins("flag", FLAG, "flag small|unknown|number|mine|under|want|need|choice{4} [cell]",
          "slap a flag on C3"),
     Rule("a question mark in front", CHECK, "end+query [cell] edge", "? D4"),
     Rule("a mine that may be there", FEARED, "might word{3} mine word{2} [cell]",
@@ -158,8 +180,10 @@ RULES = Table(NOTATION, [
     Rule("is surely a mine", FLAG, "[cell] is safe a mine", "G9 ist sicher eine Bombe"),
     Rule("is a mine", FLAG, "[cell] small|unknown|must|ask-me{6} mine-former",
          "C3 is surely a mine"),
+]
 
-    # Warnings.
+# These come before the moves, since "don't open D4" has "open D4" in it.
+_WARNINGS: Rules = [
     Rule("a danger sign after", UNCLEAR, "[cell] small* danger", "D4 💀"),
     Rule("a danger sign before", UNCLEAR, "danger small* [cell]", "🛑 D4"),
     Rule("is left safe", SAFE, "avoid [cell] safe", "both cases leave D9 empty"),
@@ -180,8 +204,10 @@ RULES = Table(NOTATION, [
     Rule("is not risky", SAFE, "[cell] small|not-past{4} bad|fear+negated", "D4 isn't risky"),
     Rule("is doubted", FEARED, "[cell] small{3} doubt", "D4 is unlikely to be safe"),
     Rule("is risky", FEARED, "[cell] small|unknown{4} bad|rash", "D4 is too risky"),
+]
 
-    # Moves.
+# A move that is only praised, put off or counted. These too have "open D4" in them.
+_SEEMING_MOVES: Rules = [
     Rule("an afterword", AVOIDED, "[cell] filler? no|not-is filler* edge", "abre D4 no"),
     Rule("a move that is judged", UNCLEAR,
          "edge open|want+ing at? [cell] word-me-simile-it{6} is|past-as",
@@ -200,14 +226,18 @@ RULES = Table(NOTATION, [
     Rule("a move yet to be made", UNCLEAR, "because+before open|want+ing [cell]",
          "look hard before clicking I5"),
     Rule("a bet", UNCLEAR, "edge bet at [cell]", "bet on B4"),
+]
+
+# A verb beside the cell. One before it beats one after it, which may belong to the next cell.
+_ORDERS: Rules = [
     Rule("open", MOVE, "open small|from|under{4} [cell]", "dig 9D"),
     Rule("a vote that goes to it", MOVE, "open+ballot unknown|want to|for the? [cell]",
          "mi voto va para C5"),
-    *_both("a flag afterwards", FLAG, "[cell] small|need|want|unknown{4} flag-former word{6} edge",
+    *_twins("a flag afterwards", FLAG, "[cell] small|need|want|unknown{4} flag-former word{6} edge",
          "B9 gets a flag from me"),
     Rule("a flag glued on", FLAG, "[cell] flag+glued", "G2🚩 A3"),
     Rule("is flagged", FLAG, "edge [cell] flag+done edge", "C3 flagged"),
-    *_both("an unflag afterwards", UNFLAG, "[cell] small|need{3} unflag", "B2 unflag"),
+    *_twins("an unflag afterwards", UNFLAG, "[cell] small|need{3} unflag", "B2 unflag"),
     Rule("is already open", EVIDENCE, "[cell] is filler* open+state", "D4 is open"),
     Rule("a verb comes last", MOVE,
          "edge small* [cell-list] small-might{4} want-former-ing small* edge",
@@ -217,6 +247,10 @@ RULES = Table(NOTATION, [
     Rule("is avoided", AVOIDED, "[cell] small{3} avoid|not small* edge", "D4 ❌"),
     Rule("may be safe", UNCLEAR, "[cell] might is safe", "D4 might be safe"),
     Rule("is safe", SAFE, "[cell] small|unknown|must{5} safe-former-negated", "D2 is a freebie"),
+]
+
+# Weaker signs that this is some other thing's name. Any order above overrules them.
+_LIKELY_NAMESAKES: Rules = [
     Rule("a namesake at the end", NOT_A_CELL, "unknown|ing word{4} [namesake]",
          "the doctor says I need more B6"),
     Rule("a namesake described", NOT_A_CELL, "[namesake] word-me{3} unknown",
@@ -230,25 +264,32 @@ RULES = Table(NOTATION, [
          "two hours parked on the A1"),
     Rule("slang among words", UNCLEAR, "unknown word? [slang+code]", "gr8 move m8"),
     Rule("slang, perhaps", UNCLEAR, "edge|want [slang] the|me|you|others|ask|to", "b4 you ask, no"),
+]
+
+# Everyday verbs and loose adjectives, which count only once a namesake is ruled out.
+_WEAK_CUES: Rules = [
     Rule("wanted", MOVE, "want small* [cell]", "gimme 8B"),
     Rule("within a question", UNCLEAR, "[cell] word-filler word* query", "E4 is out in front??"),
     Rule("sure of it?", UNCLEAR, "you|others word* [cell] query", "Vous êtes sûrs pour G5 ?"),
     Rule("safe first", SAFE, "safe-praise small|unknown|ballot{3} [cell] edge|word-past",
          "D4 baby. The safest is E5"),
     Rule("risky first", FEARED, "bad small{3} [cell]", "bad feeling about D4"),
+]
 
-    # A cell with no cue of its own.
+# A cell with no cue of its own takes its role from the words or the cell nearby.
+_BY_CONTEXT: Rules = [
     Rule("is a clue", EVIDENCE, "[cell] is a word? number", "G7 is a corner 1"),
     Rule("is what is wanted", SAFE, "[cell] is ask me|my word-not-bad{4} edge",
          "D4 baby. E5 is what I want"),
+    # A verb that tells of the cell; not "I did", and not "from" or "like".
     Rule("shows a number", EVIDENCE,
          "[cell] small|not{3} shows|near|past|number|did-me-filler-from-simile", "D4 shows a 2"),
-    *_both("another flag", FLAG, "edge filler? also at? [after_flag] filler* edge",
+    *_twins("another flag", FLAG, "edge filler? also at? [after_flag] filler* edge",
          "a flag at G4 and another at H4"),
     Rule("a flag too", FLAG, "edge filler? [after_flag] also edge", "Flag C3. H5 too"),
     Rule("and so is", FLAG, "so is [after_flag]", "A7 is a mine and so is A8"),
     Rule("risky too", FEARED, "edge [after_doubt] also edge", "C3 is risky. D4 too"),
-    *_both("a flag corrected", FLAG, "rethink small|want* [after_flag] small* edge",
+    *_twins("a flag corrected", FLAG, "rethink small|want* [after_flag] small* edge",
          "flag F1, oops, F2"),
     Rule("flags announced", FLAG,
          "edge word-shows-near{4} flag|mine-negated-former word{3} edge [list] edge",
@@ -262,6 +303,10 @@ RULES = Table(NOTATION, [
          "that H1 guess scared me"),
     Rule("its voters", TALK, "[cell] fans-filler", "D4 voters, you legends"),
     Rule("a reason", TALK, "because+from [cell]", "A7 because of B6"),
+]
+
+# A cell alone in its clause is a move. Else any ground for doubt, and then its place, decides.
+_LAST_RESORTS: Rules = [
     Rule("bare", BARE, "edge small* [cell] small* edge", "D4 baby. Well, E5"),
     Rule("near a mine or a mark", UNCLEAR, "mark|mine-own word{2} [cell]", "bomb squad to D4"),
     Rule("before a mine or a mark", UNCLEAR, "[cell] word{3} mark|mine", "D4 or else 🚩"),
@@ -291,20 +336,40 @@ RULES = Table(NOTATION, [
          "all my chips are on D8"),
     Rule("in passing", UNCLEAR, "[cell]",
          "our house talks endlessly and loudly of D4 among many many other such things"),
+]
+
+RULES = Table(NOTATION, [
+    *_PLAIN_NAMESAKES,
+    *_UNREAL_MOODS,
+    *_MARKS_TAKEN_OFF,
+    *_MOVES_TAKEN_BACK,
+    *_CLUES_AND_HISTORY,
+    *_MARKS_AND_MINES,
+    *_WARNINGS,
+    *_SEEMING_MOVES,
+    *_ORDERS,
+    *_LIKELY_NAMESAKES,
+    *_WEAK_CUES,
+    *_BY_CONTEXT,
+    *_LAST_RESORTS,
 ])
+
+# What a clause with no cell must follow, for its "it" to mean a cell.
+_AFTER_A_CELL_NOT_FLAGGED = "after_any-after_flag"
+_AFTER_A_CELL_IN_QUESTION = "after_move|after_doubt|after_talk"
 
 # A clause with no cell may speak of the last one named.
 AFTERTHOUGHTS = Table(NOTATION, [
     Rule("no vote", ABSTAINED, "[abstain-negated-unreal]", "D4 is safe, but no vote from me"),
     Rule("not voting", ABSTAINED, "me filler? not [open|want+ing-unreal] filler|now* edge",
          "D4 is safe but I'm not voting"),
-    *_both("take the flag off", UNFLAG,
+    *_twins("take the flag off", UNFLAG,
          "edge word-not{3} remove|cancel-asked small{2} [flag] small|off* edge",
          "C3 is wrong, remove the flag"),
-    *_both("the flag, taken off", UNFLAG,
+    *_twins("the flag, taken off", UNFLAG,
          "edge word-not-number-both{3} [flag] small-plural{2} remove|cancel|off small* edge",
          "D9 is done, so that flag should come off"),
-    *_both("a flag, then take it off", UNFLAG,
+    *_twins("a flag, then take it off", UNFLAG,
          "flag any* edge any* edge? word-not{3} [remove|off|cancel+after_talk-safe] small|off* "
          "edge",
          "the flag on H7 is wrong, take it down"),
@@ -314,23 +379,23 @@ AFTERTHOUGHTS = Table(NOTATION, [
          "edge small* [cancel|remove-unreal] small{2} it|ballot small|ballot* edge",
          "cancel my vote"),
     Rule("never mind", CANCEL, "edge small* [cancel+alone] small* edge", "never mind"),
-    *_both("flag it", FLAG,
+    *_twins("flag it", FLAG,
          "edge small|place|want* [flag-unreal] small{2} it small|unknown|choice{3} edge",
          "C3 worries me, flag it"),
     Rule("just flag", FLAG, "edge place? a? [flag+after_any-unreal] filler* edge", "C3? Flag"),
-    *_both("give it a flag", FLAG,
+    *_twins("give it a flag", FLAG,
          "edge small|place{3} it is|need? a [flag-unreal] filler|choice* edge",
          "H4, so that gets a flag"),
-    *_both("unflag it", UNFLAG, "edge small* [unflag-unreal] small* edge",
+    *_twins("unflag it", UNFLAG, "edge small* [unflag-unreal] small* edge",
          "C3 is wrong, unflag it"),
     Rule("don't open it", AVOIDED, "edge small|not* [open+negated-unreal] it small* edge",
          "D4? Don't open it"),
     Rule("open it", MOVE,
-         "edge word-ask-rash-bad-fear* [open-negated-after_flag+after_any-unreal] small{2} it "
-         "word-not-later{6} edge",
+         f"edge word-ask-rash-bad-fear* [open-negated-unreal+{_AFTER_A_CELL_NOT_FLAGGED}] "
+         "small{2} it word-not-later{6} edge",
          "I9 is no mine, dig it up"),
     Rule("that's my vote", MOVE,
-         "edge small* it small|ask* [open+ballot+after_move|after_doubt|after_talk-unreal] "
+         f"edge small* it small|ask* [open+ballot-unreal+{_AFTER_A_CELL_IN_QUESTION}] "
          "small|unknown{1} edge",
          "I7 is a 50/50. That's my vote"),
     Rule("a vote for something", UNCLEAR,
@@ -342,7 +407,7 @@ AFTERTHOUGHTS = Table(NOTATION, [
          "D4 is a gamble, let's do it"),
     Rule("it's a mine", FLAG,
          "edge small|unknown{3} a "
-         "[mine-negated+after_move|after_doubt|after_cancel|after_talk-unreal] filler* edge",
+         f"[mine-negated-unreal+{_AFTER_A_CELL_IN_QUESTION}|after_cancel] filler* edge",
          "D4? That's a mine"),
     Rule("just a mine", FLAG, "cell [edge+after_move] mine filler* edge", "I7、爆弾確定"),
     Rule("that's a mine", FLAG,

@@ -70,13 +70,13 @@ def _giveaways(cell: Cell) -> frozenset[str]:
 
 def _starts_compound(lexemes: list[Lexeme], at: int, language: Language) -> bool:
     """Whether this is a name like "R2-D2" or "F1-style". "C3-mine" and "C3-C5" are not."""
-    if at + 2 >= len(lexemes) or lexemes[at + 1].text != "-" or not named_cell(lexemes[at].text):
+    first = named_cell(lexemes[at].text)
+    if not first or at + 2 >= len(lexemes) or lexemes[at + 1].text != "-":
         return False
-    dash, other, *rest = lexemes[at + 1 : at + 4]
-    known = language.lexicon.senses
-    plural = any(Kind.PLURAL in known.get((lexeme.text,), ()) for lexeme in rest)
+    dash, other = lexemes[at + 1 : at + _COMPOUND_LENGTH]
+    is_range = named_cell(other.text) and Kind.CODE not in first.sense
     attached = dash.glued and other.glued and other.text[0].isalpha()
-    return attached and (other.text,) not in known and not plural
+    return attached and not is_range and (other.text,) not in language.lexicon.senses
 
 
 @lru_cache(maxsize=8192)

@@ -48,6 +48,25 @@ def test_anything_else_with_a_move_or_a_mark_is_unsure(text):
     assert (reading.vote or reading.marks) and not (reading.sure or reading.unclear)
 
 
+NOT_MOVES = ["don't open {}", "avoid {}", "mine at {}", "flag A1, {}", "cancel {}", "{} are mines"]
+
+
+@pytest.mark.parametrize("form", NOT_MOVES)
+@pytest.mark.parametrize("joint", ["/", "-", " - ", "; ", "... ", ", ", " and ", ", and then "])
+def test_a_cell_that_may_belong_to_a_warning_or_a_mark_is_never_a_sure_move(form, joint):
+    reading = parse_reply(form.format(f"C3{joint}C5"))
+    assert not (reading.vote and reading.sure)
+    if joint in ("/", "-"):
+        assert not reading.vote
+
+
+@pytest.mark.parametrize(
+    "text", ["C3 and C4 are mines, also C5", "don't open C3, I mean C4", "C3, oops, C4 is a mine"]
+)
+def test_what_may_add_to_or_correct_a_warning_is_not_sure(text):
+    assert not parse_reply(text).sure
+
+
 @pytest.mark.parametrize(
     ("text", "candidates", "offered"),
     [
@@ -135,6 +154,9 @@ def test_a_cell_that_is_not_chosen_is_neither_opened_nor_flagged(kind):
     ("text", "meaning"),
     [
         ("B4, D4 🚩", "flag B4, D4"),
+        ("mines at C3-C5", "flag C3, C4, C5"),
+        ("C3/C4 are mines", "flag C3, C4"),
+        ("flag A1, C3/C4", "flag A1, C3, C4"),
         ('"just click H2" was bad advice. H3 please', "move H3"),
         ("I know where the bomb is, it's E8", "flag E8"),
         ("am I in the right place", "no move or mark"),
