@@ -15,6 +15,7 @@ from service.filing import Filer, anchor_of
 from service.schedule import WEEK
 from service.standing import Sight, hidden_in, look
 from wire.network import LoginRefused, MustWait, NetworkError, Post, Thread
+from wire.records import key_of
 
 __all__ = [
     "PostMissing",
@@ -33,7 +34,7 @@ _SMALL_THREAD = 10  # replies; a thread this small is simply read on every poll
 _REPLIES_A_POLL = 50  # a larger one is read again no more often than this averages out to
 # Notifications are listed by their writers' clocks, so every other poll looks this much further.
 _SLOW_CLOCK_SECONDS = 15 * 60
-_POLLS_BETWEEN_LONG_LOOKS = 1.5
+_POLLS_BETWEEN_LONG_LOOKS = 1.5  # between one and two, so that every second poll qualifies
 
 
 class PostMissing(Exception):
@@ -133,7 +134,10 @@ def _confirm_exists(bot: Bot, post: Row) -> None:
 def _file_replies(
     bot: Bot, notified: list[Post], threads: list[Thread], *, time_to_mend: bool
 ) -> None:
-    """Merge the two sources. Without `time_to_mend`, slips are left for the turn's answers."""
+    """Merge the two sources, and file what is new.
+
+    `time_to_mend` is true while the turn is open. Otherwise slips are left for the turn's answers.
+    """
     db, account = bot.db, bot.account()
     posts = {post.uri: post for post in notified}
     posts.update((post.uri, post) for thread in threads for post in thread.replies)
@@ -145,16 +149,32 @@ def _file_replies(
         _look_again_at_earlier_replies(bot, {post.author for post in new}, threads)
     sight = Sight(posts, hidden_in(threads))
     with db.transaction():
+        earlier_answers = _log_earlier_answers(bot, new)
         filer = Filer(db, account, bot.settings.bluesky_handle, bot.now())
         filer.place(new)
         for uri, row in filer.rows.items():
             row["absence"] = str(sight.absence_of(uri))
+            row["answer"] = earlier_answers.get(uri)
         db.meta.polls += 1
         newest = max((post.indexed_at for post in notified), default=0)
         db.meta.notified_at = max(db.meta.notified_at, newest)
         db.note_handles({post.author: post.handle for post in filer.addressed})
         db.add_replies(list(filer.rows.values()))
         requests.handle_new(bot, filer.addressed, filer.rows, time_to_mend=time_to_mend)
+
+
+def _log_earlier_answers(bot: Bot, new: list[Post]) -> dict[str, str]:
+    """Log the answers that these replies had before a restore, so that a move under one counts.
+
+    Returns each answer's key, by its reply's URI.
+    """
+    live, keys = bot.db.live_post(), {}
+    for post in new:
+        if live and (uri := bot.unlogged_answers.get(post.uri)):
+            keys[post.uri] = key_of(uri)
+            about = {"kind": "answer", "player": post.author, "anchor": live["key"]}
+            bot.db.log_post(key=key_of(uri), uri=uri, cid="", created_at=bot.now(), **about)
+    return keys
 
 
 def _look_again_at_earlier_replies(bot: Bot, writers: set[str], threads: list[Thread]) -> None:
@@ -174,5 +194,5 @@ def _note_muted(db: Database, posts: Iterable[Post]) -> None:
     if muted != before:
         with db.transaction():
             db.meta.muted = sorted(muted)
-            for did in muted ^ before:
+            for did in muted.symmetric_difference(before):
                 db.update_player(did, left_out=did in muted)

@@ -1,7 +1,7 @@
 """What to do when the account has posts that this database never saw.
 
 That follows a restored backup, or a second machine. A newer board post halts the bot until
-`new-board`; answers and milestones are noted, so that they are not made again.
+`new-board`; answers, milestones and the how-to-play post are noted, so that none is made again.
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ import json
 import renderer
 from db import Row
 from posts import standings
+from posts.commands import HOW_TO_PLAY
 from service import inbox
 from service.bot import Bot, Halted, log
 from wire import records, views
@@ -29,10 +30,15 @@ def check_alone(bot: Bot) -> None:
     for uri, record in _unknown_posts(bot):
         if parent := views.dig(record, "reply", "parent", "uri"):
             bot.answered.add(parent)
+            # The operator may also reply by hand, and the log is for the bot's posts alone.
+            if all(tag in views.dig(record, "text") for tag in bot.reply_tags):
+                bot.unlogged_answers[parent] = uri
         elif _is_board_post(record):
             boards.append(uri)
         elif milestone := standings.milestone_in(record):
             db.claim_milestone(*milestone)
+        elif views.dig(record, "text").startswith(HOW_TO_PLAY):
+            db.meta.tutorial = records.key_of(uri)
     if boards:
         db.meta.halted = message = (
             "posting has stopped: the account has a newer board post than this database"
@@ -65,7 +71,10 @@ def clear_the_way(bot: Bot) -> None:
 
 
 def file_answered_replies(bot: Bot) -> None:
-    """Call it before a new board post, after which nothing would show that they had answers."""
+    """File the replies that were answered before a restore, so that none is answered again.
+
+    Call it before a new board post, after which nothing would show that they had answers.
+    """
     if bot.answered:
         inbox.read_notifications(bot)
 

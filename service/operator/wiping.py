@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, closing, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from tqdm import tqdm
@@ -98,8 +99,8 @@ def restore(path: Path, backup: Path | None) -> int:
     with closing(Database(backup, time.time(), read_only=True)) as candidate:
         candidate.verify()
         saved, owner = load_board(candidate), candidate.meta.account
-    account, opted_out, untagged = _still_readable(path)
-    if owner and account and owner != account:
+    kept = _still_readable(path)
+    if owner and (account := kept.account) and owner != account:
         raise Failure(
             f"{backup} belongs to {owner['did']} ({owner['mode']}), and {path} to {account['did']}"
             f" ({account['mode']}). Name another backup, or move {path.name} aside first"
@@ -112,26 +113,39 @@ def restore(path: Path, backup: Path | None) -> int:
             Path(f"{path}{suffix}").rename(f"{aside}{suffix}")
     Path(draft).rename(path)
     with closing(Database(path, time.time())) as restored, restored.transaction():
-        for did in opted_out:
+        for did in kept.opted_out:
             restored.set_opted_out(did, True)
-        for did in untagged:
+        for did in kept.untagged:
             restored.update_player(did, no_tags=True)
+        restored.meta.paused = paused = kept.paused or restored.meta.paused
     print(f"Restored {backup} ({holds}).")
     if Path(aside).exists():
         print(f"The replaced database is kept as {aside}.")
     print("If boards were posted since that backup, the bot will stop and ask for new-board.")
+    if paused:
+        print("The bot is paused. Use resume to go on.")
     return 0
 
 
-def _still_readable(path: Path) -> tuple[Owner | None, frozenset[str], frozenset[str]]:
-    """The account, and who said `stop` and `no tags`, in a database that may be damaged."""
-    account = None
-    opted_out = untagged = frozenset[str]()
+@dataclass
+class _Salvage:
+    """What a restore keeps of the database that it replaces."""
+
+    account: Owner | None = None
+    opted_out: frozenset[str] = frozenset()
+    untagged: frozenset[str] = frozenset()
+    paused: bool = False
+
+
+def _still_readable(path: Path) -> _Salvage:
+    """As much as can be read of a database that may be damaged."""
+    kept = _Salvage()
     damage = (DatabaseError, Error, ValueError, KeyError, TypeError)
     with suppress(*damage), closing(Database(path, 0, read_only=True)) as db:
         with suppress(*damage):
+            kept.paused = db.meta.paused
             if saved := db.meta.account:
-                account = Owner(did=saved["did"], mode=saved["mode"])
-        opted_out = db.opted_out()
-        untagged = frozenset(row["did"] for row in db.players() if row["no_tags"])
-    return account, opted_out, untagged
+                kept.account = Owner(did=saved["did"], mode=saved["mode"])
+        kept.opted_out = db.opted_out()
+        kept.untagged = frozenset(row["did"] for row in db.players() if row["no_tags"])
+    return kept

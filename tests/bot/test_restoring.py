@@ -50,6 +50,40 @@ def test_a_command_answered_since_the_backup_is_not_answered_again(make_world):
     assert len(answers_to(world, asked)) == len(answers_to(world, later)) == 1
 
 
+@pytest.mark.parametrize(("first", "then"), [("help", "A4"), ("is A4 safe?", "yes")])
+def test_a_move_under_an_answer_that_the_backup_lacks_is_played(make_world, first, then):
+    world = rig(make_world())
+    backup = world.bot.db.back_up(world.clock.time + 1)
+    world.say("ann", first)
+    run_for(world, 120)
+    answer = world.bot_posts()[-1]["uri"]
+    restore(world, backup)
+    world.say("ann", then, answer)
+    world.next_post()
+    assert [row["did"] for row in world.bot.db.leaders("move")] == [
+        world.network.register("ann.test")
+    ]
+    wiping.delete_posts(world.bot)
+    assert not world.bot_posts()
+
+
+def test_the_how_to_play_post_is_not_made_again(make_world):
+    world = rig(make_world())
+    backup = world.bot.db.back_up(world.clock.time + 1)
+    controls.profile(world.bot)
+    restore(world, backup)
+    controls.profile(world.bot)
+    assert sum(text.startswith("How to play") for text in texts(world)) == 1
+
+
+def test_a_pause_outlives_a_restore(make_world, capsys):
+    world = rig(make_world())
+    backup = world.bot.db.back_up(world.clock.time + 1)
+    world.bot.db.meta.paused = True
+    restore(world, backup)
+    assert world.bot.db.meta.paused and "Use resume" in capsys.readouterr().out
+
+
 def test_a_milestone_since_the_backup_is_not_announced_again(make_world):
     world = rig(make_world(MILESTONES="1"))
     backup = world.bot.db.back_up(world.clock.time + 1)
@@ -81,6 +115,7 @@ def test_standings_by_hand_wait_for_resume_and_for_new_board(make_world):
     with pytest.raises(Halted, match="resume"):
         controls.post_standings(world.bot)
     restore(world, backup)
+    world.bot.db.set("paused", False)
     with pytest.raises(Halted, match="new-board"):
         controls.post_standings(world.bot)
 
