@@ -107,8 +107,11 @@ def _sizes_as_json(sizes: Size | tuple[Size, ...]) -> str | list[str]:
 def _rungs(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    spaced = re.search(r"\d,?\s+\d", value)  # then a comma with no space is inside a number
-    if (_THOUSANDS if spaced else _CERTAINLY_THOUSANDS).search(value):
+    # Where spaces part the numbers, as in "100, 2,500", a tight comma is inside one.
+    # Without spaces, "100,500" is a list.
+    spaced = re.search(r"\d,?\s+\d", value)
+    thousands = _THOUSANDS if spaced else _CERTAINLY_THOUSANDS
+    if thousands.search(value):
         raise ValueError("numbers without thousands separators, such as 100 500 1000")
     return () if value.lower() in _OFF else _items(value)
 

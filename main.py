@@ -288,14 +288,14 @@ def build_parser() -> argparse.ArgumentParser:
     parser.set_defaults(run=daemon)
     parser.add_argument(
         "--leaderboard",
-        dest="run",
+        dest="switch",
         action="store_const",
         const=leaderboard,
         help="post this week's standings now",
     )
     parser.add_argument(
         "--followers",
-        dest="run",
+        dest="switch",
         action="store_const",
         const=followers,
         help="print follower history as CSV",
@@ -370,9 +370,13 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = build_parser().parse_args(argv)
+    parser = build_parser()
+    args = parser.parse_args(argv)
+    if args.switch and args.command:
+        parser.error(f"--{args.switch.__name__} and {args.command} are two commands: give one")
+    run = args.switch or args.run
     try:
-        status: int = args.run(args)
+        status: int = run(args)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return _INTERRUPTED

@@ -150,7 +150,7 @@ def _count(knowledge: Knowledge) -> tuple[Count, bool]:
         knowledge.apply_subset_rule()
         _check_total(knowledge)
         odds = estimate(knowledge.clues(), knowledge.undecided, knowledge.mines_left)
-        return Count(0, odds), False
+        return Count(layouts=0, odds=odds), False  # an estimate counts no layouts
     if not counted.layouts:
         raise _no_layout(knowledge.position)
     return counted, True
@@ -168,15 +168,11 @@ def _no_layout(position: Position) -> PositionError:
 
 
 def _spread(knowledge: Knowledge, counted: Count) -> list[float]:
-    # The first group is usually the untouched cells, which are too many to place one by one.
-    (first, first_risk), *others = *counted.odds, (knowledge.mines, 1.0)
-    bits = f"{first:0{len(knowledge.position.symbols)}b}"[::-1]
-    odds = list(map({"0": 0.0, "1": first_risk}.__getitem__, bits))
-    for cells, risk in others:
-        while risk and cells:
-            index = cells.bit_length() - 1
+    """Each cell's risk, in reading order."""
+    odds = [0.0] * len(knowledge.position.symbols)
+    for cells, risk in [*counted.odds, (knowledge.mines, 1.0)]:
+        for index in indices(cells):
             odds[index] = risk
-            cells ^= 1 << index
     return odds
 
 

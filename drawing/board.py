@@ -20,6 +20,12 @@ _LEAST_TILE = 40
 _MARGINS = (36, 56)  # least and most
 _HEADER = 92
 _KEY_TILE = 48
+_COUNTER_BOX = (20, 16, 204, _HEADER - 4)  # left, top, right, bottom
+_COUNTER_CORNER = 12
+_COUNTER_PADDING = 14
+_COUNTER_MINE_X, _COUNTER_MINE_REACH = 58, 26
+_HEADER_GAP, _KEY_GAP = 22, 12
+_COUNTER_FONT, _VERDICT_FONT, _TITLE_FONT, _KEY_FONT = 54, 40, 34, 30
 
 _FEWEST_ACROSS = 5  # a smaller board gets no larger tiles
 _FOOTER_SHARE = 24 / 350  # of the width: the app's ALT badge lies over the footer, on a phone
@@ -131,20 +137,22 @@ def _header(view: View, width: int) -> Image.Image:
     """The mine counter on the left; on the right the verdict, and the title if there is room."""
     image = Image.new("RGB", (width, _HEADER), ink.FRAME)
     pen = ImageDraw.Draw(image)
-    middle = _HEADER // 2 + 6  # the counter sits a little low, clear of the picture's edge
-    counter_end = 204
-    gap = 22
-    pen.rounded_rectangle((20, 16, counter_end, _HEADER - 4), radius=12, fill=ink.BLACK)
-    draw_mine(pen, x=58, y=middle, reach=26, body=ink.WHITE, glint=ink.BLACK)
-    pen.text((counter_end - 14, middle), f"{view.counter:02}", ink.AMBER, font(54), anchor="rm")
+    _, top, counter_end, bottom = _COUNTER_BOX
+    middle = (top + bottom) // 2
+    pen.rounded_rectangle(_COUNTER_BOX, radius=_COUNTER_CORNER, fill=ink.BLACK)
+    draw_mine(pen, _COUNTER_MINE_X, middle, _COUNTER_MINE_REACH, body=ink.WHITE, glint=ink.BLACK)
 
-    right = float(width - gap)
+    def write_up_to(right: float, text: str, colour: ink.Colour, size: int) -> None:
+        pen.text((right, middle), text, colour, font(size), anchor="rm")
+
+    write_up_to(counter_end - _COUNTER_PADDING, f"{view.counter:02}", ink.AMBER, _COUNTER_FONT)
+    right = float(width - _HEADER_GAP)
     if verdict := _verdict(view):
-        pen.text((right, middle), verdict, ink.AMBER, font(40), anchor="rm")
-        right -= pen.textlength(verdict, font(40)) + gap
+        write_up_to(right, verdict, ink.AMBER, _VERDICT_FONT)
+        right -= pen.textlength(verdict, font(_VERDICT_FONT)) + _HEADER_GAP
     title = f"Board {view.board} · " + (f"turn {view.turn}" if view.turn else "new")
-    if pen.textlength(title, font(34)) < right - counter_end - gap:
-        pen.text((right, middle), title, ink.MUTED, font(34), anchor="rm")
+    if pen.textlength(title, font(_TITLE_FONT)) < right - counter_end - _HEADER_GAP:
+        write_up_to(right, title, ink.MUTED, _TITLE_FONT)
     return image
 
 
@@ -170,7 +178,7 @@ def _key(tiles: list[Tile]) -> dict[str, Tile]:
 def _footer(key: dict[str, Tile], layout: Layout) -> Image.Image:
     image = Image.new("RGB", (layout.width, layout.footer), ink.FRAME)
     pen = ImageDraw.Draw(image)
-    face, gap = font(30), 12
+    face, gap = font(_KEY_FONT), _KEY_GAP
     x = layout.margin
     for caption, tile in key.items():
         image.paste(draw_tile(tile, _KEY_TILE), (x, 0))

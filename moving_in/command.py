@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from contextlib import closing
+from os.path import expanduser  # unlike Path's, it leaves an unknown ~name as it is
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
@@ -28,7 +29,7 @@ _OF_THIS_INSTALL = ("MINESWEEPER_HOME", "DB_PATH", "LOG_PATH", "DRY_DIR", "POST_
 
 
 def take_over(folder: Path, *, dry_run: bool) -> int:
-    folder, now = folder.expanduser().absolute(), time.time()
+    folder, now = Path(expanduser(folder)).absolute(), time.time()
     old = old_settings.read(folder)
     values, notes = old_settings.translate({name: entry.value for name, entry in old.items()})
     settings = _settings_for(values, f"{folder / '.env'}")
@@ -69,7 +70,7 @@ def _settings_for(translated: dict[str, str], where: str) -> Settings:
 def _source_in(folder: Path, old: dict[str, Entry]) -> Path:
     """The database that its `.env` names; or, as in a folder that has been moved, the usual one."""
     usual = folder / guards.DATABASE_NAME
-    named = folder / Path(old["DB_PATH"].value).expanduser() if "DB_PATH" in old else usual
+    named = folder / expanduser(old["DB_PATH"].value) if "DB_PATH" in old else usual
     if not named.is_file():
         named = usual
     if not named.is_file():

@@ -136,14 +136,14 @@ class Ballots:
         self.receipts[player].reply = heard.reply.uri
 
     def _doubt(self, heard: Heard) -> None:
-        """Ask about an unclear move, unless it is nerves about one's own, or talk of open cells."""
+        """Ask about an unclear move, unless it is the writer's standing one, or can't be played."""
         player, reading = heard.reply.player, heard.reading
         move = self._standing.get(player)
-        nerves = move is not None and reading.offered == move.cell
-        talk = reading.candidates and all(
+        doubts_own_move = move is not None and reading.offered == move.cell
+        none_is_playable = reading.candidates and all(
             _why_not_on(self._live, player, cell) for cell in reading.candidates
         )
-        if not (nerves or talk):
+        if not (doubts_own_move or none_is_playable):
             self._refuse(heard, Verdict(Act.MOVE, reading.offered, Cause.UNCLEAR))
 
     def _settle(self) -> None:

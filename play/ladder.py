@@ -69,7 +69,7 @@ def _grown(rules: Rules, size: Size) -> Rules:
     """A tier's rules on a larger board.
 
     Unless they are fixed, its spares start in proportion to its mines, in case the crowd does not
-    come back. The crowd's first extra spare is counted as one of those.
+    come back. Those already include the crowd's first extra spare, so it is not given twice.
     """
     grown = replace(rules, **asdict(size))
     if size == rules.size or rules.small_crowd_spares is None:

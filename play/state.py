@@ -63,6 +63,7 @@ class State:
 
     def was_mine(self, cell: Cell, turn: int) -> bool:
         """Whether the cell held a mine while replies for this turn were coming in."""
+        # Each shift since added or removed its mine, so after an odd number it was the opposite.
         changes = sum(cell in shift.cells for shift in self.shifts if shift.turn >= turn)
         is_mine = cell in self.board.mines
         return not is_mine if changes % 2 else is_mine

@@ -91,7 +91,7 @@ def _mvp(report: Report, cast: Cast) -> list[Part]:
     points = f", {counted(totals[best], 'point')}"
     if best in flags:
         points += " with flags"
-    names = cast(best).links()[1:]  # never the full handle, which would crowd out the credits
+    names = cast(best).short_links()  # the full handle would crowd out the credits
     return [Part(*(["⭐ MVP: ", name, points] for name in names), rank=1, gap=PARAGRAPH)]
 
 

@@ -41,7 +41,11 @@ class Player(NamedTuple):
 
     def links(self) -> list[str | Span]:
         """Ways to link to the player, from the fullest to one that fits anywhere."""
-        return [self.link(), self.link(short=True), self._replace(handle="").link()]
+        return [self.link(), *self.short_links()]
+
+    def short_links(self) -> list[str | Span]:
+        """The same, without the full handle."""
+        return [self.link(short=True), self._replace(handle="").link()]
 
     def _marked(self, short: bool, feature: str, target: str) -> str | Span:
         name = self.name(short)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -132,13 +133,10 @@ def _play_season(experiment: Experiment, numbers: range) -> list[Figures]:
 
 
 def wilson(hits: int, trials: int) -> list[float]:
-    """The 95% interval of a share."""
-    share, pad = hits / trials, _Z**2 / trials
-    spread = (pad * (share * (1 - share) + pad / 4)) ** 0.5
-    return [
-        max(0.0, (share + pad / 2 - spread) / (1 + pad)),
-        min(1.0, (share + pad / 2 + spread) / (1 + pad)),
-    ]
+    """The 95% Wilson score interval of a share."""
+    centre = (hits + _Z**2 / 2) / (trials + _Z**2)
+    half_width = _Z * math.sqrt(hits * (trials - hits) / trials + _Z**2 / 4) / (trials + _Z**2)
+    return [max(0.0, centre - half_width), min(1.0, centre + half_width)]
 
 
 def _percentile(ordered: Sequence[float], percent: int) -> float:

@@ -109,15 +109,15 @@ def _wait_for_appview(bot: Bot) -> NoReturn:
 def _read_again_within(bot: Bot, lacking: str, patience: float) -> float:
     """Raise `ShortRead` until `patience` runs out; then return how long the wait has been."""
     now, meta = bot.now(), bot.db.meta
-    awaited, since, due = meta.short_read
-    if awaited != lacking or since > now:
-        since = now
-    elif due and meta.failures:  # time without any read is no part of the wait
-        since += max(0, now - due)
-    give_up_at = since + patience
-    pause = max(_SHORTEST_PAUSE_SECONDS, now - since)  # so each wait doubles
-    due = min(now + pause, give_up_at) if now < give_up_at else 0
-    meta.short_read = ShortReadWait(lacking, since, due)
-    if due:
-        raise ShortRead(due)
-    return now - since
+    awaited, began, next_read = meta.short_read
+    if awaited != lacking or began > now:
+        began = now
+    elif next_read and meta.failures:  # time without any read is no part of the wait
+        began += max(0, now - next_read)
+    give_up_at = began + patience
+    pause = max(_SHORTEST_PAUSE_SECONDS, now - began)  # so each wait doubles
+    next_read = min(now + pause, give_up_at) if now < give_up_at else 0
+    meta.short_read = ShortReadWait(lacking, began, next_read)
+    if next_read:
+        raise ShortRead(next_read)
+    return now - began

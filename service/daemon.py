@@ -145,8 +145,8 @@ class Supervisor:
 
 def first_beat(settings: Settings, commit: str, now: float) -> Heartbeat:
     """A new process's heartbeat. It has the last one's trouble, which may still be going on."""
-    beat = Heartbeat(pid=os.getpid(), commit=commit, started=now, at=0)
-    if last := Heartbeat.read(settings.minesweeper_home):
+    beat = Heartbeat(pid=os.getpid(), commit=commit, started=now, at=0, mode=settings.post_mode)
+    if last := Heartbeat.read(settings.minesweeper_home, settings.post_mode):
         return beat._replace(
             trouble=last.trouble,
             trouble_since=last.trouble_since,

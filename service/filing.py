@@ -61,7 +61,7 @@ class Filer:
         }
 
     def _calls_on_bot(self, post: Post) -> bool:
-        """Whether it mentions or quotes the bot. Only those bring it a post that is no reply."""
+        """Whether it mentions or quotes the bot. A top-level post reaches it in no other way."""
         quotes = post.quoted.startswith(self._bots_own)
         return quotes or self._mention in post.typed or not post.parent
 

@@ -18,12 +18,16 @@ def apply(db: Database, player: str, reading: Reading) -> Command | None:
     if reading.tags is False:
         db.update_player(player, no_tags=True)
         return None if untagged or stopped else Command.NO_TAGS
-    if reading.command is Command.START and stopped:
-        db.update_player(player, opted_out=False)
-        return Command.START
-    if reading.command is Command.START and not untagged:
+    if reading.command is Command.START:  # it undoes `stop`; failing that, `no tags`
+        if stopped:
+            db.update_player(player, opted_out=False)
+            return Command.START
+        if untagged:
+            db.update_player(player, no_tags=False)
+            return Command.TAG_ME
         return None
-    db.update_player(player, opted_out=False, no_tags=False)  # nobody is tagged while stopped
+    # "tag me" undoes both, since nobody is tagged while stopped.
+    db.update_player(player, opted_out=False, no_tags=False)
     if stopped:
         return Command.START
     return Command.TAG_ME if untagged else None

@@ -93,6 +93,7 @@ class Heartbeat(NamedTuple):
     crashed: bool = False  # the last tick met a fault in the code
     trouble_since: float = 0  # with no good tick since, in this process or an earlier one
     needs_operator: bool = False  # the trouble will not pass by itself
+    mode: str = ""  # its POST_MODE; an earlier release leaves it out
 
     def with_trouble(self, trouble: str, now: float, *, needs_operator: bool) -> Heartbeat:
         """The beat at `now`. Trouble that follows trouble keeps its start."""
@@ -103,6 +104,8 @@ class Heartbeat(NamedTuple):
 
     def write(self, home: Path) -> bool:
         """Whether it was written. If not, no older beat is left to say that all is well."""
+        if self.mode == "dry" and (live := self.read(home, "live")) and live.running:
+            return True  # a rehearsal beside the live bot leaves that bot's beat alone
         path, text = _heartbeat_path(home), json.dumps(self._asdict())
         try:
             path.parent.mkdir(exist_ok=True)
@@ -114,9 +117,12 @@ class Heartbeat(NamedTuple):
         return True
 
     @classmethod
-    def read(cls, home: Path) -> Heartbeat | None:
+    def read(cls, home: Path, mode: str = "") -> Heartbeat | None:
+        """The last beat. Given a `mode`, one from a bot in the other mode counts as none."""
         saved = read_json(_SavedBeat, _heartbeat_path(home))
-        return cls(**vars(saved)) if saved else None
+        if saved is None or (mode and saved.mode and saved.mode != mode):
+            return None
+        return cls(**vars(saved))
 
     @property
     def running(self) -> bool:
@@ -139,3 +145,4 @@ class _SavedBeat:
     crashed: bool = False
     trouble_since: float = 0
     needs_operator: bool = False
+    mode: str = ""

@@ -33,7 +33,7 @@ def answer(
     else:
         allowed = not bot.player(player).opted_out and _may_answer(bot, player, exchanges)
     if not allowed:
-        if exchanges:  # or the turn's answer would start the exchange afresh
+        if exchanges:  # count it as told, or the turn's answer would restart a loop with a bot
             _note_as_told(bot, player, board, (part.key for part in parts))
         return
 

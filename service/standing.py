@@ -168,7 +168,7 @@ def as_replies(
 
 
 def _answer_above(row: Row | Json) -> str:
-    """The key of the bot's answer that this replies to. Its other parents are its board or own."""
+    """The key of the bot's answer that this replies to. Empty under a board or one's own reply."""
     key = key_of(row["parent"])
     is_own = row["parent"].startswith(f"at://{row['author']}/")
     return "" if is_own or key == row["anchor"] else key
@@ -184,6 +184,7 @@ def within_limits(replies: Iterable[Reply], rows: int = 9, cols: int = 9) -> lis
         if sent[reply.player] > _MOST_FROM_ONE_ACCOUNT:
             if not _plays(reply, rows, cols):
                 continue
+            # Deleted replies have an allowance of their own, so they push out no others.
             taken[reply.player, reply.deleted] += 1
             if taken[reply.player, reply.deleted] > _MOST_FROM_ONE_ACCOUNT:
                 continue

@@ -16,7 +16,7 @@ OVERDUE_SECONDS = 600  # longer than a turn may wait for a short read
 
 _CLOCK_SLACK_SECONDS = 60
 _BEAT_SECONDS = 15
-_WATCHED_SECONDS = 120  # a deploy watches a new bot, which so beats after every tick
+_WATCHED_SECONDS = 120  # while a deploy may be watching a new bot, it beats after every tick
 _DISK_REMEDY = "Free some disk space, and check that the bot's folder can be written"
 
 
@@ -70,9 +70,10 @@ def supervised_tick(bot: Bot, beat: Heartbeat) -> Heartbeat:
 
     if fault:
         needs_operator = not (isinstance(fault, NetworkError) or is_busy(fault))
-    else:  # any trouble is an earlier tick's, which is being waited out
-        needs_operator = beat.needs_operator and bool(bot.trouble)
-    crashed |= beat.crashed and bool(bot.trouble)
+    elif bot.trouble:  # an earlier tick's fault is being waited out
+        needs_operator, crashed = beat.needs_operator, beat.crashed
+    else:
+        needs_operator = False
     trouble = bot.trouble or _lateness(bot)
     latest = beat.with_trouble(trouble, bot.now(), needs_operator=needs_operator)
     return _recorded(bot, latest._replace(crashed=crashed), changed=trouble != beat.trouble)

@@ -23,7 +23,7 @@ class _Clock(NamedTuple):
 
 def condition(settings: Settings, now: float) -> Json:
     """The findings, the clock and recent errors, even in an empty home or over a damaged file."""
-    beat = Heartbeat.read(settings.minesweeper_home)
+    beat = Heartbeat.read(settings.minesweeper_home, settings.post_mode)
     clock = _Clock("No game to show")
     with (
         suppress(DatabaseError, Error),  # a finding says what is wrong

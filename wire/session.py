@@ -43,7 +43,7 @@ class Session:
             raise rate_limited(self.limited_until)
 
     def note_limit(self, wait: MustWait) -> None:
-        """Keep the server's rate limit. The bot's own ration is none: a new password ends that."""
+        """Save the server's rate limit, but not our own ration, which a new password must end."""
         if not isinstance(wait, LoginRationed):
             self.limited_until = wait.retry_at
 

@@ -37,8 +37,12 @@ def post_standings(bot: Bot) -> int:
     keys = leaderboard.unsent(bot) or leaderboard.queue_now(bot)
     if not keys:
         print("Nobody has scored this week, so there are no standings to post.")
-    else:
-        print(f"Posted the standings: {_where(bot, _send_now(bot, keys).uri)}")
+        return 0
+    # An earlier try may have left only the replies under the standings to be sent.
+    first = bot.db.queued(keys[0])
+    standings_key = first["follows"] if first and first["follows"] else keys[0]
+    _send_now(bot, keys)
+    print(f"Posted the standings: {_where(bot, records.post_uri(bot.account(), standings_key))}")
     return 0
 
 

@@ -19,7 +19,7 @@ from pathlib import Path
 import config
 from config import CODE
 from service.operator import Failure, launchd, programs
-from service.operator.programs import git
+from service.operator.programs import git, short
 from service.process import Heartbeat, lock
 from wire.files import read_json, write_private
 
@@ -35,14 +35,21 @@ _RESTART_SECONDS = 400
 _LOOK_EVERY_SECONDS = 0.5
 _GIT_LOCK = CODE / ".git/index.lock"
 _GIT_LOCK_STALE_SECONDS = 3600
-_SHORT_COMMIT = 8  # characters
 _VENV_NAME_LENGTH = 12
 _LINES_SHOWN = 25  # of a failed step's output
 
 
 @dataclass
 class Record:
-    """How the last deploy went. It is saved before a switch, after going back, and at the end."""
+    """How the last deploy went. It is saved before a switch, after going back, and at the end.
+
+    | The commit                                 | What is set        | The watcher           |
+    | was deployed                               | no `failure`       | awaits the next       |
+    | is being switched to                       | `switching_from`   | undoes the switch     |
+    | had its switch undone                      | `interrupted`      | tries it at once      |
+    | did not install, or could not be put there | `may_pass_later`   | tries it every hour   |
+    | failed its tests, or did not start         | only `failure`     | awaits the next       |
+    """
 
     commit: str = ""
     at: float = 0
@@ -113,7 +120,7 @@ def deploy(*, if_changed: bool, fetch_seconds: float, heartbeat_seconds: float) 
             record.failure = str(failure).partition("\n")[0]
             if record.switching_from:
                 _go_back(record, record.failure)
-            raise Failure(f"{target[:_SHORT_COMMIT]} was not deployed: {failure}") from None
+            raise Failure(f"{short(target)} was not deployed: {failure}") from None
         finally:
             record.save()
             _tidy(record)
@@ -143,7 +150,10 @@ def _fetch(seconds: float, last: Record, running: str) -> tuple[str, bool]:
     target = git("rev-parse", tracking).output
     if last.commit:
         return target, target != last.commit
-    return target, target != before or not git("merge-base", "--is-ancestor", target, running).ok
+    # No deploy has been made yet, so there is no record to compare with.
+    origin_moved = target != before
+    already_running = git("merge-base", "--is-ancestor", target, running).ok
+    return target, origin_moved or not already_running
 
 
 def _try_out(record: Record) -> Path:
@@ -163,7 +173,7 @@ def _try_out(record: Record) -> Path:
     def run(step: str) -> programs.Result:
         return programs.run("bash", "run.sh", step, cwd=_TRIAL, env=env, timeout=_STEP_SECONDS)
 
-    print(f"Testing {record.commit[:_SHORT_COMMIT]}.", flush=True)
+    print(f"Testing {short(record.commit)}.", flush=True)
     _must(run("--build"), "its requirements did not install")
     tested = run("test")
     record.may_pass_later = tested.ok or tested.timed_out
@@ -188,20 +198,20 @@ def _switch(record: Record, previous: str, venv: Path, heartbeat_seconds: float)
     """Go from the `previous` commit to the record's, having saved what it takes to go back."""
     _check_checkout_can_take(record.commit)
     if not git("merge-base", "--is-ancestor", "HEAD", record.commit).ok:
-        git("branch", f"before-deploy-{programs.head()[:_SHORT_COMMIT]}")
+        git("branch", f"before-deploy-{short(programs.head())}")
 
     supervised = _supervised()
     record.switching_from, record.previous_venv = previous, str(_VENV.resolve())
     if venv != _VENV.resolve() and not _VENV.is_symlink():
-        record.previous_venv = str(_VENVS / f"built-at-{previous[:_SHORT_COMMIT]}")
+        record.previous_venv = str(_VENVS / f"built-at-{short(previous)}")
     record.save()
     started = time.time()
-    record.may_pass_later = False
+    record.may_pass_later = False  # not saved yet: a kill in mid-switch is no fault of the commit
     _put_in_place(record.commit, venv=venv, keep_own_venv_as=Path(record.previous_venv))
     if supervised:
         _await_heartbeat(record.commit, started, heartbeat_seconds)
     record.switching_from = ""
-    print(f"Deployed {record.commit[:_SHORT_COMMIT]}.")
+    print(f"Deployed {short(record.commit)}.")
     if not supervised:
         print("Restart the bot to run it.")
 
@@ -211,7 +221,7 @@ def _go_back(record: Record, why: str) -> None:
     previous = Path(record.previous_venv)
     usable = previous if previous.exists() else _VENV.resolve()  # it may not have been moved yet
     _put_in_place(record.switching_from, venv=usable, keep_own_venv_as=previous)
-    record.failure = f"{why}; rolled back to {record.switching_from[:_SHORT_COMMIT]}"
+    record.failure = f"{why}; rolled back to {short(record.switching_from)}"
     record.switching_from = ""
     record.save()
 

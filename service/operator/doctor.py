@@ -60,7 +60,7 @@ def doctor(connect: Callable[[Settings], Bluesky]) -> int:
     if sys.platform == "darwin":
         found += mac(config.CODE, home)
 
-    beat = Heartbeat.read(home)
+    beat = Heartbeat.read(home, settings.post_mode)
     found = list(dict.fromkeys([*found, *findings.gather(settings, now, beat)]))
     if (beat and beat.running) or launchd.plist_path(launchd.BOT).exists():
         return report(found)

@@ -15,6 +15,7 @@ from db import Database, DatabaseError, Error
 from service.account import Labels
 from service.operator import deploy, health
 from service.operator.health import Finding
+from service.operator.programs import short
 from service.operator.readouts import utc
 from service.process import Heartbeat
 from store.connection import NoGame, is_busy
@@ -28,7 +29,7 @@ def gather(settings: Settings, now: float, beat: Heartbeat | None = None) -> lis
 
     A missing or unusable database is a finding and not an error. Only the daemon passes `beat`.
     """
-    beat = beat or Heartbeat.read(settings.minesweeper_home)
+    beat = beat or Heartbeat.read(settings.minesweeper_home, settings.post_mode)
     pulse = health.pulse(beat, now)
     running = bool(beat and beat.running)
     game = list(_game(settings, now, running=running))
@@ -92,7 +93,7 @@ def _deploys(now: float) -> Iterator[Finding]:
     if stale_lock := deploy.stale_git_lock(now):
         yield Finding(False, f"No deploy can work: {stale_lock}")
     record = deploy.Record.load()
-    last = f"The last deploy ({record.commit[:8]} at {utc(record.at)})"
+    last = f"The last deploy ({short(record.commit)} at {utc(record.at)})"
     if record.switching_from:
         yield Finding(False, f"{last} is switching over, or was interrupted", can_wait=True)
     elif record.failure:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from config import CODE
 
+_SHORT_COMMIT = 8  # characters
 _LONGEST_COMPLAINT = 300  # characters of git's
 
 
@@ -75,6 +76,11 @@ def head() -> str:
     """The checkout's commit; empty for an installed copy."""
     result = git("rev-parse", "HEAD") if (CODE / ".git").exists() else Result(False, "")
     return result.output if result.ok else ""
+
+
+def short(commit: str) -> str:
+    """A commit's name as it is shown."""
+    return commit[:_SHORT_COMMIT]
 
 
 def branch() -> str:

@@ -58,7 +58,10 @@ def config(settings: Settings, as_json: bool) -> int:
         print(json.dumps(values))
         return 0
     for name, value in values.items():
-        print(f"{name}={_as_typed(value)}")
+        typed = _as_typed(value)
+        if not typed and Settings.model_fields[name.lower()].default:  # blank means the default
+            typed = "off"
+        print(f"{name}={typed}")
     return 0
 
 

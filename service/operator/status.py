@@ -41,9 +41,10 @@ def _commit(beat: Heartbeat | None) -> Iterator[Finding]:
     if not origin.ok or not origin.output:
         yield Finding(False, f"Origin cannot be asked for its commit: {origin.output}")
     elif origin.output.startswith(running):
-        yield Finding(True, f"The commit, {running[:8]}, is origin's")
+        yield Finding(True, f"The commit, {programs.short(running)}, is origin's")
     else:
-        behind = f"The commit is {running[:8]}, but origin has {origin.output[:8]}"
+        ours, theirs = programs.short(running), programs.short(origin.output)
+        behind = f"The commit is {ours}, but origin has {theirs}"
         yield Finding(False, f"{behind}. Wait for the watcher, or run ./deploy.sh", can_wait=True)
 
 

@@ -347,3 +347,27 @@ def test_the_dry_run_and_the_previews(tmp_path):
     script("tests/preview.py", "--out", tmp_path)
     script("tools/tutorial_image.py", tmp_path / "how.png")
     assert (tmp_path / "how.png").read_bytes() == (tmp_path / "tutorial.png").read_bytes()
+
+
+def test_a_switch_with_a_command_is_refused(run, dry, capsys):
+    with pytest.raises(SystemExit):
+        run("--followers", "turn")
+    assert "--followers and turn are two commands" in capsys.readouterr().err
+    assert not dry.exists()
+
+
+def test_what_config_prints_means_the_same_in_a_settings_file(run, monkeypatch):
+    names = ("MILESTONES", "DAY_MILESTONES", "HASHTAG_ALWAYS", "REPLY_HASHTAG")
+    for name in names:
+        monkeypatch.setenv(name, "off")
+    before, (_, printed, _) = config.load(), run("config")
+    for name in names:
+        monkeypatch.delenv(name)
+    config.home().mkdir(exist_ok=True)
+    (config.home() / ".env").write_text(printed)
+    assert config.load() == before
+
+
+def test_import_names_a_folder_that_lacks_its_slash(run):
+    status, _, err = run("import", "~minesweeper-bot", "--dry-run")
+    assert status == 1 and "there is no minesweeper.db" in err

@@ -11,6 +11,7 @@ from contextlib import closing
 import httpx
 import pytest
 
+import config
 import main
 from service import process
 from service.closing import ShortRead
@@ -246,6 +247,18 @@ def test_doctor_passes_before_the_bot_is_started_but_not_over_a_halt(monkeypatch
         db.meta.halted = "posting has stopped"
     Heartbeat(NO_SUCH_PID, "", 0, 1, "posting has stopped").write(settings.minesweeper_home)
     assert main.main(["doctor"]) == 1 and "posting has stopped" in capsys.readouterr().out
+
+
+def test_a_dry_run_neither_vouches_for_the_live_bot_nor_hides_it(tmp_path):
+    live_settings = config.load({"MINESWEEPER_HOME": str(tmp_path)})
+    now = time.time()
+    rehearsal = Heartbeat(os.getpid(), "", now, now, mode="dry")
+    rehearsal.write(tmp_path)
+    assert "The bot is not running" in findings.alarm(findings.gather(live_settings, now))
+    live = rehearsal._replace(mode="live")
+    live.write(tmp_path)
+    rehearsal.write(tmp_path)
+    assert Heartbeat.read(tmp_path) == live
 
 
 def test_a_heartbeat_from_an_earlier_or_a_later_release_is_read(tmp_path):
