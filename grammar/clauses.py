@@ -38,6 +38,9 @@ class Phrase(NamedTuple):
 
 # fmt: off
 JOINS = Table(NOTATION, [
+    Rule("a dash or slash between statements", Join.APART,
+         "cue|want at? cell|comma|and* cell dash|slash [cell] filler* predicate-as-plural",
+         "open D4-E5 is a mine"),
     Rule("marks with slashes", Join.ALL,
          "mark|cancel|plural at? cell slash|comma|and|cell* slash [cell]", "flag C3/C4"),
     Rule("a marked range", Join.RANGE, "mark cell to|dash [cell]", "flag C3 to C5"),

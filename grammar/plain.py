@@ -15,13 +15,13 @@ from grammar.vocabulary import ENGLISH, PUNCTUATION, Lexicon, merged, senses_of
 from position import Cell
 
 # A reply is matched as its outline: the name of each part, followed by a space. So
-# "flag C3, then D4 please" is "flag cell comma then cell ". `[plain]` in en.toml has each part's
+# "flag C3, then dig D4" is "flag cell comma then open cell ". `[plain]` in en.toml has each part's
 # words. These are regular expressions and not rules, since a form must cover the whole reply.
 _CELLS = "cell (?:(?:comma )?(?:and )?cell )*+"  # "C3", "C3 C4", "C3, C4 and C5"
 _MOST_BETWEEN = 9  # cells, between a list's first and its "and"
 _SUBJECTS = f"cell (?:(?:(?:comma )?cell ){{0,{_MOST_BETWEEN}}}(?:comma )?and cell )?"
 _JOINT = "(?:stop|pause|line|comma|and|then|rethink) "  # what may stand between two forms
-_VERB = "(?:open|flag|unflag|check|uncheck) cell "
+_VERB = "(?:open|lean_to|flag|unflag|check|uncheck) cell "
 _FORMS = [
     (re.compile(f"(?:{form})(?={_JOINT}|instead_of|$)"), verdict)
     for form, verdict in (
@@ -34,7 +34,7 @@ _FORMS = [
         ("cancel cell ", CANCEL),
         ("(?:avoid|instead_of) cell ", AVOIDED),  # "not C3", "instead of C3"
         ("cell safe ", SAFE),  # "D4 looks safe"
-        ("(?:open )*cell (?:chosen )?", MOVE),  # "D4", "let's try D4"
+        ("(?:open |lean_to )*cell (?:chosen )?", MOVE),  # "D4", "let's try D4"
     )
 ]
 _JOINTS = re.compile(f"(?:{_JOINT})*")
@@ -195,6 +195,8 @@ def _may_be_one_list(first: _Form, second: _Form) -> bool:
     if second.parts[0] != Kind.CELL:  # a verb starts afresh
         return False
     says_and = "and" in second.joint
-    if first.parts[-1] == Kind.CELL:
-        return says_and or _SEPARATORS.isdisjoint(second.joint)
-    return says_and and second.verdict == MOVE
+    if first.parts[-1] != Kind.CELL:
+        return says_and and second.verdict == MOVE
+    if second.verdict == MOVE and first.verdict not in _CORRECTABLE:
+        return True  # a list of mines can run over lines and sentences, so a move needs its verb
+    return says_and or _SEPARATORS.isdisjoint(second.joint)

@@ -61,9 +61,15 @@ def test_a_cell_that_may_belong_to_a_warning_or_a_mark_is_never_a_sure_move(form
 
 
 @pytest.mark.parametrize(
-    "text", ["C3 and C4 are mines, also C5", "don't open C3, I mean C4", "C3, oops, C4 is a mine"]
-)
-def test_what_may_add_to_or_correct_a_warning_is_not_sure(text):
+    "text",
+    [
+        "C3 and C4 are mines, also C5", "don't open C3, I mean C4", "C3, oops, C4 is a mine",
+        "mines at C3\nC4", "flag C3 then C4", "Flag C3. Make that C4.", "flag C3\n*C4",
+        "There's one mine left. Has to be D4.", "What were you thinking? Going with D4!",
+        "I vote D4. Sorry, team E5",
+    ],
+)  # fmt: skip
+def test_what_may_be_no_choice_of_the_last_cell_is_not_sure(text):
     assert not parse_reply(text).sure
 
 
