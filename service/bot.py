@@ -95,10 +95,11 @@ class Bot:
     done_at: dict[str, float] = field(default_factory=dict)
     complaints: set[str] = field(default_factory=set)
     answered: set[str] = field(default_factory=set)  # replies, by posts that the database lacks
-    unlogged_answers: dict[str, str] = field(default_factory=dict)  # their URIs, by the reply's
     known_alone: bool = False
     resume_at: float = 0
     trouble: str = ""  # why the last tick failed
+    # Those of the posts behind `answered` that are certainly the bot's: each URI, by its reply's.
+    unlogged_answers: dict[str, str] = field(default_factory=dict)
 
     def account(self) -> str:
         """The bot's DID. The first call ties the database to it."""

@@ -30,15 +30,15 @@ def check_alone(bot: Bot) -> None:
     for uri, record in _unknown_posts(bot):
         if parent := views.dig(record, "reply", "parent", "uri"):
             bot.answered.add(parent)
-            # The operator may also reply by hand, and the log is for the bot's posts alone.
-            if all(tag in views.dig(record, "text") for tag in bot.reply_tags):
+            # The operator may also reply by hand. Only the tag tells an answer from that.
+            if any(tag in views.dig(record, "text") for tag in bot.reply_tags):
                 bot.unlogged_answers[parent] = uri
         elif _is_board_post(record):
             boards.append(uri)
         elif milestone := standings.milestone_in(record):
             db.claim_milestone(*milestone)
         elif views.dig(record, "text").startswith(HOW_TO_PLAY):
-            db.meta.tutorial = records.key_of(uri)
+            _adopt_tutorial(bot, records.key_of(uri))
     if boards:
         db.meta.halted = message = (
             "posting has stopped: the account has a newer board post than this database"
@@ -84,6 +84,12 @@ def adopt_unknown_boards(bot: Bot) -> None:
     for uri, record in _unknown_posts(bot):
         if _is_board_post(record):
             bot.db.log_old_post(records.key_of(uri), bot.now())
+
+
+def _adopt_tutorial(bot: Bot, key: str) -> None:
+    if not bot.db.queued(key):  # then it is only unconfirmed, and the outbox will log it
+        bot.db.meta.tutorial = key
+        bot.db.log_old_post(key, bot.now())
 
 
 def _starts_a_board(intent: Row) -> bool:

@@ -125,8 +125,9 @@ def _is_deploying() -> bool:
 
 def _await_bot() -> int:
     """Wait for the bot's first tick, and fail unless it went well."""
-    home, give_up_at = config.home(), time.monotonic() + _HEARTBEAT_SECONDS
-    while not ((beat := Heartbeat.read(home)) and beat.running):
+    home, mode = config.home(), config.load().post_mode
+    give_up_at = time.monotonic() + _HEARTBEAT_SECONDS
+    while not ((beat := Heartbeat.read(home, mode)) and beat.running):
         if not launchd.is_running(launchd.BOT):
             said = launchd.last_output(launchd.BOT)
             raise Failure(f"ATTENTION: the bot exits as it starts: {said}")

@@ -74,6 +74,8 @@ def test_the_how_to_play_post_is_not_made_again(make_world):
     restore(world, backup)
     controls.profile(world.bot)
     assert sum(text.startswith("How to play") for text in texts(world)) == 1
+    wiping.delete_posts(world.bot)
+    assert not world.bot_posts()
 
 
 def test_a_pause_outlives_a_restore(make_world, capsys):
