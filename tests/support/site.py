@@ -72,8 +72,12 @@ class Site:
             file.parent.mkdir(exist_ok=True)
             if edit is None:
                 file.unlink()
+            elif callable(edit):
+                old = file.read_text()
+                assert edit(old) != old, f"the edit no longer fits {name}"
+                file.write_text(edit(old))
             else:
-                file.write_text(edit(file.read_text()) if callable(edit) else edit)
+                file.write_text(edit)
         git(self.developer, "add", "-A")
         git(self.developer, "commit", "-qm", "change", "--allow-empty", *options)
         git(self.developer, "push", "-qf", self.origin, "main")
