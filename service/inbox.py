@@ -168,9 +168,11 @@ def _log_earlier_answers(bot: Bot, new: list[Post]) -> dict[str, str]:
 
     Returns each answer's key, by its reply's URI.
     """
-    live, keys = bot.db.live_post(), {}
+    if not bot.unlogged_answers or (live := bot.db.live_post()) is None:
+        return {}
+    keys = {}
     for post in new:
-        if live and (uri := bot.unlogged_answers.get(post.uri)):
+        if uri := bot.unlogged_answers.get(post.uri):
             keys[post.uri] = key_of(uri)
             about = {"kind": "answer", "player": post.author, "anchor": live["key"]}
             bot.db.log_post(key=key_of(uri), uri=uri, cid="", created_at=bot.now(), **about)
