@@ -59,4 +59,3 @@ class Kind(StrEnum):
     POLITE = auto()
     PLEASANTRY = auto()
     COMMA = auto()
-    PLURAL = auto()

@@ -39,11 +39,8 @@ _FORMS = [
 ]
 _JOINTS = re.compile(f"(?:{_JOINT})*")
 _RUN_ON = re.compile(f"({_VERB})(?={_VERB})")  # "flag B1 vote C2"
-_SEPARATORS = {
-    Kind.STOP,
-    Kind.LINE,
-    "then",
-}  # a comma, a dash or a slash may only be joining a list
+# Not a comma, a dash or a slash: those may only be joining a list.
+_SEPARATORS = {Kind.STOP, Kind.LINE, "then"}
 _CORRECTABLE = (MOVE, SAFE, CANCEL)  # after these, "oops, F2" can only be a move
 _YES = f"(?:yes (?:{_JOINT})*)+"
 _NO = f"(?:no (?:{_JOINT}|$)+)+"  # with no joint after it, it denies the next word

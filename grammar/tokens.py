@@ -71,7 +71,7 @@ def _giveaways(cell: Cell) -> frozenset[str]:
 def _starts_compound(lexemes: list[Lexeme], at: int, language: Language) -> bool:
     """Whether this is a name like "R2-D2" or "F1-style". "C3-mine" and "C3-C5" are not."""
     first = named_cell(lexemes[at].text)
-    if not first or at + 2 >= len(lexemes) or lexemes[at + 1].text != "-":
+    if not first or at + _COMPOUND_LENGTH > len(lexemes) or lexemes[at + 1].text != "-":
         return False
     dash, other = lexemes[at + 1 : at + _COMPOUND_LENGTH]
     is_range = named_cell(other.text) and Kind.CODE not in first.sense
