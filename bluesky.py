@@ -23,10 +23,10 @@ from atproto_client.models.dot_dict import DotDict
 from atproto_client.request import Request, Response
 from atproto_core.exceptions import AtProtocolError
 
-from wire import views
-from wire.deadline import Deadline
-from wire.login import Login
-from wire.network import (
+from engines.network import views
+from engines.network.deadline import Deadline
+from engines.network.login import Login
+from engines.network.network import (
     MOST_REPLIES,
     POSTS,
     Json,
@@ -41,8 +41,8 @@ from wire.network import (
     Thread,
     Unreachable,
 )
-from wire.session import LONGEST_LIMIT_SECONDS, rate_limited
-from wire.views import dig
+from engines.network.session import LONGEST_LIMIT_SECONDS, rate_limited
+from engines.network.views import dig
 
 _TIMEOUT = httpx.Timeout(30, connect=10)
 _DEPTH = 10  # production goes no deeper in one call

@@ -24,10 +24,9 @@ from pydantic import (
     ValidationInfo,
 )
 
+from engines.env_file import Entry, read_env
+from engines.text_file import UnreadableFile
 from game import BEHAVIORS, Size, add_behavior_folder, load_behavior
-from moving_in import signs
-from userfiles.envfile import Entry, read_env
-from userfiles.text import UnreadableFile
 
 CODE = Path(__file__).resolve().parent
 INSTALLED = not (CODE / "pyproject.toml").exists()
@@ -414,8 +413,6 @@ def _from_file(folder: Path) -> tuple[dict[str, Entry], list[str]]:
 
 
 def _about_unknown(name: str) -> str:
-    if name in signs.OLD_SETTINGS:
-        return signs.about_setting(name)
     close = get_close_matches(name, NAMES, n=1)
     advice = f"Did you mean {close[0]}?" if close else "Remove it, or see .env.example"
     return f"{name} is not a setting. {advice}"
@@ -437,3 +434,7 @@ def _expectation(error: Mapping[str, Any]) -> str:
     message = re.sub("^(Value error, (expected )?|Input should be )", "", error["msg"])
     is_a_sentence = any(sign in message for sign in _SIGNS_OF_A_SENTENCE)
     return message if is_a_sentence else f"expected {message}"
+
+
+def logs_folder(home: Path) -> Path:
+    return home / "logs"

@@ -1,14 +1,12 @@
-"""The bot's memory, which joins the queries in store/. Times are Unix seconds; players are DIDs."""
+"""The bot's memory: the queries of engines/store/. Times are Unix seconds, and players DIDs."""
 
 import json
 from pathlib import Path
 from typing import Any
 
-from moving_in import signs
-from store import foreign
-from store.backups import BACKUPS_KEPT, backups_of
-from store.boards import Boards
-from store.connection import (
+from engines.store.backups import BACKUPS_KEPT, backups_of
+from engines.store.boards import Boards
+from engines.store.connection import (
     DatabaseError,
     Error,
     ForeignDatabase,
@@ -17,21 +15,20 @@ from store.connection import (
     is_damage,
     to_json,
 )
-from store.erasing import Erasing
-from store.formats import MIGRATIONS
-from store.meta import Meta
-from store.players import Players
-from store.post_log import PostLog
-from store.replies import Replies
-from store.reporting import Reporting
-from store.rows import FollowerCount
+from engines.store.erasing import Erasing
+from engines.store.formats import MIGRATIONS
+from engines.store.meta import Meta
+from engines.store.players import Players
+from engines.store.post_log import PostLog
+from engines.store.replies import Replies
+from engines.store.reporting import Reporting
+from engines.store.rows import FollowerCount
 
 __all__ = [
     "BACKUPS_KEPT",
     "MIGRATIONS",
     "Database",
     "DatabaseError",
-    "EarlierDatabase",
     "Error",
     "ForeignDatabase",
     "Json",
@@ -49,24 +46,11 @@ _GAME_TABLES = (
 )  # fmt: skip
 
 
-class EarlierDatabase(DatabaseError):
-    """The file is the earlier bot's, which `import` takes over."""
-
-    def __init__(self, path: Path) -> None:
-        super().__init__(signs.about_database(path))
-        self.path = path
-
-
 class Database(Boards, Players, PostLog, Replies, Erasing, Reporting):
     def __init__(
         self, path: Path, now: float, *, read_only: bool = False, durable: bool = True
     ) -> None:
-        try:
-            super().__init__(path, now, MIGRATIONS, read_only=read_only, durable=durable)
-        except ForeignDatabase:
-            if signs.is_its_database(foreign.table_names(path)):
-                raise EarlierDatabase(path) from None
-            raise
+        super().__init__(path, now, MIGRATIONS, read_only=read_only, durable=durable)
         self.meta = Meta(self)
 
     # Single values, as JSON. `meta` has them by name and type.

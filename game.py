@@ -10,9 +10,19 @@ from random import Random
 from typing import ClassVar
 
 import solver
-from position import DIGITS, HIDDEN, MAX_COLS, MAX_ROWS, MINE, Cell, Position, Shape, shape_of
-from userfiles import modules
-from voice.texts import SHIPPED
+from engines import behavior_files
+from engines.position import (
+    DIGITS,
+    HIDDEN,
+    MAX_COLS,
+    MAX_ROWS,
+    MINE,
+    Cell,
+    Position,
+    Shape,
+    shape_of,
+)
+from engines.voice.texts import SHIPPED
 
 # Limits on dealing, in deals and not seconds, so that a seed always gives the same board.
 _DEALS_A_CELL = 1_000  # before giving up on a board that its opening does not clear
@@ -276,7 +286,7 @@ BEHAVIORS: dict[str, type[MineBehavior]] = {
 
 def add_behavior_folder(folder: Path) -> None:
     """Let `module:Class` name a file in this folder, here and in worker processes."""
-    modules.add_folder(folder)
+    behavior_files.add_folder(folder)
 
 
 def load_behavior(name: str) -> type[MineBehavior]:
@@ -287,7 +297,7 @@ def load_behavior(name: str) -> type[MineBehavior]:
     if not colon:
         raise ValueError(f"expected {', '.join(BEHAVIORS)} or module:Class")
     try:
-        found = getattr(modules.load(module), attribute)
+        found = getattr(behavior_files.load(module), attribute)
     except (Exception, SystemExit) as error:  # somebody's own module can fail in any way
         raise ValueError(f"{name} cannot be loaded ({type(error).__name__}: {error})") from error
     if not (isinstance(found, type) and issubclass(found, MineBehavior)):

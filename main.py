@@ -11,19 +11,19 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from service.operator import Failure
+from engines.python_check import exit_unless_suitable
+from service.commands import Failure
 
 if TYPE_CHECKING:
     from apscheduler.schedulers.background import BackgroundScheduler
 
     from bluesky import Bluesky
+    from bot.bot import Bot
     from config import Settings
     from db import Database
-    from service.bot import Bot
 
 Args = argparse.Namespace
 
@@ -60,9 +60,9 @@ def open_database(settings: Settings, *, read_only: bool = False) -> Database:
 
 @contextmanager
 def open_bot(settings: Settings) -> Iterator[Bot]:
+    from bot.bot import Bot
     from sandbox.dry import DryNetwork
-    from service.bot import Bot
-    from service.process import start_logging
+    from service.log_files import start_logging
 
     dry = settings.post_mode == "dry"
     network = DryNetwork(settings.at_home(settings.dry_dir)) if dry else connect(settings)
@@ -72,9 +72,9 @@ def open_bot(settings: Settings) -> Iterator[Bot]:
 
 
 def sole_use(settings: Settings) -> AbstractContextManager[None]:
-    from service import process
+    from bot import locks
 
-    return process.sole_use(settings.database)
+    return locks.sole_use(settings.database)
 
 
 def daemon(_: Args) -> int:
@@ -106,15 +106,15 @@ def daemon(_: Args) -> int:
 
 def keep_ticking(scheduler: BackgroundScheduler) -> None:
     """Undo the wait that APScheduler would make for a wall clock that has been set back."""
-    now = datetime.now(UTC)
+    now = time.time()
     for job in scheduler.get_jobs():
-        if (job.next_run_time - now).total_seconds() > _LONGEST_GAP_SECONDS:
+        if job.next_run_time.timestamp() - now > _LONGEST_GAP_SECONDS:
             job.reschedule("interval", seconds=_TICK_SECONDS)
 
 
 def turn(_: Args) -> int:
-    from service.forgetting import sole_step
-    from service.operator import post_now
+    from bot.locks import sole_step
+    from service.commands import post_now
 
     settings = load_settings()
     with sole_use(settings), open_bot(settings) as bot, sole_step(settings.database):
@@ -122,8 +122,8 @@ def turn(_: Args) -> int:
 
 
 def new_board(args: Args) -> int:
-    from service.process import Busy
-    from wire.network import NetworkError
+    from bot.locks import Busy
+    from engines.network.network import NetworkError
 
     with closing(open_database(load_settings())) as db:
         db.meta.new_board = True
@@ -148,15 +148,15 @@ def pause(args: Args) -> int:
 
 
 def profile(_: Args) -> int:
-    from service.operator import post_now
+    from service.commands import post_now
 
     with open_bot(load_settings()) as bot:
         return post_now.profile(bot)
 
 
 def leaderboard(_: Args) -> int:
-    from service.forgetting import sole_step
-    from service.operator import post_now
+    from bot.locks import sole_step
+    from service.commands import post_now
 
     with open_bot(load_settings()) as bot, sole_step(bot.db.path):
         return post_now.post_standings(bot)
@@ -170,47 +170,47 @@ def _open_if_any(settings: Settings) -> AbstractContextManager[Database | None]:
 
 
 def followers(_: Args) -> int:
-    from service.operator import readouts
+    from service.commands import show_and_list
 
     with _open_if_any(load_settings()) as db:
-        return readouts.followers(db)
+        return show_and_list.followers(db)
 
 
 def players(args: Args) -> int:
-    from service.operator import readouts
+    from service.commands import show_and_list
 
     settings = load_settings()
     with _open_if_any(settings) as db:
-        return readouts.players(db, settings, args.json)
+        return show_and_list.players(db, settings, args.json)
 
 
 def show(args: Args) -> int:
-    from service.operator import readouts
+    from service.commands import show_and_list
 
     with closing(open_database(load_settings(), read_only=True)) as db:
-        return readouts.show(db, args.json)
+        return show_and_list.show(db, args.json)
 
 
 def show_config(args: Args) -> int:
-    from service.operator import readouts
+    from service.commands import show_and_list
 
-    return readouts.config(load_settings(), args.json)
+    return show_and_list.config(load_settings(), args.json)
 
 
 def voice(args: Args) -> int:
-    from sandbox import voice_command
+    from service.commands import voice
 
-    return voice_command.voice(load_settings(), preview=args.preview)
+    return voice.voice(load_settings(), preview=args.preview)
 
 
 def parse(args: Args) -> int:
-    from service.operator import parse_and_solve
+    from service.commands import parse_and_solve
 
     return parse_and_solve.parse(" ".join(args.text) if args.text else None, args.board, args.json)
 
 
 def solve(args: Args) -> int:
-    from service.operator import parse_and_solve
+    from service.commands import parse_and_solve
 
     return parse_and_solve.solve(args.file, args.mines, args.json)
 
@@ -234,7 +234,7 @@ def dashboard(args: Args) -> int:
 
 
 def reset(args: Args) -> int:
-    from service.operator import reset_and_restore
+    from service.commands import reset_and_restore
 
     return reset_and_restore.reset(
         load_settings(),
@@ -247,7 +247,7 @@ def reset(args: Args) -> int:
 
 
 def restore(args: Args) -> int:
-    from service.operator import reset_and_restore
+    from service.commands import reset_and_restore
 
     settings = load_settings()
     with sole_use(settings):
@@ -255,33 +255,33 @@ def restore(args: Args) -> int:
 
 
 def report(args: Args) -> int:
-    from service.operator import report
+    from service.commands import report
 
     with closing(open_database(load_settings(), read_only=True)) as db:
         return report.report(db, args.days, args.json)
 
 
 def points(args: Args) -> int:
-    from service.operator import chores
+    from service.commands import points_forget_backup
 
     kind = "flag" if args.flags else "move"
-    return chores.points(load_settings().database, args.player, args.points, kind)
+    return points_forget_backup.points(load_settings().database, args.player, args.points, kind)
 
 
 def forget(args: Args) -> int:
-    from service.operator import chores
+    from service.commands import points_forget_backup
 
-    return chores.forget(load_settings().database, args.player, ask=not args.yes)
+    return points_forget_backup.forget(load_settings().database, args.player, ask=not args.yes)
 
 
 def backup(args: Args) -> int:
-    from service.operator import chores
+    from service.commands import points_forget_backup
 
-    return chores.backup(load_settings().database, args.file)
+    return points_forget_backup.backup(load_settings().database, args.file)
 
 
 def move_in(args: Args) -> int:
-    from moving_in import command
+    from service.earlier_bot import command
 
     return command.take_over(args.folder, dry_run=args.dry_run)
 
@@ -416,6 +416,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    exit_unless_suitable()
     parser = build_parser()
     args = parser.parse_args(argv)
     if args.switch and args.command:
@@ -433,7 +434,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Exception as error:
         if not is_expected(error):
             raise
-        print(error, file=sys.stderr)
+        from service.earlier_bot.advice import with_advice
+
+        print(with_advice(error), file=sys.stderr)
         return 1
     return status
 
@@ -448,11 +451,11 @@ def skip_unreadable_no_proxy() -> None:
 def is_expected(error: Exception) -> bool:
     """Whether its message says all that the operator needs. Anything else is a bug."""
     import db
+    from bot.bot import Halted
+    from bot.locks import Busy
     from config import ConfigError
-    from service.bot import Halted
-    from service.process import Busy
-    from userfiles.text import UnreadableFile
-    from wire.network import NetworkError
+    from engines.network.network import NetworkError
+    from engines.text_file import UnreadableFile
 
     ours = (Failure, ConfigError, UnreadableFile, Busy, Halted, NetworkError, db.DatabaseError)
     return isinstance(error, (*ours, db.Error, OSError))

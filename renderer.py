@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 
-from drawing.alt_text import describe, grid_in
-from drawing.board import draw_board
-from drawing.ink import Picture, finish
-from drawing.legibility import voice_warnings
-from drawing.standings import standings_picture
-from drawing.tutorial import tutorial_picture
-from drawing.view import View
+from engines.drawing.alt_text import describe, grid_in
+from engines.drawing.board import draw_board
+from engines.drawing.ink import Picture, finish
+from engines.drawing.legibility import voice_warnings
+from engines.drawing.standings import standings_picture
+from engines.drawing.tutorial import tutorial_picture
+from engines.drawing.view import View
+from engines.position import CHECK, MINE, PENNANT, WARNING, Cell
+from engines.voice.texts import SHIPPED, Voice
 from game import Board, Status
-from position import CHECK, MINE, PENNANT, WARNING, Cell
-from voice.texts import SHIPPED, Voice
 
 __all__ = [
     "Picture",

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 
-from deduction.clues import Knowledge, Step, indices
-from deduction.counting import Count, count
-from deduction.estimate import estimate
-from deduction.frontier import Budget, OverBudget
-from deduction.guessing import best_guess
-from position import DIGITS, Cell, Position, PositionError
-from voice.texts import SHIPPED, Voice
+from engines.deduction.clues import Knowledge, Step, indices
+from engines.deduction.counting import Count, count
+from engines.deduction.estimate import estimate
+from engines.deduction.frontier import Budget, OverBudget
+from engines.deduction.guessing import best_guess
+from engines.position import DIGITS, Cell, Position, PositionError
+from engines.voice.texts import SHIPPED, Voice
 
 __all__ = [
     "Analysis",

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from grammar.answers import answer_in
-from grammar.commands import Command, Request, request_in
-from grammar.lexer import normalise
-from grammar.reading import Reading, read
-from grammar.roles import Role
-from position import Cell
+from engines.grammar.answers import answer_in
+from engines.grammar.commands import Command
+from engines.grammar.reading import Reading, read
+from engines.grammar.roles import Role
+from engines.position import Cell
 
 __all__ = [
     "Call",
@@ -20,7 +19,6 @@ __all__ = [
     "Tally",
     "parse_confirmation",
     "parse_reply",
-    "parse_request",
     "tally",
 ]
 
@@ -44,11 +42,6 @@ def parse_confirmation(
     True for a clear yes, False for any sign of a no, and None for neither.
     """
     return answer_in(text[:_MOST_CHARACTERS], rows, cols, question, cell)
-
-
-def parse_request(text: str) -> Request:
-    """The command, opt-out and opt-in of `parse_reply`, without the rest."""
-    return request_in(normalise(text[:_MOST_CHARACTERS]))
 
 
 @dataclass(frozen=True, slots=True)

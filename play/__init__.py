@@ -1,3 +1,1 @@
-"""The rules of crowd play. Pure: no clock, network, disk or randomness of its own."""
-
-import compat  # noqa: F401
+"""The rules of crowd play. Only behavior/, which runs a designer's code, uses a clock or a file."""

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from functools import cache
 
 import solver
+from engines.position import HIDDEN, MINE, Cell
 from play.caution import Risks, is_sound
 from play.confirmations import read_replies
 from play.flags import Marker
 from play.replies import Act, CountedReply, Fate, Receipt, Reply, Verdict, parts_of
 from play.rules import Rules
 from play.state import Posted, State
-from position import HIDDEN, MINE, Cell
 from votes import Reading, Role
 
 _MARKS = {Role.FLAG: Act.FLAG, Role.CHECK: Act.CHECK}

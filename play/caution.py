@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import solver
-from position import Cell, Position
+from engines.position import Cell, Position
 
 SOUND_RISK = 0.05  # a call with no more needless risk than this is sound
 RUNS = (20, 100, 500)  # the sound calls that end each caution in turn; the last repeats

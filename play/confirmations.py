@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from engines.position import HIDDEN, Cell, Position
 from play.replies import Act, CountedReply, Fate, Reply, Verdict, parts_of
-from position import HIDDEN, Cell, Position
 from votes import Reading, parse_confirmation, parse_reply
 
 
@@ -139,7 +139,6 @@ def _play_offered(doubt: CountedReply, yes: CountedReply, asked: Reading) -> Non
         return
     if cell := asked.vote or asked.offered:
         yes.reading = yes.reading._replace(vote=cell, sure=True)
-        doubt.played_by = yes
     elif asked.unclear:  # a yes to "D4 or D5?"
         yes.reading = yes.reading._replace(unclear=True, sure=False, candidates=asked.candidates)
 

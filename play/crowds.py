@@ -4,12 +4,13 @@ from bisect import bisect_right
 from math import ceil, log, log2
 
 from game import Size
+from play.rules import Blunders, Rules
 
 SMALL_CROWD = 8  # up to this many players, nothing here applies
 LARGEST_SIDE = 16  # still legible on a phone
 
-# Only for a board that was dealt before there were blunders, which keeps the steps that it had.
-CROWDS_THAT_EARN_A_SPARE = (
+# The crowds that earn a spare on a board with no blunders, where more mines are hit.
+_STEPS_WITHOUT_BLUNDERS = (
     9, 15, 21, 27, 33, 42, 58, 75, 95, 120, 150, 180, 250, 350, 500, 750, 1000, 2000, 4000,
 )  # fmt: skip
 
@@ -21,11 +22,25 @@ _SIDE_GAINED_A_DOUBLING = 2
 _BIG_BOARD_SPARES_A_HAZARD = 0.65
 
 
-def extra_spares(busiest: int, blunders: bool = False) -> int:
-    """The spares that a board gains once this many players have moved in one turn."""
-    if not blunders:
-        return bisect_right(CROWDS_THAT_EARN_A_SPARE, busiest)
-    return ceil(log(busiest / SMALL_CROWD, _STEP)) if busiest > SMALL_CROWD else 0
+def spares_for(rules: Rules, busiest: int) -> int:
+    """The mines that a board survives in all, once `busiest` players have moved in one turn."""
+    if not rules.spares_grow:
+        return rules.spares
+    return rules.spares + max(0, spares_earned(rules, busiest) - rules.spares_advanced)
+
+
+def spares_earned(rules: Rules, players: int) -> int:
+    """The extra spares that a crowd of this size earns."""
+    if rules.blunders is Blunders.NEVER:
+        return bisect_right(_STEPS_WITHOUT_BLUNDERS, players)
+    return ceil(log(players / SMALL_CROWD, _STEP)) if players > SMALL_CROWD else 0
+
+
+def makes_blunders(rules: Rules, busiest: int) -> bool:
+    """Whether a call on a proven mine is a blunder, once `busiest` have moved in one turn."""
+    if rules.blunders is Blunders.IN_A_LARGE_CROWD:
+        return busiest > SMALL_CROWD
+    return rules.blunders is Blunders.ALWAYS
 
 
 def size_for(tier_size: Size, players: int) -> Size:

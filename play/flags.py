@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable
 
 import solver
+from engines.position import Cell, Position
 from play.replies import Act, Fate, Receipt, Verdict
 from play.report import Play
 from play.rules import Rules
 from play.state import Assist, Shift, State, add_points
-from position import Cell, Position
 from votes import Reading
 
 

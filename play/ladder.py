@@ -5,10 +5,9 @@ from __future__ import annotations
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from game import Status
+from game import Size, Status
 from play import crowds
-from play.modes import Knockout, mode_in
-from play.rules import Rules
+from play.rules import Blunders, Rules
 from play.state import State
 
 if TYPE_CHECKING:
@@ -56,20 +55,44 @@ def rules_for(
         caution=settings.caution,
         safe_majority=settings.safe_majority,
         pay_safe_votes=settings.pay_safe_votes,
-        blunders_past=crowds.SMALL_CROWD if settings.crowd_scaling else None,
+        blunders=Blunders.IN_A_LARGE_CROWD if settings.crowd_scaling else Blunders.NEVER,
     )
     if upcoming.big and settings.big_board_day != "off":
         return _for_a_large_crowd(_big_board(rules, settings, week), crowd)
     rules = replace(rules, **asdict(settings.tiers[tier - 1]))
-    return mode_in(settings).for_tier(rules, settings, crowd)
+    if not settings.knockout:
+        return rules
+    rules = _knockout(rules, settings, settings.knockout_spares, usual=tier)
+    if settings.crowd_scaling and len(settings.tiers) > 1:
+        return _grown(rules, crowds.size_for(rules.size, crowd))
+    return rules
+
+
+def _knockout(rules: Rules, settings: Settings, fixed: int | None, usual: int) -> Rules:
+    """Knockout rules with `fixed` spares if the operator set any, and otherwise the usual."""
+    if fixed is not None:
+        return replace(rules, knockout=True, spares=fixed)
+    return replace(rules, knockout=True, spares=usual, spares_grow=settings.crowd_scaling)
+
+
+def _grown(rules: Rules, size: Size) -> Rules:
+    """A tier's rules on a larger board.
+
+    Unless they are fixed, its spares start in proportion to its mines, in case the crowd does not
+    come back. Those count as an advance on the spares that the crowd will earn.
+    """
+    grown = replace(rules, **asdict(size))
+    if size == rules.size or not rules.spares_grow:
+        return grown
+    spares = rules.spares * size.mines // rules.mines
+    advanced = spares - rules.spares + crowds.STEPS_IN_A_GROWN_BOARD
+    return replace(grown, spares=spares, spares_advanced=advanced)
 
 
 def _big_board(rules: Rules, settings: Settings, week: int) -> Rules:
     size = settings.big_boards[min(week, len(settings.big_boards)) - 1]
     return replace(
-        Knockout.with_spares(
-            rules, settings, settings.big_board_spares, crowds.big_board_spares(size)
-        ),
+        _knockout(rules, settings, settings.big_board_spares, crowds.big_board_spares(size)),
         **asdict(size),
         big=True,
         behavior=settings.big_board_behavior,
@@ -80,8 +103,8 @@ def _big_board(rules: Rules, settings: Settings, week: int) -> Rules:
 
 def _for_a_large_crowd(big: Rules, crowd: int) -> Rules:
     """A telegraphed big board trades spares for blunders, which hold if the crowd stays away."""
-    steps = crowds.extra_spares(crowd, blunders=True)
-    if not steps or big.small_crowd_spares is None or big.behavior != "telegraphed":
+    steps = crowds.spares_earned(big, crowd)
+    if not steps or not big.spares_grow or big.behavior != "telegraphed":
         return big
     spares = max(1, round(steps / crowds.STEPS_TO_A_TELEGRAPHED_SPARE))
-    return replace(big, spares=spares, small_crowd_spares=spares - steps, blunders_past=0)
+    return replace(big, spares=spares, spares_advanced=steps, blunders=Blunders.ALWAYS)

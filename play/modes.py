@@ -1,25 +1,18 @@
-"""The ways in which a crowd plays a board. The voice has each mode's words, under its name."""
+"""The two modes, voting and knockout: how each chooses the cells, and what a mine costs."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import solver
-from game import Size
+from engines.position import Position
 from play import caution, crowds
 from play.report import Chooser, Play
 from play.rules import Rules
 from play.words import counted
-from position import Position
 from votes import Call, Tally
-
-if TYPE_CHECKING:
-    from config import Settings
-
-MODES: dict[str, type[Mode]] = {}  # each subclass of `Mode` adds itself, under its name
 
 _Bench = Mapping[str, int | None]  # each benched player's last turn out; None is for good
 
@@ -27,22 +20,10 @@ _Bench = Mapping[str, int | None]  # each benched player's last turn out; None i
 class Mode(ABC):
     """The rules that every mode has."""
 
-    name: ClassVar[str]
-    setting: ClassVar[str] = ""  # the field of `Settings` that turns it on
-    shows_spares: ClassVar[bool] = False
-    plays_every_move: ClassVar[bool] = False
-
-    def __init_subclass__(cls) -> None:
-        if "name" in vars(cls):
-            MODES[cls.name] = cls
+    name: ClassVar[str]  # the voice has the mode's words under it
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
-
-    @classmethod
-    def for_tier(cls, rules: Rules, settings: Settings, crowd: int) -> Rules:
-        """Adapt a tier's rules to this mode. `crowd` is the last board's busiest turn."""
-        return replace(rules, mode=cls.name)
 
     def ranked(self, tally: Tally) -> list[Call]:
         """The calls in the order in which the pages list them."""
@@ -57,10 +38,6 @@ class Mode(ABC):
     def set_aside(self, position: Position, tally: Tally, busiest: int) -> list[Call]:
         """The calls on proven mines to leave out. Where every move is played, they are blunders."""
         return []
-
-    def spares(self, busiest: int) -> int:
-        """The mines that the board survives in all, once this many have moved in one turn."""
-        return self.rules.spares
 
     @abstractmethod
     def _choose_among(self, position: Position, tally: Tally) -> tuple[Chooser, list[Call]]: ...
@@ -82,10 +59,6 @@ class Voting(Mode):
     """The cell with the most votes is opened, and one mine ends the board."""
 
     name = "voting"
-
-    @classmethod
-    def for_tier(cls, rules: Rules, settings: Settings, crowd: int) -> Rules:
-        return rules
 
     def set_aside(self, position: Position, tally: Tally, busiest: int) -> list[Call]:
         """A proven mine that would not win is left in the count, where it does no harm."""
@@ -161,23 +134,7 @@ class Voting(Mode):
 class Knockout(Mode):
     """Every move is played. A mine benches its callers and uses up a spare."""
 
-    name = setting = "knockout"
-    shows_spares = plays_every_move = True
-
-    @classmethod
-    def for_tier(cls, rules: Rules, settings: Settings, crowd: int) -> Rules:
-        rules = cls.with_spares(rules, settings, settings.knockout_spares, usual=rules.tier)
-        if settings.crowd_scaling and len(settings.tiers) > 1:
-            return _grown(rules, crowds.size_for(rules.size, crowd))
-        return rules
-
-    @staticmethod
-    def with_spares(rules: Rules, settings: Settings, fixed: int | None, usual: int) -> Rules:
-        """Knockout rules with `fixed` spares if the operator set any, and otherwise the usual."""
-        if fixed is not None:
-            return replace(rules, knockout=True, spares=fixed)
-        growing_from = usual if settings.crowd_scaling else None
-        return replace(rules, knockout=True, spares=usual, small_crowd_spares=growing_from)
+    name = "knockout"
 
     def ranked(self, tally: Tally) -> list[Call]:
         return tally.calls
@@ -186,19 +143,12 @@ class Knockout(Mode):
         return Chooser.CROWD, tally.calls
 
     def set_aside(self, position: Position, tally: Tally, busiest: int) -> list[Call]:
-        past = self.rules.blunders_past
-        return _on_proven_mines(position, tally) if past is not None and busiest > past else []
+        blunders = crowds.makes_blunders(self.rules, busiest)
+        return _on_proven_mines(position, tally) if blunders else []
 
     def why(self, tally: Tally, chooser: Chooser, calls: list[Call], *, for_player: bool) -> str:
         moves = counted(tally.voters, "move")
         return f"{moves}. In knockout each is played, in the order called, until the board ends."
-
-    def spares(self, busiest: int) -> int:
-        rules = self.rules
-        if rules.small_crowd_spares is None:
-            return rules.spares
-        extra = crowds.extra_spares(busiest, blunders=rules.blunders_past is not None)
-        return max(rules.spares, rules.small_crowd_spares + extra)
 
     def bench(self, benched: _Bench, turn: int, players: Iterable[str]) -> dict[str, int | None]:
         still_out = {who: last for who, last in benched.items() if last is None or last > turn}
@@ -210,31 +160,7 @@ class Knockout(Mode):
 
 
 def mode_of(rules: Rules) -> Mode:
-    if rules.mode:
-        return MODES[rules.mode](rules)
     return Knockout(rules) if rules.knockout else Voting(rules)
-
-
-def mode_in(settings: Settings) -> type[Mode]:
-    """The mode that the settings turn on. Of several, the one defined last."""
-    turned_on = [mode for mode in MODES.values() if getattr(settings, mode.setting, False)]
-    return turned_on[-1] if turned_on else Voting
-
-
-def _grown(rules: Rules, size: Size) -> Rules:
-    """A tier's rules on a larger board.
-
-    Unless they are fixed, its spares start in proportion to its mines, in case the crowd does not
-    come back. Those already include the crowd's first extra spares, which are not given twice.
-    """
-    grown = replace(rules, **asdict(size))
-    if size == rules.size or rules.small_crowd_spares is None:
-        return grown
-    return replace(
-        grown,
-        spares=rules.spares * size.mines // rules.mines,
-        small_crowd_spares=rules.small_crowd_spares - crowds.STEPS_IN_A_GROWN_BOARD,
-    )
 
 
 def _on_proven_mines(position: Position, tally: Tally) -> list[Call]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from engines.position import Cell
 from play.rules import Rules
 from play.state import State, add_points
-from position import Cell
 from votes import Call
 
 Floods = Mapping[Cell, Sequence[Cell]]  # what each cell that was opened uncovered, itself included

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple, Self
 
-from position import Cell
+from engines.position import Cell
 from votes import Reading
 
 
@@ -92,7 +92,6 @@ class CountedReply:
     reading: Reading
     withdrawn: Reading | None = None  # what it asked for, before a no or its deletion
     verdicts: list[Verdict] = field(default_factory=list)
-    played_by: Self | None = None  # the yes that took the cell offered for an unclear reply
     answers_about: Self | None = None  # the reply whose read-back or question it sits under
     read_back: bool = False  # its writer has been asked about it
     writers_move: Cell | None = None  # after all their replies; set only to word an answer

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
+from engines.position import MINE, Cell, Position
 from game import Status
 from play.replies import Receipt
-from position import MINE, Cell, Position
 
 
 class Chooser(StrEnum):

@@ -16,11 +16,12 @@ from pydantic import (
     TypeAdapter,
 )
 
+from engines.position import Cell, Position
 from game import Board, Status
 from play.behavior.memory import dump_memory, load_memory
-from play.rules import Rules
+from play.crowds import SMALL_CROWD
+from play.rules import Blunders, Rules
 from play.state import Assist, Posted, Shift, State
-from position import Cell, Position
 
 Json = dict[str, Any]
 
@@ -41,6 +42,15 @@ _Cell = Annotated[Cell, PlainValidator(_cell), PlainSerializer(str)]
 _Cells = Annotated[frozenset[_Cell], PlainSerializer(names)]
 _Marks = Annotated[set[_Cell], PlainSerializer(names)]
 _RULES = TypeAdapter(Rules)
+# A board that was stored before a rule existed plays on without it.
+_BEFORE_THE_RULE = {
+    "caution": False,
+    "safe_majority": False,
+    "pay_safe_votes": False,
+    "telegraph_fraction": None,
+}
+# Stored as `blunders_past`: the most players in a turn who make no blunders.
+_BLUNDERS_PAST = {Blunders.NEVER: None, Blunders.IN_A_LARGE_CROWD: SMALL_CROWD, Blunders.ALWAYS: 0}
 
 
 class _Stored(BaseModel):
@@ -84,11 +94,21 @@ class _StoredState(_Stored):
 
 
 def dump_rules(rules: Rules) -> Json:
-    return asdict(rules)
+    """Spares that grow are stored as `small_crowd_spares`: those that no crowd has earned."""
+    saved = asdict(rules)
+    unearned = rules.spares - saved.pop("spares_advanced")
+    saved["small_crowd_spares"] = unearned if saved.pop("spares_grow") else None
+    saved["blunders_past"] = _BLUNDERS_PAST[saved.pop("blunders")]
+    return saved
 
 
 def load_rules(saved: Json) -> Rules:
-    return _RULES.validate_python(saved)
+    values = _BEFORE_THE_RULE | saved
+    if (unearned := saved.get("small_crowd_spares")) is not None:
+        values.update(spares_grow=True, spares_advanced=saved["spares"] - unearned)
+    past = saved.get("blunders_past")
+    values["blunders"] = next(when for when, stored in _BLUNDERS_PAST.items() if stored == past)
+    return _RULES.validate_python(values)
 
 
 def dump_state(state: State) -> Json:

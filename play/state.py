@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from engines.position import Cell, Position
 from game import Board, Status
-from position import Cell, Position
 
 
 class Assist(NamedTuple):

@@ -7,18 +7,19 @@ from random import Random
 from typing import NamedTuple
 
 import solver
+from engines.position import HIDDEN, Position
 from game import Action, Status, deal, load_behavior
 from play import flags, move_points
 from play.behavior.hook import Behaved, let_mines_behave
 from play.caution import Conduct
 from play.confirmations import misreadings
-from play.count import count_turn
+from play.crowds import spares_for
 from play.modes import mode_of
 from play.replies import Reply
 from play.report import Chooser, Play, Report
 from play.rules import Rules
 from play.state import State
-from position import HIDDEN, Position
+from play.vote_count import count_turn
 from votes import Call
 
 LATE_POSTS = 2  # a reply on this many posts before the live one can still count
@@ -66,7 +67,7 @@ def plan_turn(
     if not state.playing:
         raise ValueError(f"board {state.number} is {state.board.status}; open another")
     mode, posted = mode_of(rules), state.posted()
-    spares_before = mode.spares(state.busiest)
+    spares_before = spares_for(rules, state.busiest)
     count = count_turn(state, replies, rules, now, conduct or {})
 
     state = count.marked
@@ -74,14 +75,14 @@ def plan_turn(
     state.earlier = (*state.earlier, posted)[-LATE_POSTS:]
     state.busiest = max(state.busiest, count.tally.voters)
     analysis = solver.analyse(posted.position)
-    plays, floods = _open_cells(state, count.calls, analysis, mode.spares(state.busiest))
+    plays, floods = _open_cells(state, count.calls, analysis, spares_for(rules, state.busiest))
     if rules.pay_safe_votes:
         move_points.note_safe_votes(state, count.safe_votes)
     points = move_points.pay_calls(state, count.calls, floods, rules)
     blunders = [
         Play(call.cell, call.backers, risk=1.0, uncovered=0, blunder=True)
         for call in count.set_aside
-        if mode.plays_every_move
+        if rules.knockout
     ]
     mines = [play for play in plays if play.mine] + blunders
     unlucky = [player for play in mines for player in play.players]
@@ -183,5 +184,5 @@ def _report(
         no_guess=state.no_guess,
         warnings=state.board.warnings,
         move_scores=dict(state.move_scores),
-        spares=mode_of(rules).spares(state.busiest),
+        spares=spares_for(rules, state.busiest),
     )

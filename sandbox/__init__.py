@@ -1,3 +1,1 @@
 """Everything that stands in for the outside world: a network, a crowd, a clock, a simulator."""
-
-import compat  # noqa: F401

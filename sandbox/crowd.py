@@ -8,7 +8,7 @@ from functools import cached_property
 from random import Random
 
 import solver
-from position import DIGITS, HIDDEN, Cell, Position
+from engines.position import DIGITS, HIDDEN, Cell, Position
 
 STYLES = ("fallible", "careful", "random")
 WARNING_HABITS = ("remember", "use", "ignore")

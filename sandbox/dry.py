@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from posts.richtext import graphemes
-from wire import records
-from wire.network import Json, Post, Profile, Ref, Thread
+from bot.posts.richtext import graphemes
+from engines.network import records
+from engines.network.network import Json, Post, Profile, Ref, Thread
 
 _DID = "did:plc:dryrun"
 

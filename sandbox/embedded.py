@@ -18,10 +18,10 @@ from typing import NamedTuple
 import httpx
 from pydantic.alias_generators import to_snake
 
-from posts.richtext import MAX_BYTES, MAX_GRAPHEMES, graphemes
-from wire import records
-from wire.network import POSTS, Json, Ref
-from wire.views import dig, mentions_in, quoted_in, seconds
+from bot.posts.richtext import MAX_BYTES, MAX_GRAPHEMES, graphemes
+from engines.network import records
+from engines.network.network import POSTS, Json, Ref
+from engines.network.views import dig, mentions_in, quoted_in, seconds
 
 URL = "http://127.0.0.1:9"  # never dialled: requests are handed over in process
 

@@ -12,7 +12,6 @@ from pydantic import ValidationError
 import config
 from game import Size, load_behavior
 from play.rules import Rules
-from play.saving import load_rules
 from sandbox.crowd import FLAG_STYLES, SABOTAGES, STYLES, WARNING_HABITS, Crowd
 from sandbox.season import NIGHTFALL
 from sandbox.simulator import SEASON, TIERS, Experiment
@@ -237,10 +236,12 @@ def _rules(chosen: dict[str, Any], usual: Size) -> Rules:
         chosen["rows"] or usual.rows, chosen["cols"] or usual.cols, chosen["mines"] or usual.mines
     )
     given = {**chosen, **asdict(size)}
-    del given["spares"], given["big"]  # the experiment holds these
+    del given["spares"], given["big"], given["blunders"]  # the experiment holds these
     if given["caution"] is None:  # with it, the bot would end up playing in a random crowd's place
         given["caution"] = default_settings().caution and chosen["style"] != "random"
-    return load_rules(given)
+    return Rules(
+        **{field.name: given[field.name] for field in fields(Rules) if field.name in given}
+    )
 
 
 def _behaviors(given: str | None, big: bool) -> list[str]:

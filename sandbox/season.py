@@ -6,17 +6,17 @@ from random import Random
 
 import config
 import solver
+from bot.schedule import DAY, HOUR, after_quiet_hours
+from engines.position import Cell
 from game import Status
 from play.caution import Conduct
-from play.modes import mode_of
 from play.replies import Fate, Reply
 from play.report import Report
 from play.rules import Rules
 from play.state import State
 from play.turn import Outcome, open_board, plan_turn
-from position import Cell
+from play.waiting import reason_to_wait
 from sandbox.crowd import Crowd
-from service.schedule import DAY, HOUR, after_quiet_hours
 
 Figures = Counter[str]  # what one board came to
 
@@ -92,7 +92,7 @@ class Season:
 
     def _play_turn(self, state: State, rules: Rules, secret: Random, rng: Random) -> Outcome:
         """Go from deadline to deadline, until one finds a move or the bot stops waiting."""
-        gives_up_at = None
+        gives_up_at = 0.0
         while True:
             asleep = (self.now - NIGHTFALL * HOUR) % DAY < self._night * HOUR
             replies = [] if asleep else self._replies(state, rules, rng)
@@ -100,10 +100,11 @@ class Season:
             outcome = plan_turn(state, replies, rules, secret, self.now, self.conduct)
             if outcome.report.voters:
                 return outcome
-            if after_quiet_hours(self.now, self._settings) == self.now:
+            quiet = after_quiet_hours(self.now, self._settings) > self.now
+            if not quiet:
                 gives_up_at = gives_up_at or self.now + self._settings.guess_wait_hours * HOUR
-                if solver.analyse(state.board.position()).safe or self.now >= gives_up_at:
-                    return outcome
+            if not reason_to_wait(state, quiet_hours=quiet, patience_left=self.now < gives_up_at):
+                return outcome
 
     def _replies(self, state: State, rules: Rules, rng: Random) -> list[Reply]:
         """The saboteurs reply first, and so win every tie."""
@@ -145,7 +146,7 @@ def sabotage_moves(
         state.board.warnings,
         [record.is_cautioned(now) for record in records],
         rng,
-        knockout=mode_of(rules).plays_every_move,
+        knockout=rules.knockout,
         calls_made=[record.calls for record in records],
     )
     return {

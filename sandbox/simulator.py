@@ -11,13 +11,13 @@ from typing import Any
 
 import config
 import solver
+from bot.schedule import DAY, HOUR
 from game import Size
 from play import ladder
-from play.rules import Rules
+from play.rules import Blunders, Rules
 from play.state import State
 from sandbox.crowd import Crowd
 from sandbox.season import Figures, Season
-from service.schedule import DAY, HOUR
 
 __all__ = ["SEASON", "TIERS", "Experiment", "Figures", "play", "play_board", "summarise", "wilson"]
 
@@ -59,7 +59,7 @@ class Experiment:
             crowd=crowd if self.ladder or (self.big and self.blunders) else 0,
         )
         if not self.blunders:
-            rules = replace(rules, blunders_past=None)
+            rules = replace(rules, blunders=Blunders.NEVER)
         return replace(rules, **{name: getattr(self.rules, name) for name in _CONSTANTS})
 
     def _settings(self) -> config.Settings:

@@ -8,16 +8,16 @@ import httpx
 
 import config
 from bluesky import Bluesky
+from bot.bot import Bot, Saved, load_board, load_conduct
+from bot.tick import tick
 from db import Database
+from engines.network.network import Json
+from engines.position import Cell
 from play.rules import Rules
 from play.state import State
-from position import Cell
 from sandbox.crowd import Crowd
 from sandbox.embedded import URL, EmbeddedNetwork
 from sandbox.season import sabotage_moves
-from service.bot import Bot, Saved, load_board, load_conduct
-from service.tick import tick
-from wire.network import Json
 
 BOT_HANDLE = "minesweeper.test"
 BOT_PASSWORD = "not-a-real-password"

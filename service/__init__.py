@@ -1,3 +1,1 @@
-"""The running bot: `tick` is the way in, and `operator` has the commands around it."""
-
-import compat  # noqa: F401
+"""Keeping the bot running on a machine: the daemon, its health, its jobs and its commands."""

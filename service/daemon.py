@@ -17,13 +17,14 @@ from threading import Event, Thread, get_ident
 from typing import NamedTuple, NoReturn
 
 import config
+from bot.bot import Bot, Duty, log
+from bot.locks import lock_path
 from config import Settings
-from service.bot import Bot, Duty, log
+from service import subprocesses
 from service.health import checks, findings
 from service.health.monitor import Monitor
-from service.operator import programs
-from service.process import Heartbeat, lock_path
-from service.tick import supervised_tick
+from service.heartbeat import Heartbeat
+from service.supervised_tick import supervised_tick
 
 _WATCH_EVERY_SECONDS = 0.2
 _REPORT_EVERY_SECONDS = 2
@@ -44,7 +45,7 @@ class Supervisor:
 
     def __init__(self, settings: Settings) -> None:
         self._settings, self._home = settings, settings.minesweeper_home
-        beat = first_beat(settings, programs.head(), time.time())
+        beat = first_beat(settings, subprocesses.head(), time.time())
         self._beat = beat._replace(lock=str(lock_path(settings.database)))
         self._monitor = _monitor_of(settings)
         self._reporter: Thread | None = None

@@ -13,14 +13,19 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
+from engines.python_check import exit_unless_suitable
+
+if __name__ == "__main__":
+    exit_unless_suitable()
+
 import config
+from bot.publishing import outbox, weekly_standings
 from game import add_behavior_folder
 from play.ladder import NextBoard
 from sandbox import options
 from sandbox.crowd import Crowd
 from sandbox.dry import write_post
 from sandbox.world import World
-from service.publishing import outbox, weekly_standings
 
 NOT_OF_THE_GAME = ("POST_MODE", "DB_PATH", "LOG_PATH", "DRY_DIR")
 USUAL_CROWD = Crowd(skill=0.85, flaggers=2)

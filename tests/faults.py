@@ -24,12 +24,12 @@ sys.path.insert(0, str(TESTS))
 from tqdm import tqdm
 
 import renderer
+from bot import forgetting
+from bot.tick import OVERDUE_SECONDS
 from sandbox.crowd import Crowd
 from sandbox.world import World
-from service import forgetting
 from service.health import checks, findings
 from service.jobs import deploy
-from service.tick import OVERDUE_SECONDS
 from support import audit, follower, spells
 from support.audit import Vote
 from support.boards import pacific

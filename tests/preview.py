@@ -11,6 +11,11 @@ from random import Random
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
+from engines.python_check import exit_unless_suitable
+
+if __name__ == "__main__":
+    exit_unless_suitable()
+
 from PIL import Image
 
 import renderer

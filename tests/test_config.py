@@ -5,8 +5,8 @@ import pytest
 
 import config
 import main
+from bot.posts import hashtags
 from config import ConfigError
-from posts import hashtags
 
 CLEAN = """BLUESKY_HANDLE=bot.example.com
 BLUESKY_APP_PASSWORD=ab${c}-d#f
@@ -22,7 +22,6 @@ SAVED_AS = {
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
     "CR": lambda text: text.replace("\n", "\r").encode(),
     "UTF-16": lambda text: text.encode("utf-16"),
-    "UTF-16 with no mark": lambda text: text.encode("utf-16-be"),
     "Windows-1252": lambda text: f"# café\n{text}".encode("cp1252"),
     "indented": lambda text: re.sub("(?m)^(.*)$", "\t\\1\u00a0 ", text).encode(),
     "no last newline": lambda text: text.strip().encode(),

@@ -6,9 +6,9 @@ import pytest
 
 import renderer
 from bluesky import Bluesky, PublicView
+from engines.network import records
+from engines.network.network import LoginRefused, NetworkError, NotDone, Refused
 from support.servers import eventually
-from wire import records
-from wire.network import LoginRefused, NetworkError, NotDone, Refused
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 import db
+from bot.bot import load_board
 from db import Database, DatabaseError
 from sandbox.crowd import Crowd
-from service.bot import load_board
 from support.boards import rig
 
 FIXTURES = sorted((Path(__file__).parent / "data").glob("format-*.db"))
@@ -140,4 +140,4 @@ def test_equal_scores_stand_in_the_same_order_for_the_week_and_for_all_time(path
         for player in ("otter", "heron", "lynx"):
             game.award(1, 1, player, "move", 9, at=5)
         week, all_time = game.leaders_between(0, 10), game.leaders("move")
-    assert [row["did"] for row in week] == [row["did"] for row in all_time]
+    assert [row.did for row in week] == [row.did for row in all_time]

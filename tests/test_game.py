@@ -2,8 +2,8 @@ from random import Random
 
 import pytest
 
+from engines.position import Cell, PositionError
 from game import Size, Status, clears_by_proof, deal
-from position import Cell, PositionError
 from support.boards import board_from, cells
 
 

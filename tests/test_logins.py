@@ -6,11 +6,11 @@ import httpx
 import pytest
 
 from bluesky import Bluesky
+from engines.network.network import NetworkError
 from sandbox.world import BOT_HANDLE, BOT_PASSWORD
-from service.operator import post_now
+from service.commands import post_now
 from support.boards import boards_posted, rig
 from support.meddling import Meddler, failing, run_for
-from wire.network import NetworkError
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 

@@ -2,18 +2,17 @@
 
 import subprocess
 import sys
-import tomllib
 
 import pytest
 
-import config
 from support.site import copy_project
 
 pytestmark = pytest.mark.system
 
 LIBRARY_USER = """
 import config, game
-from minesweeper_bot import solver, votes
+from minesweeper_bot import solver
+from minesweeper_bot import votes
 from minesweeper_bot.game import Size
 
 position = solver.Position.from_grid(["1?", "??"], mines=1)
@@ -74,14 +73,3 @@ def test_the_library_imports_and_type_checks_beside_modules_of_the_same_names(ve
     mypy = [sys.executable, "-m", "mypy", "--strict", "--python-executable", venv / "bin/python"]
     checked = subprocess.run([*mypy, "user.py"], cwd=tmp_path, capture_output=True, text=True)
     assert '"Cell | None"' in checked.stdout and "Found 1 error" in checked.stdout
-
-
-def test_old_module_paths_import_from_the_installed_package(venv, tmp_path):
-    table = tomllib.loads((config.CODE / "compat/names.toml").read_text())
-    program = "".join(f"from minesweeper_bot.{old} import *\n" for old in table["modules"])
-    program += """
-from minesweeper_bot.service import inbox
-from minesweeper_bot.service.replies.inbox import poll
-assert inbox.poll is poll and Refusal(Cause.OPEN).cause == "open" and Sight().posts == {}
-"""
-    subprocess.run([venv / "bin/python", "-c", program], cwd=tmp_path, check=True)

@@ -10,7 +10,7 @@ import config
 
 pytestmark = pytest.mark.system
 
-RELEASES = ("59deb94", "f11ad3f")
+PREVIOUS_RELEASE = "10ed892"
 
 # Each stint plays a few turns, and is stopped with a board post unconfirmed and an answer queued.
 STINT = """
@@ -19,7 +19,8 @@ from pathlib import Path
 import httpx
 from sandbox.crowd import Crowd
 from sandbox.world import World
-from wire.network import POSTS
+
+POSTS = "app.bsky.feed.post"
 
 home = Path(sys.argv[1])
 carried = home / "carried.pickle"
@@ -29,8 +30,7 @@ world = World(home, settings, clock + 600, seed=len(posts))
 names = "otter heron lynx newt wren vole ibis moth asker player8 player9 player10 player11"
 for name in names.split():
     world.network.register(f"{name}.test")
-prefix = "xrpc_" if hasattr(world.network, "xrpc_put_record") else "_"  # the releases have "_"
-upload, put = (getattr(world.network, prefix + name) for name in ("upload_blob", "put_record"))
+upload, put = world.network.xrpc_upload_blob, world.network.xrpc_put_record
 for did, key, record, picture in posts:
     if picture:
         upload(did, {"data": picture})
@@ -63,11 +63,10 @@ print(world.saved.state.number, world.saved.state.turn)
 """
 
 
-@pytest.mark.parametrize("release", RELEASES)
-def test_a_board_plays_on_through_an_upgrade_a_rollback_and_another_upgrade(tmp_path, release):
+def test_a_board_plays_on_through_an_upgrade_a_rollback_and_another_upgrade(tmp_path):
     released, home = tmp_path / "released", tmp_path / "home"
     released.mkdir()
-    archive = subprocess.check_output(["git", "archive", release], cwd=config.CODE)
+    archive = subprocess.check_output(["git", "archive", PREVIOUS_RELEASE], cwd=config.CODE)
     subprocess.run(["tar", "-x", "-C", released], input=archive, check=True)
     reached = [
         subprocess.check_output([sys.executable, "-c", STINT, home], cwd=tree, text=True).split()

@@ -6,8 +6,8 @@ from random import Random
 import pytest
 
 import solver
+from engines.position import Cell, shape_of
 from game import Board, Status
-from position import Cell, shape_of
 from solver import Level, Position, PositionError
 from support.boards import board_from, cells
 

@@ -14,10 +14,10 @@ import httpx
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
+from bot import forgetting
 from db import MIGRATIONS
 from sandbox.crowd import Crowd
 from sandbox.world import World
-from service import forgetting
 
 START = 1_780_416_000  # a Tuesday morning
 SETTINGS = {"KNOCKOUT": "1", "MINE_BEHAVIOR": "telegraphed", "MILESTONES": "20"}

@@ -19,10 +19,10 @@ import ms_toollib
 from tqdm import tqdm
 
 import solver
+from engines.position import Cell, Position, shape_of
 from game import Board, Size, Status
 from play.rules import Rules
 from play.turn import open_board, plan_turn
-from position import Cell, Position, shape_of
 from sandbox.simulator import TIERS
 
 PEER_HIDDEN = 10  # how ms_toollib writes a hidden cell

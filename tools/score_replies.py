@@ -12,10 +12,10 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
-from grammar.mentions import mentions_in
-from grammar.reading import read
-from position import Cell
-from service.operator.parse_and_solve import MARKS, reading_as_json
+from engines.grammar.mentions import mentions_in
+from engines.grammar.reading import read
+from engines.position import Cell
+from service.commands.parse_and_solve import MARKS, reading_as_json
 from votes import parse_confirmation
 
 Case = dict[str, Any]

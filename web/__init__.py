@@ -1,3 +1,1 @@
 """The two local pages: the demo and the operator's dashboard."""
-
-import compat  # noqa: F401

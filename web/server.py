@@ -11,12 +11,12 @@ from flask import Flask, Response, abort, request
 from werkzeug.exceptions import BadRequest
 from werkzeug.serving import make_server
 
-from drawing.board import Layout
-from position import Cell
+from engines.drawing.board import Layout
+from engines.network.network import Json
+from engines.position import Cell
+from engines.store.rows import TurnRow
 from renderer import View
-from service.operator import Failure
-from store.rows import TurnRow
-from wire.network import Json
+from service.commands import Failure
 
 _HOST = "127.0.0.1"
 _MOST_REQUEST_BYTES = 20_000

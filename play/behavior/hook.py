@@ -14,14 +14,13 @@ from random import Random
 from traceback import walk_tb
 from typing import Any, NamedTuple
 
+from engines.position import BLANK, DIGITS, HIDDEN, MINE, Cell
 from game import Action, Board, Game, MineBehavior, Status, load_behavior
 from play.behavior.lent_board import LentBoard
 from play.behavior.memory import Unstorable, dump_memory, load_memory
 from play.behavior.time_limit import Overrun, call_in_time
-from play.modes import mode_of
 from play.rules import Rules
 from play.state import State
-from position import BLANK, DIGITS, HIDDEN, MINE, Cell
 
 _HELD = "_held_warnings"  # where `LentBoard.held` is kept, among the behaviour's attributes
 
@@ -45,7 +44,7 @@ def let_mines_behave(state: State, rules: Rules, rng: Random, action: Action) ->
     if rules.behavior == "classic":
         board.warnings = frozenset()
         return Behaved()
-    game = Game(state.turn, rng, mode_of(rules).plays_every_move, rules.telegraph_fraction)
+    game = Game(state.turn, rng, rules.knockout, rules.telegraph_fraction)
     try:
         kind = load_behavior(rules.behavior)
         call = partial(_checked_call, kind, state, game, action)

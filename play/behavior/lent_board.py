@@ -10,8 +10,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from functools import cached_property
 
+from engines.position import Cell
 from game import Board, Size
-from position import Cell
 
 
 @dataclass

@@ -7,7 +7,7 @@ release reads any tag that it doesn't know as a dict, so only kinds of dict can 
 from collections import Counter, OrderedDict
 from typing import Any
 
-from position import Cell
+from engines.position import Cell
 
 Json = dict[str, Any]
 

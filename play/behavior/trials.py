@@ -3,7 +3,6 @@
 from random import Random
 
 from game import Board
-from play.modes import mode_of
 from play.replies import Reply
 from play.rules import Rules
 from play.turn import open_board, plan_turn
@@ -40,7 +39,7 @@ def _texts(board: Board, turn: int, rules: Rules, rng: Random) -> list[str]:
     """One turn's replies. They peek at the layout, so that a board meets every stage of play."""
     hidden = board.position().hidden()
     safe = [cell for cell in hidden if cell not in board.mines]
-    knockout = mode_of(rules).plays_every_move
+    knockout = rules.knockout
     players = _KNOCKOUT_PLAYERS if knockout else 1
     moves = rng.sample(safe, min(players, len(safe)))
     slipping = knockout and turn % _SLIP_EVERY == 1 and len(board.spent) < rules.spares

@@ -9,21 +9,23 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
+from bot.bot import load_voice
+from bot.posts.words import duration
+from bot.schedule import big_board_due_at, date_of
+from bot.tick import OVERDUE_SECONDS
 from config import INSTALLED, Settings
 from db import Database, DatabaseError, Error
+from engines.store.connection import NoGame, is_busy
+from engines.voice import texts
 from play.words import counted
-from posts.words import duration
-from service.bot import load_voice
+from service.commands.show_and_list import utc
+from service.earlier_bot.advice import with_advice
 from service.health import duties
 from service.health.findings import Finding, local, plain
+from service.heartbeat import Heartbeat
 from service.jobs import deploy
-from service.operator.programs import short
-from service.operator.readouts import utc
-from service.process import LOGS_KEPT, Heartbeat
-from service.schedule import big_board_due_at, date_of
-from service.tick import OVERDUE_SECONDS
-from store.connection import NoGame, is_busy
-from voice import texts
+from service.log_files import LOGS_KEPT
+from service.subprocesses import short
 
 _SILENT_TOO_LONG_SECONDS = 300
 _OUTAGE_TOO_LONG_SECONDS = 900
@@ -142,7 +144,7 @@ def _game(settings: Settings, now: float, running: Heartbeat | None) -> Iterator
         if not has_board:
             yield Finding(not running, "No board has been posted yet", can_wait=True)
     except DatabaseError as error:
-        yield Finding(False, str(error))
+        yield Finding(False, with_advice(error))
     except (Error, OSError, ValueError) as error:
         text = f"{settings.database} cannot be read ({error}). Run doctor"
         yield Finding(False, text, can_wait=is_busy(error))

@@ -15,24 +15,26 @@ from typing import TYPE_CHECKING
 import config
 import game
 import renderer
+from bot.bot import check_owner, load_board
+from bot.labels import labelled
+from bot.posts import hashtags
+from bot.publishing.turns import unplayable
+from bot.publishing.write_budget import settings_problem
 from config import ConfigError, Settings
 from db import Database, DatabaseError, Error
-from moving_in.guards import left_behind
+from engines.network.network import NetworkError
+from engines.store.connection import NoGame
+from engines.voice import texts
 from play.behavior.trials import try_out
-from posts import hashtags
-from service.bot import check_owner, load_board
+from service import subprocesses
+from service.commands import Failure
+from service.earlier_bot.advice import with_advice
+from service.earlier_bot.guards import left_behind
 from service.health import checks
 from service.health.checks import pulse
 from service.health.findings import Finding, plain, report
-from service.health.labels import labelled
+from service.heartbeat import Heartbeat
 from service.jobs import manager
-from service.operator import Failure, programs
-from service.process import Heartbeat
-from service.publishing.turns import unplayable
-from service.publishing.write_budget import settings_problem
-from store.connection import NoGame
-from voice import texts
-from wire.network import NetworkError
 
 if TYPE_CHECKING:
     from bluesky import Bluesky
@@ -48,7 +50,7 @@ def doctor(connect: Callable[[Settings], Bluesky]) -> int:
     try:
         settings = config.load()
     except ConfigError as error:
-        return report([Finding(False, fault) for fault in str(error).splitlines()])
+        return report([Finding(False, fault) for fault in with_advice(error).splitlines()])
     home, now = settings.minesweeper_home, time.time()
     found = [*_settings(settings), *_behaviors(settings), *_no_guess_deals(settings), _disk(home)]
     did = ""
@@ -57,7 +59,11 @@ def doctor(connect: Callable[[Settings], Bluesky]) -> int:
             network = connect(settings)
             found += _login_and_clock(settings, network)
             did = network.account()
-            found += [labelled(own.labels) for own in network.profiles([did]) if own.labels]
+            found += [
+                Finding(False, labelled(own.labels))
+                for own in network.profiles([did])
+                if own.labels
+            ]
         except (Failure, NetworkError) as error:
             found.append(Finding(False, plain(str(error))))
     found.append(_database(settings, did))
@@ -65,7 +71,9 @@ def doctor(connect: Callable[[Settings], Bluesky]) -> int:
     if sys.platform == "darwin":
         found += mac(config.CODE, home)
     found += [
-        Finding(False, fault) for fault in (manager.logout_fault(), programs.git_fault()) if fault
+        Finding(False, fault)
+        for fault in (manager.logout_fault(), subprocesses.git_fault())
+        if fault
     ]
 
     beat = Heartbeat.read(home, settings.post_mode)
@@ -129,7 +137,7 @@ def _database(settings: Settings, did: str) -> Finding:
     except NoGame:
         return Finding(True, "No database yet; the first turn makes one")
     except (DatabaseError, Error) as error:
-        return Finding(False, str(error))
+        return Finding(False, with_advice(error))
     if saved and (fault := unplayable(saved)):
         return Finding(False, fault)
     return Finding(True, "The database is sound")
@@ -160,7 +168,7 @@ def _login_and_clock(settings: Settings, network: Bluesky) -> Iterator[Finding]:
 
 def mac(*folders: Path) -> Iterator[Finding]:
     """Whether this Mac will keep the jobs running, and can reach these folders."""
-    power = programs.run("pmset", "-g").output
+    power = subprocesses.run("pmset", "-g").output
     if re.search(r"^\s*sleep\s+0\b", power, re.MULTILINE):
         yield Finding(True, "The Mac never sleeps")
     else:
@@ -172,7 +180,7 @@ def mac(*folders: Path) -> Iterator[Finding]:
 
 
 def _automatic_login() -> Finding:
-    if "FileVault is On" in programs.run("fdesetup", "status").output:
+    if "FileVault is On" in subprocesses.run("fdesetup", "status").output:
         return Finding(
             False,
             "FileVault is on, so macOS allows no automatic login and nothing runs after a reboot."
@@ -180,7 +188,7 @@ def _automatic_login() -> Finding:
             " login, or keep it, set HEALTHCHECK_URL and log in by hand after each reboot",
         )
     window = "/Library/Preferences/com.apple.loginwindow"
-    if programs.run("defaults", "read", window, "autoLoginUser").ok:
+    if subprocesses.run("defaults", "read", window, "autoLoginUser").ok:
         return Finding(True, "The Mac logs in by itself")
     advice = "Turn on automatic login in System Settings > Users & Groups"
     return Finding(False, f"After a reboot nothing runs until somebody logs in. {advice}")

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
+from bot.bot import Bot, Duty
+from bot.publishing import outbox
+from bot.schedule import DAY, HOUR, MINUTE
 from db import Database, Error
-from service.bot import Bot, Duty
 from service.health.findings import Finding, local
+from service.heartbeat import Progress
 from service.jobs import DEPLOY, WATCH_EVERY_SECONDS, deploy, last_output
-from service.process import Progress
-from service.publishing import outbox
-from service.schedule import DAY, HOUR, MINUTE
 
 _POSTS_LOOKED_AT = 4  # a turn's own, the call for a human, and two repeats
 

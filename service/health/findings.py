@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from wire.views import seconds
+from engines.network.views import seconds
 
 _UTC_STAMP = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z")
 _ERROR_NUMBER = re.compile(r"\[Errno -?\d+\] ")

@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from service.bot import log
-from wire.deadline import Deadline
+from bot.bot import log
+from engines.network.deadline import Deadline
 
 _PING_EVERY_SECONDS = 300
 _RETRY_SECONDS = 20

@@ -8,11 +8,12 @@ import config
 from config import ConfigError, Settings
 from db import Database, DatabaseError, Error
 from play.words import counted
+from service import subprocesses
+from service.earlier_bot.advice import with_advice
 from service.health import checks, findings
 from service.health.findings import Finding, local
+from service.heartbeat import Heartbeat
 from service.jobs import manager
-from service.operator import programs
-from service.process import Heartbeat
 
 _ERRORS_SHOWN = 5
 _ORIGIN_SECONDS = 20
@@ -26,25 +27,25 @@ def status(hours: float) -> int:
         settings = config.load()
         found = [*checks.gather(settings, now), *_history(settings, now, hours)]
     except (ConfigError, OSError) as error:
-        found = [Finding(False, fault) for fault in str(error).splitlines()]
+        found = [Finding(False, fault) for fault in with_advice(error).splitlines()]
         found.append(checks.pulse(beat, now))
     return findings.report([*found, *manager.findings(), *_commit(beat)])
 
 
 def _commit(beat: Heartbeat | None) -> Iterator[Finding]:
-    if fault := programs.git_fault():
+    if fault := subprocesses.git_fault():
         yield Finding(False, fault)
-    if not (head := programs.head()):
+    if not (head := subprocesses.head()):
         return
     running = beat.commit if beat and beat.running else head
-    branch = f"refs/heads/{programs.branch()}"
-    origin = programs.git("ls-remote", "origin", branch, timeout=_ORIGIN_SECONDS)
+    branch = f"refs/heads/{subprocesses.branch()}"
+    origin = subprocesses.git("ls-remote", "origin", branch, timeout=_ORIGIN_SECONDS)
     if not origin.ok or not origin.output:
         yield Finding(False, f"Origin cannot be asked for its commit: {origin.output}")
     elif origin.output.startswith(running):
-        yield Finding(True, f"The commit, {programs.short(running)}, is origin's")
+        yield Finding(True, f"The commit, {subprocesses.short(running)}, is origin's")
     else:
-        ours, theirs = programs.short(running), programs.short(origin.output)
+        ours, theirs = subprocesses.short(running), subprocesses.short(origin.output)
         behind = f"The commit is {ours}, but origin has {theirs}"
         yield Finding(False, f"{behind}. Wait for the watcher, or run ./deploy.sh", can_wait=True)
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import config
-from service.process import logs_folder
+from config import logs_folder
 
 BOT = "com.minesweeper.bot"
 DEPLOY = "com.minesweeper.deploy"

@@ -16,12 +16,14 @@ from pathlib import Path
 from typing import Self
 
 import config
+from bot.locks import lock
 from config import CODE
+from engines.network.files import read_json, write_private
+from service import subprocesses
+from service.commands import Failure
+from service.heartbeat import Heartbeat
 from service.jobs import BOT, DEPLOY, KEPT_UP, PYTHON, WITHIN, manager
-from service.operator import Failure, programs
-from service.operator.programs import git, short
-from service.process import Heartbeat, lock
-from wire.files import read_json, write_private
+from service.subprocesses import git, short
 
 WORK = CODE / ".deploy"
 
@@ -59,7 +61,6 @@ class Record:
     switching_from: str = ""
     previous_venv: str = ""
     interrupted: bool = False  # and undone since, so it is tried again at once
-    fetch_failing_since: float = 0  # only earlier releases use it
 
     @property
     def retry_is_due(self) -> bool:
@@ -117,8 +118,8 @@ def deploy(*, if_changed: bool, fetch_seconds: float, heartbeat_seconds: float) 
 
 
 def _fetch_and_deploy(if_changed: bool, fetch_seconds: float, heartbeat_seconds: float) -> None:
-    if not programs.head():
-        raise Failure(programs.git_fault() or "deploy needs a git checkout")
+    if not subprocesses.head():
+        raise Failure(subprocesses.git_fault() or "deploy needs a git checkout")
     manager.check_home()
     with deploy_lock():
         last = Record.load()
@@ -128,7 +129,7 @@ def _fetch_and_deploy(if_changed: bool, fetch_seconds: float, heartbeat_seconds:
             _go_back(last, "it was interrupted")
         running = _running_commit()
         target, is_new = _fetch(fetch_seconds, last, running)
-        if if_changed and target == running == programs.head():
+        if if_changed and target == running == subprocesses.head():
             if last.failure:  # the bad commit has been taken back
                 Record(target, time.time()).save()
         elif not if_changed or is_new or last.retry_is_due:
@@ -155,12 +156,12 @@ def _running_commit() -> str:
     beat = Heartbeat.read(config.home())
     if manager.is_installed() and beat and beat.running and git("cat-file", "-e", beat.commit).ok:
         return beat.commit
-    return programs.head()
+    return subprocesses.head()
 
 
 def _fetch(seconds: float, last: Record, running: str) -> tuple[str, bool]:
     """Origin's commit, and whether it is one that has not been dealt with."""
-    branch = programs.branch()
+    branch = subprocesses.branch()
     tracking = f"refs/remotes/origin/{branch}"
     before = git("rev-parse", tracking).output
     fetched = git("fetch", "--quiet", "origin", f"+refs/heads/{branch}:{tracking}", timeout=seconds)
@@ -189,8 +190,8 @@ def _try_out(record: Record) -> Path:
     env = {name: value for name, value in os.environ.items() if name not in config.NAMES}
     env |= {"MINESWEEPER_VENV": str(venv), "PYTHON": str(Path(sys.executable).resolve())}
 
-    def run(step: str) -> programs.Result:
-        return programs.run("bash", "run.sh", step, cwd=_TRIAL, env=env, timeout=_STEP_SECONDS)
+    def run(step: str) -> subprocesses.Result:
+        return subprocesses.run("bash", "run.sh", step, cwd=_TRIAL, env=env, timeout=_STEP_SECONDS)
 
     print(f"Testing {short(record.commit)}.", flush=True)
     _must(run("--build"), "its requirements did not install")
@@ -217,7 +218,7 @@ def _switch(record: Record, previous: str, venv: Path, heartbeat_seconds: float)
     """Go from the `previous` commit to the record's, having saved what it takes to go back."""
     _check_checkout_can_take(record.commit)
     if not git("merge-base", "--is-ancestor", "HEAD", record.commit).ok:
-        git("branch", f"before-deploy-{short(programs.head())}")
+        git("branch", f"before-deploy-{short(subprocesses.head())}")
 
     record.switching_from, record.previous_venv = previous, str(_VENV.resolve())
     if venv != _VENV.resolve() and not _VENV.is_symlink():
@@ -258,7 +259,7 @@ def _put_in_place(commit: str, *, venv: Path, keep_own_venv_as: Path) -> None:
         link.replace(_VENV)
     if manager.is_installed():
         restart = (PYTHON, "main.py", "setup", "--restart")
-        _must(programs.run(*restart, timeout=_RESTART_SECONDS), "its jobs did not start")
+        _must(subprocesses.run(*restart, timeout=_RESTART_SECONDS), "its jobs did not start")
         for job in KEPT_UP:  # an older release's restart may leave them pending
             manager.kickstart(job)
     _must(switched, "the checkout could not be switched")  # but the bot has been started again
@@ -266,7 +267,7 @@ def _put_in_place(commit: str, *, venv: Path, keep_own_venv_as: Path) -> None:
 
 def _await_heartbeat(commit: str, since: float, seconds: float) -> None:
     first: Heartbeat | None = None
-    for _ in programs.polling(seconds):
+    for _ in subprocesses.polling(seconds):
         beat = Heartbeat.read(config.home())
         if beat and beat.commit == commit and beat.started >= since:
             if beat.crashed or not beat.running:
@@ -289,6 +290,6 @@ def _read(path: Path) -> bytes:
     return path.read_bytes() if path.exists() else b""
 
 
-def _must(result: programs.Result, otherwise: str) -> None:
+def _must(result: subprocesses.Result, otherwise: str) -> None:
     if not result.ok:
         raise Failure("\n".join([otherwise, *result.output.splitlines()[-_LINES_SHOWN:]]))

@@ -7,8 +7,8 @@ import shutil
 from pathlib import Path
 
 from config import CODE
-from service import jobs
-from service.operator import Failure, programs
+from service import jobs, subprocesses
+from service.commands import Failure
 
 _BOOTSTRAP_SECONDS = 30
 
@@ -63,7 +63,7 @@ def stop(job: str) -> None:
     """Unload the job and wait until it has gone, which `bootout` does not."""
     if is_loaded(job):
         _launchctl("bootout", job)
-        if all(is_loaded(job) for _ in programs.polling(jobs.MANAGER_SECONDS)):
+        if all(is_loaded(job) for _ in subprocesses.polling(jobs.MANAGER_SECONDS)):
             raise Failure(f"{job} did not stop")
 
 
@@ -71,8 +71,8 @@ def load(job: str) -> None:
     """Just after a `bootout`, `bootstrap` fails for a while."""
     stop(job)
     _launchctl("enable", job)
-    for _ in programs.polling(_BOOTSTRAP_SECONDS):
-        said = programs.run("launchctl", "bootstrap", f"gui/{os.getuid()}", path(job)).last_line
+    for _ in subprocesses.polling(_BOOTSTRAP_SECONDS):
+        said = subprocesses.run("launchctl", "bootstrap", f"gui/{os.getuid()}", path(job)).last_line
         if is_loaded(job):
             return
     raise Failure(
@@ -86,5 +86,7 @@ def wake(job: str) -> None:
     _launchctl("kickstart", job)
 
 
-def _launchctl(verb: str, job: str) -> programs.Result:
-    return programs.run("launchctl", verb, f"gui/{os.getuid()}/{job}", timeout=jobs.MANAGER_SECONDS)
+def _launchctl(verb: str, job: str) -> subprocesses.Result:
+    return subprocesses.run(
+        "launchctl", verb, f"gui/{os.getuid()}/{job}", timeout=jobs.MANAGER_SECONDS
+    )

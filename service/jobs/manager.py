@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Protocol
 
 import config
+from service import subprocesses
+from service.commands import Failure
 from service.health.findings import Finding
 from service.jobs import BOT, JOBS, KEPT_UP, last_output, launchd, log_path, systemd
-from service.operator import Failure, programs
 
 _SPAWN_SECONDS = 10
 
@@ -92,7 +93,7 @@ def start(job: str) -> None:
 def kickstart(job: str) -> None:
     """See that a loaded job runs."""
     chosen().wake(job)
-    if not any(chosen().is_running(job) for _ in programs.polling(_SPAWN_SECONDS)):
+    if not any(chosen().is_running(job) for _ in subprocesses.polling(_SPAWN_SECONDS)):
         raise Failure(finding(job).text)
 
 

@@ -7,17 +7,20 @@ import time
 from contextlib import closing
 
 import config
+from bot.locks import Busy
 from config import CODE, Settings
 from db import Database, DatabaseError, Error
-from moving_in.guards import left_behind
+from engines.network.files import write_private
+from engines.store.connection import NoGame
+from service import subprocesses
+from service.commands import Failure
+from service.earlier_bot.advice import with_advice
+from service.earlier_bot.guards import left_behind
 from service.health import checks, doctor, findings
 from service.health.findings import Finding
+from service.heartbeat import Heartbeat
 from service.jobs import BOT, DEPLOY, JOBS, KEPT_UP, WITHIN, last_output, launchd, manager
 from service.jobs.deploy import deploy_lock, watcher_stamp
-from service.operator import Failure, programs
-from service.process import Busy, Heartbeat
-from store.connection import NoGame
-from wire.files import write_private
 
 _HEARTBEAT_SECONDS = 90
 
@@ -125,7 +128,7 @@ def _is_deploying() -> bool:
 def _await_bot() -> int:
     """Wait for the bot's first tick, and fail unless it went well."""
     home, mode = config.home(), config.load().post_mode
-    for _ in programs.polling(_HEARTBEAT_SECONDS):
+    for _ in subprocesses.polling(_HEARTBEAT_SECONDS):
         if (beat := Heartbeat.read(home, mode)) and beat.running:
             break
         if not manager.chosen().is_running(BOT):
@@ -158,7 +161,7 @@ def _faults() -> list[str]:
     try:
         settings = _settings_of_jobs()
     except config.ConfigError as error:
-        return str(error).splitlines()
+        return with_advice(error).splitlines()
     faults = left_behind(settings.database, time.time())
     if sys.platform == "darwin":
         faults += doctor.protected(CODE, home)
@@ -170,5 +173,5 @@ def _faults() -> list[str]:
     except NoGame:
         pass
     except (DatabaseError, Error) as error:
-        faults.insert(0, str(error))
+        faults.insert(0, with_advice(error))
     return faults

@@ -6,8 +6,8 @@ import re
 from pathlib import Path
 
 from config import CODE
-from service import jobs
-from service.operator import Failure, programs
+from service import jobs, subprocesses
+from service.commands import Failure
 
 _USER = str(os.getuid())
 _KEPT_UP = f"""Restart=always
@@ -72,7 +72,7 @@ def stop(job: str) -> None:
 
 def load(job: str) -> None:
     """A deploy that the watcher has in hand goes on, since only its timer is restarted."""
-    programs.run("loginctl", "--no-ask-password", "enable-linger", _USER)  # see `logout_fault`
+    subprocesses.run("loginctl", "--no-ask-password", "enable-linger", _USER)  # see `logout_fault`
     _must("daemon-reload")
     _must("enable", _unit(job))
     _must("restart", _unit(job))
@@ -85,7 +85,7 @@ def wake(job: str) -> None:
 
 def logout_fault() -> str:
     """The cause and the remedy, if the jobs run only while their user is logged in."""
-    if programs.run("loginctl", "show-user", _USER, "--property=Linger").output == "Linger=yes":
+    if subprocesses.run("loginctl", "show-user", _USER, "--property=Linger").output == "Linger=yes":
         return ""
     return f"The jobs will stop when you log out. Run: sudo loginctl enable-linger {_USER}"
 
@@ -99,6 +99,6 @@ def _must(*args: str) -> None:
         raise Failure(f"systemctl --user {' '.join(args)} failed: {result.last_line}")
 
 
-def _systemctl(*args: str) -> programs.Result:
+def _systemctl(*args: str) -> subprocesses.Result:
     env = {"XDG_RUNTIME_DIR": f"/run/user/{_USER}", **os.environ}  # sudo and cron leave it out
-    return programs.run("systemctl", "--user", *args, env=env, timeout=jobs.MANAGER_SECONDS)
+    return subprocesses.run("systemctl", "--user", *args, env=env, timeout=jobs.MANAGER_SECONDS)

@@ -11,13 +11,13 @@ import pytest
 
 import config
 import game
+from engines.position import Cell
 from game import BEHAVIORS, DriftingMines, MineBehavior, Status, TelegraphedMines
 from play.behavior import time_limit
 from play.behavior.memory import dump_memory, load_memory
 from play.behavior.trials import try_out
 from play.rules import Rules
 from play.turn import open_board, plan_turn
-from position import Cell
 from renderer import display_grid
 from support.boards import Table, causes, cells, played
 

@@ -15,14 +15,14 @@ from hypothesis import strategies as st
 
 import config
 import solver
+from engines.network.records import alt_of
+from engines.position import DIGITS, Cell, Position
 from game import BEHAVIORS, MineBehavior, Status
-from position import DIGITS, Cell, Position
 from renderer import View, describe, grid_in
 from sandbox.crowd import Crowd
 from sandbox.world import World
 from support.boards import TUESDAY, boards_posted, last_turn, rig, texts
 from support.says import says
-from wire.records import alt_of
 
 IN_THE_PUBLISHED_NAMES = """
 from game import MineBehavior
@@ -315,7 +315,7 @@ def test_on_a_drifting_board_every_posted_number_and_proof_is_true(make_world, k
         after = state.board.position()
         opened = [cell for cell in before.shape.cells if before[cell] in DIGITS]
         changed = {cell for cell in opened if before[cell] != after[cell]}
-        view = View.load(json.loads(last_turn(world)["view"]))
+        view = View.load(json.loads(last_turn(world).view))
         assert view.changed == changed and live_alt(world) == describe(view)
         marked += len(changed)
     assert marked and not fault(world)

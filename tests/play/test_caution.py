@@ -7,6 +7,7 @@ from random import Random
 import pytest
 
 import config
+from engines.position import Cell, Position
 from game import Board, Status
 from play import caution, saving
 from play.caution import RUNS, Conduct
@@ -16,7 +17,6 @@ from play.report import Chooser
 from play.rules import Rules
 from play.state import State
 from play.turn import plan_turn
-from position import Cell, Position
 from sandbox import simulator
 from sandbox.crowd import Crowd
 from support.boards import STANDARD, TUESDAY, board_from, causes, played
@@ -198,9 +198,9 @@ def test_caution_saves_most_boards_from_a_saboteur(rules, voters, sabotage):
     A saboteur gets a few boards each time that a caution runs out.
     """
     crowd = Crowd(voters, skill=1, saboteurs=1, sabotage=sabotage)
-    provable = replace(rules, no_guess=True)
-    without = season(provable, crowd, games=30)["cleared"]
-    assert without < 0.85 <= season(replace(provable, caution=True), crowd)["cleared"]
+    provable = replace(rules, no_guess=True, safe_majority=False)  # so that caution stands alone
+    without = season(replace(provable, caution=False), crowd, games=30)["cleared"]
+    assert without < 0.85 <= season(provable, crowd)["cleared"]
 
 
 def test_a_clumsy_crowd_is_seldom_held_back():

@@ -4,10 +4,12 @@ from random import Random
 import pytest
 
 import config
+from config import Settings
 from game import Size, Status
-from play import crowds, saving
+from play import crowds, ladder, saving
 from play.ladder import NextBoard, rules_for
 from play.replies import Reply
+from play.rules import Blunders, Rules
 from play.state import State
 from play.turn import plan_turn
 from sandbox import targets
@@ -44,7 +46,7 @@ def test_spares_grow_with_the_busiest_turn_and_never_shrink():
 
 
 def test_a_spare_comes_each_time_that_the_crowd_grows_by_a_third():
-    gained = [crowds.extra_spares(players, blunders=True) for players in range(50)]
+    gained = [crowds.spares_earned(rules(), players) for players in range(50)]
     assert [gained.index(spares) for spares in range(1, 8)] == [9, 11, 15, 19, 26, 34, 45]
 
 
@@ -58,7 +60,7 @@ def test_a_board_that_was_saved_before_there_were_blunders_keeps_its_rules():
 
 
 def test_past_eight_a_proven_mine_benches_its_callers_stays_hidden_and_costs_no_spare():
-    table = Table(knockout=True, spares=0, blunders_past=8)
+    table = Table(knockout=True, spares=0)
     report = table.play("ann: B4", "bob: B4", *EIGHT_ON_A4[1:])
     blunder = report.plays[-1]
     assert (blunder.blunder, blunder.mine, blunder.players) == (True, False, ("ann", "bob"))
@@ -69,11 +71,11 @@ def test_past_eight_a_proven_mine_benches_its_callers_stays_hidden_and_costs_no_
 
 def test_up_to_eight_it_is_a_mine_and_so_is_any_mine_that_was_not_proven():
     for replies in (["ann: B4", *EIGHT_ON_A4[1:]], ["ann: A7", *EIGHT_ON_A4]):
-        assert Table(knockout=True, blunders_past=8).play(*replies).status is Status.LOST
+        assert Table(knockout=True).play(*replies).status is Status.LOST
 
 
 def test_blunders_outlast_the_crowd_and_a_turn_of_nothing_else_is_the_bots():
-    table = Table(knockout=True, blunders_past=8)
+    table = Table(knockout=True)
     table.play("ann: C4", *EIGHT_ON_A4)
     report = table.play("ann: B4")
     assert (report.status, report.by_crowd, report.plays[0].players) == (Status.PLAYING, False, ())
@@ -82,7 +84,9 @@ def test_blunders_outlast_the_crowd_and_a_turn_of_nothing_else_is_the_bots():
 
 def test_after_a_large_crowd_the_big_board_has_fewer_spares_and_blunders_from_the_start():
     boards = [rules(big=True, crowd=players) for players in (8, 20, 50, 200)]
-    assert [(b.spares, b.blunders_past) for b in boards] == [(4, 8), (1, 0), (2, 0), (4, 0)]
+    assert [board.spares for board in boards] == [4, 1, 2, 4]
+    assert [board.blunders is Blunders.ALWAYS for board in boards] == [False, True, True, True]
+    assert [saving.load_rules(saving.dump_rules(board)) for board in boards] == boards
     assert rules(big=True, crowd=50, BIG_BOARD="22x22:77").spares == 2
     assert spares_by_turn(boards[2], [5, 50, 100]) == [2, 2, 4]
     for given in (
@@ -94,7 +98,7 @@ def test_after_a_large_crowd_the_big_board_has_fewer_spares_and_blunders_from_th
 
 
 def test_the_new_spares_cover_the_turn_that_earned_them():
-    table = Table(knockout=True, spares=1, small_crowd_spares=1)
+    table = Table(knockout=True, spares=1, spares_grow=True)
     onlookers = [f"player{at}: A4" for at in range(7)]
     report = table.play("ann: B4", "bob: D4", *onlookers)
     assert (report.status, report.spares_gained) == (Status.PLAYING, 1)
@@ -125,7 +129,7 @@ def test_set_spares_are_fixed_and_so_is_a_single_tiers_size():
 def test_switched_off_neither_the_board_nor_its_spares_grow():
     off = rules(crowd=200, CROWD_SCALING="0")
     assert (str(off.size), spares_by_turn(off, [200])) == ("11x11:24", [3])
-    assert off.blunders_past is None
+    assert off.blunders is Blunders.NEVER
 
 
 def test_a_board_that_was_saved_before_there_was_scaling_keeps_its_spares():
@@ -165,3 +169,7 @@ def test_fifty_knockout_players_get_a_game_that_they_usually_win():
     off, on = lab.sweep(f"{targets.KNOCKOUT_LADDER} --voters 50 --crowd-scaling 0,1")
     assert off["cleared"] < 0.6 < on["cleared"] < 1
     assert off["median_turns"] < targets.FEWEST_MEDIAN_TURNS <= on["median_turns"]
+
+
+def test_the_default_rules_are_the_shipped_game(tmp_path):
+    assert Rules() == ladder.rules_for(ladder.NextBoard(), Settings(minesweeper_home=tmp_path))

@@ -2,16 +2,16 @@
 
 import pytest
 
+from bot.replies.turn_so_far import read_turn_so_far
+from engines.position import Cell
 from game import Status
 from play import saving
 from play.report import Chooser
 from play.turn import abandon
-from position import Cell
 from sandbox.crowd import Crowd
-from service.replies.snapshot import take_snapshot
 from support.audit import scores_that_do_not_add_up
 from support.boards import STANDARD, Table, opened, rig
-from web.forecast import as_players_see_it, forecast
+from web.turn_in_words import as_players_see_it, forecast
 
 FIELD_CASE = "B4 B4 A4 C4 E4"  # two new accounts on a proven mine, then three safe cells
 
@@ -198,7 +198,7 @@ def test_the_forecast_gives_the_true_reason_and_tells_a_player_nothing(
     world = rig(make_world(KNOCKOUT=knockout))
     say(world, cells)
     world.poll()
-    snapshot = take_snapshot(world.bot.db, world.saved, world.clock.now())
+    snapshot = read_turn_so_far(world.bot.db, world.saved, world.clock.now())
     operators, players = forecast(snapshot), forecast(as_players_see_it(snapshot), for_player=True)
     world.next_post()
     assert reason in operators.why and operators.cells == opened(world)

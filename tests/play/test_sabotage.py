@@ -2,10 +2,10 @@
 
 import pytest
 
+from bot.bot import load_conduct
 from game import Status
 from play.caution import RUNS
 from sandbox.crowd import Crowd
-from service.bot import load_conduct
 from support.boards import answers_to, boards_posted, rig
 from support.says import counted, says
 

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import config
 import solver
+from engines.position import Cell
 from play.ladder import NextBoard, rules_for
 from play.replies import Reply
 from play.turn import open_board, plan_turn
-from position import Cell
 
 FLAGS_A_TURN = 2
 BIG_BOARD_CAP = 20

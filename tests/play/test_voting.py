@@ -75,8 +75,8 @@ def test_the_caller_is_the_earliest_player_still_backing_it():
 
 
 def test_one_or_two_voters_always_decide_and_a_mine_ends_the_board():
-    report = Table().play("ann: B4", "bob: A4")
-    assert (played(report), report.status) == (["B4"], Status.LOST)
+    report = Table().play("ann: A7", "bob: A4")
+    assert (played(report), report.status) == (["A7"], Status.LOST)
 
 
 def test_without_a_quorum_the_bot_opens_its_safest_cell():
@@ -103,7 +103,7 @@ def test_with_no_votes_the_bot_plays_and_a_wrong_flag_cannot_steer_it():
 
 
 def test_the_caller_earns_the_tier_for_each_cell_and_backers_earn_it_once():
-    table = Table(cell_points=3)
+    table = Table(cell_points=3, pay_safe_votes=False)
     table.play("ann: E7", "bob: E7", "cy: A4")
     table.play("ann: B4")
     assert table.awards == [("ann", "move", 54), ("bob", "move", 3)]

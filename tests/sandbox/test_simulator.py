@@ -11,10 +11,10 @@ import pytest
 
 import config
 import solver
+from engines.position import Position
 from play import crowds
 from play.ladder import NextBoard, rules_for
 from play.rules import Rules
-from position import Position
 from sandbox import options, simulator, targets
 from sandbox.crowd import STYLES, Crowd
 from support.boards import board_from, cells
@@ -110,7 +110,7 @@ def test_the_interval_is_wilsons():
 
 
 def test_remembering_warnings_beats_clicking_at_random():
-    rules = Rules(behavior="telegraphed")
+    rules = Rules(behavior="telegraphed", caution=False)
     assert summary(rules, Crowd(1, style="careful"))["cleared"] > 0.9
     assert summary(rules, Crowd(1, style="random"))["cleared"] < 0.1
 
@@ -276,7 +276,7 @@ def test_a_faulty_behaviour_in_a_worker_stops_the_run_with_its_cause():
 
 
 def test_the_check_names_the_target_that_a_worse_rule_misses(monkeypatch):
-    monkeypatch.setattr(crowds, "extra_spares", lambda busiest, blunders: 0)
+    monkeypatch.setattr(crowds, "spares_earned", lambda rules, players: 0)
     monkeypatch.setattr(targets, "CROWD_SIZES", [200])
     found = next(targets.check(targets.Lab(games=10, seed=1, jobs=1)))
     assert (found.figure, found.ok) == ("cleared", False) and "--voters 200" in found.flags

@@ -16,13 +16,13 @@ import pytest
 import config
 import main
 from bluesky import PublicView
+from engines.network.deadline import Deadline
+from engines.network.network import NetworkError, NotDone
 from sandbox.embedded import EmbeddedNetwork
 from service.health import checks
-from service.process import Heartbeat
+from service.heartbeat import Heartbeat
 from support.servers import Install, Loopback, Pings, Servers, eventually
 from web.dashboard import app
-from wire.deadline import Deadline
-from wire.network import NetworkError, NotDone
 
 PROMPT = {"service.daemon._REPORT_EVERY_SECONDS": 0.1}  # a reference run uses the real times
 

@@ -4,11 +4,11 @@ from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
-from position import Cell
-from posts.milestones import announced_in
+from bot.posts.milestones import announced_in
+from engines.network.records import alt_of
+from engines.network.views import dig, quoted_in
+from engines.position import Cell
 from renderer import display_grid, grid_in
-from wire.records import alt_of
-from wire.views import dig, quoted_in
 
 LATE_TURNS = (1, 2, 3)  # after its post, on which a vote can be played
 

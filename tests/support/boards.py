@@ -8,18 +8,18 @@ from zoneinfo import ZoneInfo
 
 import httpx
 
+from engines.network import records
+from engines.network.network import POSTS, Ref
+from engines.network.records import alt_of
+from engines.position import Cell
 from game import Board
 from play import saving
 from play.replies import Reply
 from play.rules import Rules
 from play.state import State
 from play.turn import plan_turn
-from position import Cell
 from renderer import grid_in
 from sandbox.embedded import URL
-from wire import records
-from wire.network import POSTS, Ref
-from wire.records import alt_of
 
 # `*` is a mine, `o` starts open, `.` is hidden and safe. The numbers prove that B4 and D4 are
 # mines and that A4, C4 and E4 are safe. Opening E7 floods 18 cells.
@@ -118,7 +118,7 @@ def last_turn(world):
 
 def opened(world):
     """The cells that the latest turn played."""
-    return json.loads(last_turn(world)["view"])["played"]
+    return json.loads(last_turn(world).view)["played"]
 
 
 def turn(world, **said):

@@ -5,8 +5,8 @@ import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
 
+from engines.network import records
 from support.boards import board_from
-from wire import records
 
 HOUR, DAY = 3600, 86_400
 LIVE_GRID = ["001??????", "001F?????", "002?????C", "001*?????", "001??????"]

@@ -6,12 +6,12 @@ from itertools import islice
 from typing import NamedTuple
 
 import renderer
+from engines.network import records
+from engines.network.network import POSTS
+from engines.network.views import dig
 from support.boards import mentioning
 from support.says import says
 from support.spells import HIDDEN
-from wire import records
-from wire.network import POSTS
-from wire.views import dig
 
 LOOK_EVERY = 1200  # seconds, at the least
 LOOKS_TO_ATTENTION = 5  # at which a grievance still stands

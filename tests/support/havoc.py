@@ -9,11 +9,11 @@ from types import SimpleNamespace
 
 import httpx
 
+from engines.network.deadline import Deadline
+from engines.network.network import LoginRefused
 from service.daemon import first_beat
-from service.tick import supervised_tick
+from service.supervised_tick import supervised_tick
 from support.spells import Spells, cut
-from wire.deadline import Deadline
-from wire.network import LoginRefused
 
 HOUR = 3600
 EITHER = ["clock forward", "clock back", "crash before", "crash after"]

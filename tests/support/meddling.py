@@ -2,7 +2,7 @@
 
 import httpx
 
-from service.tick import tick
+from bot.tick import tick
 
 
 class Meddler(httpx.BaseTransport):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 
 def skip_disk_syncs(patch=setattr):
-    from store.connection import Connection
+    from engines.store.connection import Connection
 
     patch(Connection, "_set_durability", lambda _, sql: sql.execute("PRAGMA synchronous = OFF"))
 

@@ -2,7 +2,7 @@
 
 import re
 
-from voice.texts import PLACEHOLDER, SHIPPED, plain
+from engines.voice.texts import PLACEHOLDER, SHIPPED, plain
 
 
 def says(text, key, /, **values):

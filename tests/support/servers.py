@@ -17,11 +17,11 @@ import httpx
 import config
 import solver
 from bluesky import Bluesky
+from bot.bot import Bot
 from db import Database
-from service.bot import Bot
+from engines.network import records
+from engines.network.network import POSTS, Ref
 from support.boards import board_posts
-from wire import records
-from wire.network import POSTS, Ref
 
 PASSWORD = "test-only-password"  # every account's own. A bot logs in with an app password
 QUICK_MAIN = Path(__file__).with_name("quick.py")

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 import config
-from service.process import Heartbeat
+from service.heartbeat import Heartbeat
 
 JOBS = [f"com.minesweeper.{name}" for name in ("bot", "deploy", "dashboard")]
 STAND_INS = {

@@ -4,7 +4,7 @@ import httpx
 
 from service.daemon import first_beat
 from service.health import checks, findings
-from service.tick import supervised_tick
+from service.supervised_tick import supervised_tick
 from support.meddling import Meddler
 
 MINUTE, HOUR = 60, 3600

@@ -9,15 +9,15 @@ import pytest
 
 import config
 from bluesky import PublicView
+from bot.replies import inbox
+from bot.schedule import DAY, WEEK
 from play.replies import Fate
 from sandbox.embedded import URL
 from sandbox.world import BOT_HANDLE, BOT_PASSWORD
 from service.health import checks
-from service.process import Heartbeat
-from service.replies import inbox
-from service.schedule import DAY, WEEK
+from service.heartbeat import Heartbeat
 from support.boards import delete, newest, opened, rig, turn
-from web import forecast
+from web import turn_in_words
 from web.dashboard import app
 
 MOST_POLLS = 3
@@ -96,7 +96,7 @@ def test_it_refuses_other_hosts_writes_nothing_and_shows_no_layout_or_secret(run
     paths = ("board", "health", "replay/1", "history", "votes")
     pages = [client.get(f"/api/{path}").json for path in paths]
     assert pages[-1]["tally"] == [["C4", 1]]
-    assert [reply["standing"] for reply in pages[-1]["replies"]] == ["counts", "discussion"]
+    assert [reply["rulings"][0]["effect"] for reply in pages[-1]["replies"]] == ["counts", "none"]
     served = json.dumps(pages).replace("* mine", "")
     assert not any(secret in served for secret in ("*", BOT_PASSWORD, "a-secret-key"))
     assert list(running.bot.db._sql.iterdump()) == before
@@ -188,7 +188,7 @@ def test_a_move_on_a_post_that_is_out_of_date_is_called_too_late(world):
 
 
 def test_every_verdict_has_words():
-    assert set(forecast.OUTCOMES) == set(Fate)
+    assert set(turn_in_words.OUTCOMES) == set(Fate)
 
 
 def test_a_deleted_reply_is_shown_as_such_and_never_in_a_later_turn(world):

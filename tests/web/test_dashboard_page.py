@@ -10,16 +10,16 @@ import pytest
 
 import solver
 from bluesky import PublicView
+from bot.publishing import turns
+from bot.replies import inbox
+from bot.schedule import WEEK
+from engines.network.records import alt_of
 from renderer import grid_in
 from sandbox.embedded import URL
-from service.publishing import turns
-from service.replies import inbox
-from service.schedule import WEEK
 from support.boards import rig, turn
 from support.browser import PHONE, look, served, serving, watched
 from support.servers import Install, Loopback, Proxy, best_move, eventually
 from web.dashboard import app as dashboard
-from wire.records import alt_of
 
 pytestmark = pytest.mark.system
 

@@ -3,10 +3,10 @@
 import pytest
 
 import config
+from engines.voice.texts import SHIPPED
 from support.boards import opened, turn
 from support.says import says
 from support.visit import Visit
-from voice.texts import SHIPPED
 
 
 @pytest.fixture
@@ -14,6 +14,11 @@ def visit(tmp_path):
     visit = Visit(tmp_path / "demo")
     yield visit
     visit.world.bot.db.close()
+
+
+def answer_in(feed):
+    """The bot's latest answer to the visitor."""
+    return feed["exchanges"][0][-1]
 
 
 def text_of(post):
@@ -50,8 +55,8 @@ def test_a_tap_shows_at_once_and_a_second_undoes_it(visit, tool):
 
 def test_undoing_a_move_brings_back_no_earlier_one(visit):
     visit.tap("open", "A4")
-    assert visit.tap("open", "C4")["chosen"] == "C4"
-    assert visit.tap("open", "C4")["chosen"] is None
+    assert visit.tap("open", "C4")["hand"]["open"] == ["C4"]
+    assert visit.tap("open", "C4")["hand"]["open"] == []
 
 
 def test_tapping_another_players_flag_is_a_bet_and_never_takes_it_down(visit):
@@ -81,7 +86,7 @@ def test_a_move_that_will_be_dropped_for_its_risk_looks_like_any_other(visit, do
         visit.caution()
     visit.tap("open", "A4")
     feed = visit.do("reply", text=text)
-    assert feed["chosen"] == "B4" and dict(feed["tally"])["B4"] == 1
+    assert feed["hand"]["open"] == ["B4"] and dict(feed["tally"])["B4"] == 1
     outcomes = [exchange[0]["rulings"][0]["outcome"] for exchange in feed["exchanges"]]
     assert outcomes[0].startswith("counts") and outcomes[1] == "replaced by a later move"
     visit.do("end-turn")
@@ -100,10 +105,10 @@ def test_it_gives_away_neither_the_bots_choice_nor_that_a_call_is_as_safe(visit)
 
 def test_a_yes_under_the_bots_question_makes_the_move(visit):
     feed = visit.do("reply", text="is C4 safe?")
-    assert feed["chosen"] is None and feed["answer"]["asks"]
-    feed = visit.do("reply", text="yes", under=feed["answer"]["key"])
+    assert feed["hand"]["open"] == [] and answer_in(feed)["asks"]
+    feed = visit.do("reply", text="yes", under=answer_in(feed)["key"])
     assert [post["who"] for post in feed["exchanges"][0]] == ["you", "bot", "you"]
-    assert feed["chosen"] == "C4"
+    assert feed["hand"]["open"] == ["C4"]
 
 
 def test_an_answer_embeds_the_new_board_and_is_gone_a_turn_later(visit):
@@ -112,9 +117,9 @@ def test_an_answer_embeds_the_new_board_and_is_gone_a_turn_later(visit):
     assert sum(votes for _, votes in feed["tally"]) == 25
     forecast, feed = feed["forecast"], visit.do("end-turn")
     assert opened(visit.world) == forecast["cells"]
-    assert feed["answer"]["embed"]["key"] == feed["live"]
+    assert answer_in(feed)["embed"]["key"] == feed["live"]
     feed = visit.do("end-turn")
-    assert feed["answer"] is None and feed["exchanges"] == []
+    assert feed["exchanges"] == []
 
 
 def test_a_visitor_is_told_why_the_bot_has_stopped_answering(visit):
@@ -141,8 +146,8 @@ def test_a_visitor_can_reach_every_reward(visit):
     visit.do("tomorrow")
     visit.tap("open", "C4")
     days = SHIPPED.counted(2, "day")
-    assert says(text_of(visit.do("end-turn")["answer"]), "notice.days", days=days)
-    assert says(text_of(visit.do("reply", text="stats")["answer"]), "stats.days", days=days)
+    assert says(text_of(answer_in(visit.do("end-turn"))), "notice.days", days=days)
+    assert says(text_of(answer_in(visit.do("reply", text="stats"))), "stats.days", days=days)
     ending = live_post(visit.do("finish"))
     assert "@you" in text_of(ending["replies"][0])
     assert "@you" in text_of(visit.do("standings")["posts"][0]["replies"][-1])

@@ -9,7 +9,7 @@ import pytest
 
 import config
 import solver
-from position import Cell
+from engines.position import Cell
 from renderer import grid_in
 from support.boards import turn
 from support.browser import in_sight, look, served, serving

@@ -11,27 +11,25 @@ import config
 import renderer
 import solver
 from bluesky import PublicView
+from bot import days_played, schedule
+from bot.bot import Saved, load_board, load_voice
+from bot.posts.words import board_name
+from bot.publishing import weekly_standings
 from config import Settings
 from db import Database, DatabaseError, Error
+from engines.network.network import Json
+from engines.store.rows import TurnRow
 from play import saving
-from posts.words import board_name
-from service import days_played, schedule
-from service.bot import Saved, load_board, load_voice
-from service.health import checks
-from service.operator import report
-from service.publishing import weekly_standings
-from store.rows import TurnRow
+from service.commands import report
 from web import server
 from web.dashboard.health import condition
 from web.dashboard.live_votes import Watcher
-from wire.network import Json
 
 _READ_SECONDS = 5
 _REPLIES_SHOWN = 200  # unless the page asks for more
 _BOARDS_SHOWN = 60
 _CHART_POINTS = 200
 _WEEKS_SHOWN = 8
-_ERRORS_SHOWN = 5
 
 
 def make_app(settings: Settings, appview: PublicView, *, follow_env: bool = False) -> Flask:
@@ -61,17 +59,13 @@ def make_app(settings: Settings, appview: PublicView, *, follow_env: bool = Fals
 
     @app.get("/api/board")
     def board() -> Json:
-        now = time.time()
         with database() as db:
-            state, rules, deadline = _saved(db)
+            state, rules, _ = _saved(db)
             turn = db.turns(state.number)[-1]
         return {
             **_turn(turn),
             "title": f"Board {state.number}: {board_name(rules)}",
             "playing": state.playing,
-            # These two are part of the released interface; the page has them from /api/health.
-            "secondsLeft": deadline - now,
-            "health": [[found.ok, found.text] for found in checks.gather(settings, now)],
         }
 
     @app.get("/api/odds")
@@ -169,6 +163,4 @@ def history(db: Database, settings: Settings, now: float) -> Json:
             for row in boards
             if row.status != "playing"
         ],
-        # Part of the released interface; the page has them from /api/health.
-        "errors": checks.logged_errors(settings, now - schedule.DAY)[-_ERRORS_SHOWN:],
     }

@@ -3,17 +3,20 @@
 from contextlib import closing, suppress
 from typing import NamedTuple
 
+from bot.schedule import DAY
+from bot.tick import OVERDUE_SECONDS
 from config import Settings
 from db import Database, DatabaseError, Error
+from engines.network.network import Json
+from play.waiting import Wait
 from service.health import checks
-from service.process import Heartbeat
-from service.publishing.drafts import FOR_A_HUMAN, QUIET_HOURS
-from service.schedule import DAY
-from service.tick import OVERDUE_SECONDS
-from wire.network import Json
+from service.heartbeat import Heartbeat
 
 _ERRORS_SHOWN = 5
-_WAITING = {FOR_A_HUMAN: "Waiting for a human", QUIET_HOURS: "Quiet hours"}
+_WAITING: dict[str, str] = {
+    Wait.FOR_A_HUMAN: "Waiting for a human",
+    Wait.QUIET_HOURS: "Quiet hours",
+}
 
 
 class _Clock(NamedTuple):

@@ -4,16 +4,17 @@ import time
 from threading import Lock
 
 from bluesky import PublicView
+from bot.bot import Saved
+from bot.publishing import waiting
+from bot.replies import inbox
+from bot.replies.turn_so_far import NetworkRead, TurnSoFar, look, read_turn_so_far
 from config import Settings
 from db import Database
-from service.bot import Saved
-from service.publishing import drafts, waiting
-from service.replies import inbox
-from service.replies.snapshot import NetworkRead, Snapshot, look, take_snapshot
-from web import forecast
-from web.forecast import Forecast
-from wire.network import Json, NetworkError, Thread
-from wire.views import dig
+from engines.network.network import Json, NetworkError, Thread
+from engines.network.views import dig
+from play.waiting import Wait
+from web import turn_in_words
+from web.turn_in_words import Forecast
 
 _FRESH_SECONDS = 3
 _REPLIES_A_SECOND = 20  # a large thread is read no faster than this averages out to
@@ -21,8 +22,8 @@ _INDEXING_SECONDS = 300  # the AppView may take this long to show a new post
 _MOST_FEEDS_READ = 5
 _AS_SAVED = "These are the replies that the bot has saved"
 _WHY_WAIT = {
-    drafts.FOR_A_HUMAN: "Nobody has a move that counts, and no cell is provably safe.",
-    drafts.QUIET_HOURS: "Nobody has a move that counts, and the turn ends in quiet hours.",
+    Wait.FOR_A_HUMAN: "Nobody has a move that counts, and no cell is provably safe.",
+    Wait.QUIET_HOURS: "Nobody has a move that counts, and the turn ends in quiet hours.",
 }
 
 
@@ -61,13 +62,13 @@ class Watcher:
         Given the `settings`, it also foresees a wait.
         """
         network_read, notice = self._look(db)
-        snapshot = take_snapshot(db, saved, time.time(), network_read)
-        seen = forecast.replies_seen(db, snapshot, network_read)
+        snapshot = read_turn_so_far(db, saved, time.time(), network_read)
+        seen = turn_in_words.replies_seen(db, snapshot, network_read)
         instead = _no_turn_next(db, settings, snapshot)
         return {
             "notice": notice,
-            "forecast": (instead or forecast.forecast(snapshot))._asdict(),
-            "tally": forecast.votes_by_cell(snapshot),
+            "forecast": (instead or turn_in_words.forecast(snapshot))._asdict(),
+            "tally": turn_in_words.votes_by_cell(snapshot),
             "total": len(seen),
             "replies": [reply.shown() for reply in seen[-most_replies:]],
         }
@@ -120,7 +121,7 @@ def _answers_outside(db: Database, threads: list[Thread]) -> list[str]:
     return [post.uri for post in recent if post.board_post in anchors and post.uri not in shown]
 
 
-def _no_turn_next(db: Database, settings: Settings | None, snapshot: Snapshot) -> Forecast | None:
+def _no_turn_next(db: Database, settings: Settings | None, snapshot: TurnSoFar) -> Forecast | None:
     """What the bot does next, if that is not to count these replies."""
     if db.meta.new_board:
         return Forecast([], "A new board is next", "No more turns are played on this one.")

@@ -12,24 +12,24 @@ from werkzeug.exceptions import BadRequest
 
 import config
 import solver
+from bot.posts.richtext import MAX_BYTES
+from bot.publishing import outbox, weekly_standings
+from bot.replies import answers_per_turn
+from bot.replies.turn_so_far import NetworkRead, TurnSoFar, look, read_turn_so_far
+from bot.schedule import DAY, WEEK, latest_slot
+from bot.tick import tick
+from engines.network import records
+from engines.network.network import Json
+from engines.network.views import dig
+from engines.position import Cell
+from engines.voice.texts import FILE_NAME, MAX_GRAPHEMES, graphemes
 from play.modes import mode_of
 from play.replies import Act
-from position import Cell
-from posts.richtext import MAX_BYTES
 from sandbox.crowd import Crowd
 from sandbox.world import World
-from service.publishing import outbox, weekly_standings
-from service.replies import answer_limits
-from service.replies.snapshot import NetworkRead, Snapshot, look, take_snapshot
-from service.schedule import DAY, WEEK, latest_slot
-from service.tick import tick
-from voice.texts import FILE_NAME, MAX_GRAPHEMES, graphemes
-from web import forecast, server
+from web import server, turn_in_words
 from web.demo.feed import Feed
 from web.demo.visitor import TOOLS, Hand, status
-from wire import records
-from wire.network import Json
-from wire.views import dig
 
 _VOTING = {"KNOCKOUT": "0", "MINE_BEHAVIOR": "classic", "BIG_BOARD_DAY": "off"}
 MODES = {
@@ -94,11 +94,11 @@ class Demo:
         return _NO_MORE_ANSWERS if unanswered else ""
 
     def has_had_every_answer(self) -> bool:
-        return answer_limits.is_used_up(self.world.bot, self._visitor)
+        return answers_per_turn.is_used_up(self.world.bot, self._visitor)
 
     def tap(self, tool: str, cell: Cell) -> str:
         """Move or mark, or undo that. Returns what there is to say, if no new reply says it."""
-        count = forecast.as_players_see_it(self._snapshot()[0]).count
+        count = turn_in_words.as_players_see_it(self._snapshot()[0]).count
         if count is None:
             raise BadRequest("This board is over. Start the next one.")
         hand = Hand(count, self._visitor)
@@ -142,21 +142,16 @@ class Demo:
         world, db = self.world, self.world.bot.db
         state = world.saved.state
         actual, network_read = self._snapshot()
-        snapshot = forecast.as_players_see_it(actual)
+        snapshot = turn_in_words.as_players_see_it(actual)
         you = status(world, self._visitor)
         cautioned = [self._visitor] if you["cautioned"] else []
-        seen = forecast.replies_seen(db, snapshot, network_read, cautioned)
-        mine = [reply for reply in seen if reply.handle == f"{_VISITOR}.test"]
+        seen = turn_in_words.replies_seen(db, snapshot, network_read, cautioned)
         hand = Hand(snapshot.count, self._visitor).shown() if snapshot.count else None
         feed = Feed(world, self._visitor, seen)
         return {
-            # The first three are part of the released interface; the page reads the rest.
-            "answer": feed.answer(),
-            "chosen": hand["open"][0] if hand and hand["open"] else None,
-            "standing": mine[-1].standing if mine else "",
             "hand": hand,
-            "forecast": forecast.forecast(snapshot, for_player=True)._asdict(),
-            "tally": forecast.votes_by_cell(snapshot),
+            "forecast": turn_in_words.forecast(snapshot, for_player=True)._asdict(),
+            "tally": turn_in_words.votes_by_cell(snapshot),
             "mode": self.mode,
             "crowd": self.crowd,
             "playing": state.playing,
@@ -177,12 +172,12 @@ class Demo:
         bot = self.world.bot
         return [(bot.player(did).name(short=True), points) for did, points in bot.db.leaders(kind)]
 
-    def _snapshot(self) -> tuple[Snapshot, NetworkRead]:
+    def _snapshot(self) -> tuple[TurnSoFar, NetworkRead]:
         bot = self.world.bot
         thread = bot.network.thread(self.world.live_post)
         filed = [row.uri for row in bot.db.unused_replies()]
         network_read = look([thread] if thread else [], filed, bot.network.posts)
-        return take_snapshot(bot.db, self.world.saved, bot.now(), network_read), network_read
+        return read_turn_so_far(bot.db, self.world.saved, bot.now(), network_read), network_read
 
     def _let_crowd_reply(self, visitors_move: Cell | None = None) -> None:
         """Once a turn. In a vote, some back the visitor, unless they can see that it is a mine."""
@@ -193,7 +188,7 @@ class Demo:
         state, rules, _ = world.saved
         persuasive = (
             visitors_move is not None
-            and not mode_of(rules).plays_every_move
+            and not rules.knockout
             and solver.analyse(state.board.position()).risk(visitors_move) < 1
         )
         for name, text in world.crowd_replies(_CROWDS[self.crowd]):

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import dropwhile
 
+from engines.network import records
+from engines.network.network import Json
+from engines.network.views import dig, quoted_in
 from sandbox.world import World
-from service.operator.parse_and_solve import summary
+from service.commands.parse_and_solve import summary
 from votes import parse_reply
-from web.forecast import Seen
-from wire import records
-from wire.network import Json
-from wire.views import dig, quoted_in
+from web.turn_in_words import Seen
 
 _BOARDS_SHOWN = 8
 _OTHER_POSTS_SHOWN = 4  # milestones and standings, counted apart so that they push no board out
@@ -55,14 +55,6 @@ class Feed:
             branches.insert(0, branch)
             branch_of[post["uri"]] = branch
         return branches
-
-    def answer(self) -> Json | None:
-        """The bot's latest answer to the visitor, unless a board has been posted since."""
-        answers = [post for post in self._with_visitor() if post["did"] != self._visitor]
-        if not answers:
-            return None
-        answered = self._posts[_parent_of(answers[-1])]
-        return {**self._shown(answers[-1]), "to": answered["value"]["text"]}
 
     def _with_visitor(self) -> Iterator[Json]:
         for uri in self._since_live:

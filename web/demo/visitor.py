@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import renderer
-from play.count import Count
+from bot.bot import load_conduct
+from engines.network.network import Json
+from engines.position import Cell
 from play.replies import Act, Fate
-from position import Cell
+from play.vote_count import Count
 from sandbox.world import World
-from service.bot import load_conduct
-from wire.network import Json
 
 TOOLS = {"open": Act.MOVE, "flag": Act.FLAG, "check": Act.CHECK}
 

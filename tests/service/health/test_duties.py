@@ -9,11 +9,11 @@ import pytest
 
 import faults
 import main
+from bot.locks import lock_path, sole_use
 from play.behavior import time_limit
-from service import process
 from service.health import checks, doctor
+from service.heartbeat import Heartbeat
 from service.jobs import deploy
-from service.process import Heartbeat
 from support import spells
 from support.boards import rig, write
 from support.spells import Spells
@@ -121,7 +121,7 @@ def test_a_blocked_accounts_reply_under_a_post_that_waits_all_night_calls_nobody
 
 
 def test_a_duty_that_is_skipped_with_no_error_at_all_is_still_found(daemon, monkeypatch):
-    monkeypatch.setattr("service.publishing.outbox.send", lambda _: None)
+    monkeypatch.setattr("bot.publishing.outbox.send", lambda _: None)
     assert "Answering players" in daemon.play_for(2)[-1]
 
 
@@ -160,8 +160,8 @@ def test_a_deploy_watcher_that_stops_working_is_named_but_not_after_a_sleep(daem
 
 def test_the_bot_is_known_by_its_lock_and_not_by_its_pid(daemon):
     database, home = daemon.settings.database, daemon.settings.minesweeper_home
-    daemon.beat._replace(lock=str(process.lock_path(database))).write(home)
-    with process.sole_use(database):
+    daemon.beat._replace(lock=str(lock_path(database))).write(home)
+    with sole_use(database):
         assert not daemon.complaints()
     assert Heartbeat.read(home).pid == os.getpid() and "not running" in daemon.complaints()
 

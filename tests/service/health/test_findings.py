@@ -13,12 +13,12 @@ import pytest
 
 import config
 import main
-from service import process
+from bot.replies.closing import ShortRead
+from service import heartbeat
 from service.health import checks, doctor, findings
 from service.health.monitor import Monitor
+from service.heartbeat import Heartbeat
 from service.jobs import deploy
-from service.process import Heartbeat
-from service.replies.closing import ShortRead
 from support.servers import Loopback, Pings
 from support.supervised import HOUR, MINUTE, Daemon
 
@@ -53,7 +53,7 @@ def test_an_outage_is_reported_across_restarts_and_calls_for_help_after_15_minut
 def test_a_bot_that_is_waiting_to_retry_is_not_ok_even_if_its_heartbeat_was_lost(daemon):
     daemon.fail()
     daemon.run_for(MINUTE)
-    shutil.rmtree(process.logs_folder(daemon.settings.minesweeper_home))
+    shutil.rmtree(heartbeat.logs_folder(daemon.settings.minesweeper_home))
     daemon.restart()
     assert "last attempt failed" in daemon.complaints()
 
@@ -82,14 +82,14 @@ def test_a_turn_that_never_comes_calls_for_help_though_nothing_fails(daemon, mon
     def wait_again(bot, **_):
         raise ShortRead(bot.now() + 1)
 
-    monkeypatch.setattr("service.publishing.turns.post_board", wait_again)
+    monkeypatch.setattr("bot.publishing.turns.post_board", wait_again)
     daemon.run_for(HOUR + 30 * MINUTE, step=5 * MINUTE)
     assert "overdue" in daemon.alarm()
 
 
 def test_a_fault_in_the_code_calls_for_help_at_once_and_until_it_is_gone(daemon, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("service.replies.inbox.poll", lambda _: 1 / 0)
+        patch.setattr("bot.replies.inbox.poll", lambda _: 1 / 0)
         daemon.run_for(MINUTE)
         daemon.restart()
         assert "ZeroDivisionError" in daemon.alarm()
@@ -108,7 +108,7 @@ def test_a_heartbeat_that_cannot_be_written_leaves_no_stale_ok(daemon, monkeypat
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     with monkeypatch.context() as patch:
-        patch.setattr(process, "write_private", full)
+        patch.setattr(heartbeat, "write_private", full)
         daemon.run_for(5 * MINUTE)
         for _ in range(3):
             daemon.run_for(1, step=1)
@@ -187,7 +187,7 @@ def test_a_missing_or_ruined_database_is_a_finding_and_is_left_alone(content, ca
 
 @pytest.mark.parametrize("command", ["status", "setup --check", "doctor"])
 def test_each_command_shows_the_same_findings(command, monkeypatch, capsys):
-    monkeypatch.setattr("service.operator.programs.head", lambda: "")  # so no origin is asked
+    monkeypatch.setattr("service.subprocesses.head", lambda: "")  # so no origin is asked
     monkeypatch.setattr("service.jobs.launchd.available", lambda: False)
     home = main.load_settings().minesweeper_home
     home.mkdir()

@@ -8,8 +8,8 @@ import subprocess
 import pytest
 
 import config
+from service.commands import Failure
 from service.jobs import BOT, DEPLOY, JOBS, WITHIN, deploy, launchd, manager, systemd
-from service.operator import Failure
 
 AWKWARD = """a 100% "odd" $HOME's é"""
 

@@ -1,0 +1,101 @@
+"""The text of the posts of a board in play. `ending` has the game-over post."""
+
+from collections.abc import Collection
+
+from bot.posts import news
+from bot.posts.players import Cast
+from bot.posts.richtext import PARAGRAPH, Part
+from bot.posts.words import behavior_rule, bench_length, board_name, duration
+from engines.position import MINE, Position
+from engines.voice.texts import SHIPPED, Voice
+from game import load_behavior
+from play.modes import mode_of
+from play.report import Report
+from play.rules import Rules
+
+_LAST_FEW = 3  # safe cells
+
+
+def opening(report: Report, rules: Rules, voice: Voice = SHIPPED) -> list[Part]:
+    """A new board's size, tier, points, mode and mine behaviour."""
+    title = voice.wordings(
+        "opening.title_with_cap" if rules.move_cap else "opening.title",
+        board=report.board,
+        name=board_name(rules, voice=voice),
+        points=voice.counted(rules.cell_points, "point"),
+        most=rules.move_cap,
+    )
+    stakes = {"bench": bench_length(rules, voice), "spares": voice.counted(rules.spares, "spare")}
+    parts = [Part(*title), Part(*voice.wordings(f"mode.{mode_of(rules).name}.rule", **stakes))]
+    if rule := behavior_rule(rules.behavior, voice):
+        parts.append(Part(rule, rank=1))
+    elif report.warnings:
+        parts.append(Part(voice.say("status.warnings"), rank=1, gap="\n"))
+    if report.no_guess:
+        parts.append(Part(voice.say("opening.no_guess"), rank=2))
+    time = duration(rules.turn_seconds, voice)
+    return [*parts, Part(*voice.wordings("opening.invitation", time=time), gap=PARAGRAPH)]
+
+
+def after_turn(
+    report: Report,
+    rules: Rules,
+    cast: Cast,
+    newcomers: Collection[str] = (),
+    voice: Voice = SHIPPED,
+) -> list[Part]:
+    """The news, where the board stands, and how to play."""
+    return [
+        *news.of_turn(report, rules, cast, newcomers, voice),
+        *_status(report.turn, report.after, rules, voice, report),
+        _invitation(rules, voice),
+    ]
+
+
+def repost(
+    board: int,
+    position: Position,
+    rules: Rules,
+    *,
+    went_missing: bool = True,
+    voice: Voice = SHIPPED,
+) -> list[Part]:
+    """The position again. A reply made just before a post went missing may never be seen."""
+    notice = voice.say("board.went_missing" if went_missing else "board.new_picture", board=board)
+    return [Part(notice), _invitation(rules, voice)]
+
+
+def needs_a_human(
+    turn: int, position: Position, rules: Rules, patience: float, voice: Voice = SHIPPED
+) -> list[Part]:
+    """Nothing is provably safe and nobody has moved, so the bot waits before it guesses."""
+    plea = Part(*voice.wordings("board.needs_a_human"))
+    invitation = voice.wordings("board.waiting", time=duration(patience, voice))
+    return [plea, *_status(turn, position, rules, voice), Part(*invitation, gap=PARAGRAPH)]
+
+
+def _status(
+    turn: int, position: Position, rules: Rules, voice: Voice, report: Report | None = None
+) -> list[Part]:
+    """One line: the turn, the safe cells and spares left, and what a behaviour's marks mean."""
+    gap, left = voice.say("status.gap"), position.safe_cells_left
+    to_go = voice.say("status.last_few" if left <= _LAST_FEW else "status.to_go", count=left)
+    parts = [Part(voice.say("status.turn", turn=turn), gap="\n")] if turn else []
+    parts.append(Part(to_go, gap=gap if turn else "\n"))
+    if report and rules.knockout:
+        spares = report.spares - position.symbols.count(MINE)
+        stakes = voice.counted(spares, "spare") if spares else voice.say("status.no_spares")
+        parts.append(Part(stakes, gap=gap))
+    if report and report.warnings:
+        parts.append(Part(voice.say("status.warnings"), rank=1, gap=gap))
+    if report and report.changed:
+        parts.append(Part(voice.say("status.changed"), rank=1, gap=gap))
+    elif load_behavior(rules.behavior).moves_mines:
+        parts.append(Part(voice.say("status.mines_move"), rank=1, gap=gap))
+    return parts
+
+
+def _invitation(rules: Rules, voice: Voice) -> Part:
+    """How to play. It gives no example: an open cell is no move, and a hidden one would steer."""
+    key = f"mode.{mode_of(rules).name}.invitation"
+    return Part(*voice.wordings(key, time=duration(rules.turn_seconds, voice)), gap=PARAGRAPH)

@@ -1,0 +1,78 @@
+"""The text of the weekly standings."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bot.posts.players import Player, roll_calls, short_names_clash
+from bot.posts.richtext import PARAGRAPH, Part, Text, compose, fits_whole
+from engines.voice.texts import SHIPPED, Voice
+
+Table = Sequence[tuple[Player, int]]
+
+_LONGEST_HANDLE_SHOWN = 200  # no post could hold a longer one
+_MOST_NAMED = 50
+_MOST_NAMED_OF_TWO_GROUPS = 10  # so that the first leaves room for the second
+_MEDALS = ("🥇", "🥈", "🥉")
+
+
+class Standings(NamedTuple):
+    week: Table
+    all_time: Table
+    flags: Table
+
+    def headed(self, voice: Voice = SHIPPED) -> dict[str, Table]:
+        headings = ("standings.week", "standings.all_time", "standings.all_time_flags")
+        return dict(zip(map(voice.say, headings), self, strict=True))
+
+
+def weekly(
+    standings: Standings, always: Sequence[str], extra: Sequence[str], voice: Voice = SHIPPED
+) -> list[Text]:
+    """The post, then replies for any rows that do not fit in it."""
+    week, all_time, flags = (table[: len(_MEDALS)] for table in standings)
+    short = not short_names_clash(player for player, _ in (*week, *all_time))
+    pages = [[Part(voice.say("standings.title"))]]
+    for heading, table in (("standings.week", week), ("standings.all_time", all_time)):
+        for place, entry in enumerate(table):
+            row = _row("" if place else heading, place, entry, short, voice)
+            if not fits_whole([*pages[-1], row], always):
+                pages.append([])
+                row = _row(heading, place, entry, short, voice)
+            pages[-1].append(row)
+    everyone = [player for player, _ in (*week, *all_time, *flags)]
+    flaggers_would_clash = short and short_names_clash(everyone)
+    if len(pages) == 1 and not flaggers_would_clash:
+        rows = [
+            _row("" if at else "standings.flags", at, entry, short, voice)
+            for at, entry in enumerate(flags)
+        ]
+        if fits_whole([*pages[0], *rows], always):
+            pages[0] += rows
+    first, *others = pages
+    return [compose(first, always, extra), *(compose(page, always) for page in others)]
+
+
+def welcome(
+    newcomers: Sequence[Player], returners: Sequence[Player], voice: Voice = SHIPPED
+) -> list[Part]:
+    """The reply under the standings. Its names are links, so that it notifies nobody."""
+    groups = {"standings.newcomers": newcomers, "standings.returners": returners}
+    most = _MOST_NAMED_OF_TWO_GROUPS if newcomers and returners else _MOST_NAMED
+    return [
+        Part(
+            *(voice.phrase(key, names=names) for names in roll_calls(players, most, voice)),
+            gap="\n",
+        )
+        for key, players in groups.items()
+        if players
+    ]
+
+
+def _row(heading: str, place: int, entry: tuple[Player, int], short: bool, voice: Voice) -> Part:
+    """One row of a table. A `heading`, which is a key of the voice, starts a new table."""
+    player, points = entry
+    name = player.mention(short or len(player.handle) > _LONGEST_HANDLE_SHOWN, voice)
+    row = voice.phrase("standings.row", medal=_MEDALS[place], name=name, points=points)
+    return (
+        Part([f"{voice.say(heading)}\n", *row], gap=PARAGRAPH) if heading else Part(row, gap="\n")
+    )

@@ -1,0 +1,1 @@
+"""What stands behind the top-level modules: the solver, grammar, pictures, network and store."""

@@ -1,0 +1,74 @@
+"""The queries about boards, and the turns played on them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from engines.store.connection import Connection, Json, to_json
+from engines.store.rows import (
+    BoardRow,
+    BoardSummary,
+    TurnRow,
+)
+
+
+class Boards(Connection):
+    def latest_board(self) -> BoardRow | None:
+        return self._first(BoardRow, "SELECT * FROM boards ORDER BY number DESC LIMIT 1")
+
+    def boards(self, since: float = 0, limit: int = -1) -> list[BoardSummary]:
+        """Newest first, and without their state, which holds the layout."""
+        return self._all(
+            BoardSummary,
+            """SELECT number, status, rules, started_at, deadline,
+                (SELECT max(turn) FROM turns WHERE board = number) AS turns,
+                (SELECT sum(by_crowd) FROM turns WHERE board = number) AS crowd_turns
+            FROM boards WHERE started_at >= ? ORDER BY number DESC LIMIT ?""",
+            since,
+            limit,
+        )
+
+    def save_board(self, state: Json, rules: Json, now: float, deadline: float) -> None:
+        self._run(
+            """INSERT INTO boards (number, status, rules, state, started_at, deadline)
+            VALUES (?, ?, ?, ?, ?, ?)
+            ON CONFLICT (number) DO UPDATE SET
+                status = excluded.status, state = excluded.state, deadline = excluded.deadline""",
+            state["number"],
+            state["status"],
+            to_json(rules),
+            to_json(state),
+            now,
+            deadline,
+        )
+
+    def count_boards(self, status: str) -> int:
+        return int(self._value("SELECT count(*) FROM boards WHERE status = ?", status))
+
+    def set_deadline(self, board: int, deadline: float) -> None:
+        self._run("UPDATE boards SET deadline = ? WHERE number = ?", deadline, board)
+
+    def add_turn(self, turn: Json, moves: Iterable[Json], flags: Iterable[Json]) -> None:
+        self._insert("turns", turn)
+        when = {"board": turn["board"], "turn": turn["turn"]}
+        self._insert_all("moves", [when | move for move in moves])
+        self._insert_all("flags", [when | flag for flag in flags], "INSERT OR IGNORE")
+
+    def add_gambles(self, board: int, turn: int, gambles: Iterable[Sequence[Any]]) -> None:
+        """Each is a player, the cell that they called, its risk, and its needless risk."""
+        rows = [(board, turn, *gamble) for gamble in gambles]
+        self._sql.executemany("INSERT INTO gambles VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+    def turns(self, board: int) -> list[TurnRow]:
+        return self._all(TurnRow, "SELECT * FROM turns WHERE board = ? ORDER BY turn", board)
+
+    def latest_turn(self) -> tuple[int, int]:
+        """The board and the number of the latest turn, or (0, 0)."""
+        row = self._row("SELECT board, turn FROM turns ORDER BY board DESC, turn DESC LIMIT 1")
+        return (row[0], row[1]) if row else (0, 0)
+
+    def players_of(self, board: int) -> list[str]:
+        """Everybody who has moved or flagged on this board, the most active first."""
+        query = """SELECT player FROM (SELECT player FROM moves WHERE board = ?1
+            UNION ALL SELECT player FROM flags WHERE board = ?1)
+            GROUP BY player ORDER BY count(*) DESC, player"""
+        return [player for (player,) in self._rows(query, board)]

@@ -1,3 +1,0 @@
-"""What the bot says. It is given public reports, and repeats only cells and verified handles."""
-
-import compat  # noqa: F401
