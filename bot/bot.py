@@ -29,6 +29,8 @@ from play.state import State
 
 log = logging.getLogger("minesweeper")
 
+LABEL_OWED = "label_owed"  # in the database: the account has yet to get its `bot` label
+
 _Result = TypeVar("_Result")
 
 
@@ -97,7 +99,7 @@ def load_voice(db: Database, settings: Settings) -> texts.Voice:
 
 
 def check_owner(db: Database, did: str, settings: Settings) -> bool:
-    """Refuse another account's or mode's database. False if it is nobody's yet."""
+    """Raise if the database is another account's or mode's. Return whether it has an owner."""
     saved = db.meta.account
     if saved and saved != {"did": did, "mode": settings.post_mode}:
         raise DatabaseError(
@@ -105,6 +107,12 @@ def check_owner(db: Database, did: str, settings: Settings) -> bool:
             f" ({settings.post_mode}). Use that account, or set another DB_PATH"
         )
     return bool(saved)
+
+
+def set_owner(db: Database, did: str, settings: Settings) -> None:
+    """Tie the database to this account, which is new to the bot and so is owed its label."""
+    db.meta.account = {"did": did, "mode": settings.post_mode}
+    db.set(LABEL_OWED, True)
 
 
 @dataclass
@@ -124,9 +132,10 @@ class Bot:
     answered: set[str] = field(default_factory=set)  # replies with an answer that is not logged
     known_alone: bool = False
     resume_at: float = 0
-    trouble: str = ""  # why the last tick failed
     # Maps each reply's URI to our answer's, for answers that a restored database lacks.
     unlogged_answers: dict[str, str] = field(default_factory=dict)
+    # What the tick has to report. The daemon copies it to the heartbeat, where it is judged.
+    trouble: str = ""  # why the last attempt failed
     outcomes: dict[Duty, str] = field(default_factory=dict)  # see `note`
 
     def account(self) -> str:
@@ -134,7 +143,7 @@ class Bot:
         did = self.network.account()
         if not check_owner(self.db, did, self.settings):
             with self.db.transaction():
-                self.db.meta.account = {"did": did, "mode": self.settings.post_mode}
+                set_owner(self.db, did, self.settings)
                 self.db.meta.installed_at = self.now()
         return did
 
@@ -144,7 +153,7 @@ class Bot:
             raise Paused("the bot is paused; use resume first")
 
     def is_due(self, job: str, every: float) -> bool:
-        """True at first, then once an interval. A clock that has gone back makes it due."""
+        """Whether to do the job now: at first, once an interval, and if the clock goes back."""
         now = self.now()
         if job in self.done_at and 0 <= now - self.done_at[job] < every:
             return False

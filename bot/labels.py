@@ -1,15 +1,8 @@
 """The bot's account as others see it: its labels, and whether it shows. No turn depends on it."""
 
-from __future__ import annotations
-
-import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
-from pathlib import Path
 
-from bot.bot import Bot, Duty, log
-from config import logs_folder
-from engines.network.files import read_json, write_private
+from bot.bot import LABEL_OWED, Bot, Duty, log
 from engines.network.network import NetworkError
 
 _LOOK_EVERY_SECONDS = 300
@@ -17,36 +10,16 @@ _LABEL_EVERY_SECONDS = 900
 _LAG_SECONDS = 60  # for which the AppView may lack a new post
 
 
-@dataclass(frozen=True)
-class Labels:
-    """What is known of one account. It is kept in a file."""
-
-    did: str = ""
-    marked_as_bot: bool = False
-
-    @classmethod
-    def read(cls, home: Path, did: str) -> Labels:
-        saved = read_json(cls, _path(home))
-        return saved if saved and saved.did == did else cls(did)
-
-    def write(self, home: Path) -> None:
-        logs_folder(home).mkdir(exist_ok=True)
-        write_private(_path(home), json.dumps(asdict(self)))
-
-
 def label_as_bot(bot: Bot) -> None:
     """Give the account the `bot` label, once: an operator who takes it off is not overruled."""
-    if bot.settings.post_mode == "dry" or not bot.is_due("bot label", _LABEL_EVERY_SECONDS):
-        return
-    home = bot.settings.minesweeper_home
-    known = Labels.read(home, bot.account())
-    if not known.marked_as_bot:
+    if bot.db.get(LABEL_OWED) and bot.is_due("bot label", _LABEL_EVERY_SECONDS):
         bot.check_not_paused()
         try:
             bot.network.label_as_bot()
-            replace(known, marked_as_bot=True).write(home)
-        except (NetworkError, OSError) as error:
+        except NetworkError as error:
             log.warning("the bot label is not on yet: %s", error)
+        else:
+            bot.db.set(LABEL_OWED, False)
 
 
 def look_at_account(bot: Bot) -> None:
@@ -76,7 +49,3 @@ def labelled(labels: Iterable[str]) -> str:
         f"Moderators have labelled the account ({', '.join(labels)}), which can hide its posts."
         " Appeal from its profile in the Bluesky app, and consider a lower REPLY_BUDGET"
     )
-
-
-def _path(home: Path) -> Path:
-    return logs_folder(home) / "labels.json"

@@ -21,7 +21,7 @@ DISK_REMEDY = "Free some disk space, and check that the bot's folder can be writ
 _RETRIES = Backoff(first_seconds=5, longest_seconds=300)
 
 
-def tick(bot: Bot, earlier_trouble: str = "") -> Exception | None:
+def tick(bot: Bot) -> Exception | None:
     """Do what is due. A passing fault is logged, waited out and returned.
 
     It raises only what the operator must fix.
@@ -31,9 +31,7 @@ def tick(bot: Bot, earlier_trouble: str = "") -> Exception | None:
         if not is_backing_off(bot):
             with sole_step(bot.db.path):
                 bot.with_texts_that_fit(_do_what_is_due)
-            end_back_off(bot)
-        elif bot.db.meta.failures and not bot.trouble:  # it was an earlier process that failed
-            bot.trouble = earlier_trouble or "its last attempt failed. See the log"
+            bot.trouble, bot.db.meta.failures = "", 0
     except LoginRefused:
         raise
     except ShortRead as short:
@@ -113,8 +111,3 @@ def back_off(bot: Bot, trouble: str, *, trace: bool = False) -> None:
         failures += bot.db.meta.failures
         bot.db.meta.failures = failures
     wait_until(bot, bot.now() + _RETRIES.after(failures))
-
-
-def end_back_off(bot: Bot) -> None:
-    bot.trouble = ""
-    bot.db.meta.failures = 0

@@ -1,4 +1,4 @@
-"""The heartbeat: a file in which the running bot says how it is doing."""
+"""The heartbeat: the one record of the bot's health. The daemon writes it, and the rest read it."""
 
 from __future__ import annotations
 
@@ -28,7 +28,10 @@ class Progress(NamedTuple):
 
 
 class Heartbeat(NamedTuple):
-    """Written after a tick, so a hung tick stops it. Each release reads the next one's."""
+    """Written after a tick, so a hung tick stops it.
+
+    A deploy runs as the old code and reads the new code's heartbeat: add fields, and change none.
+    """
 
     pid: int
     commit: str
@@ -43,14 +46,14 @@ class Heartbeat(NamedTuple):
     duties: Mapping[str, Progress] = {}
 
     def with_trouble(self, trouble: str, now: float, *, needs_operator: bool) -> Heartbeat:
-        """The beat at `now`. Trouble that follows trouble keeps its start."""
+        """The beat at `now`. `trouble_since` stays as it is until a tick goes well."""
         since = min(self.trouble_since or now, now) if trouble else 0
         return self._replace(
             at=now, trouble=trouble, trouble_since=since, needs_operator=needs_operator
         )
 
     def write(self, home: Path) -> bool:
-        """Whether it was written. If not, no older beat is left to say that all is well."""
+        """Write the file and return True, or delete it, so that no old beat says all is well."""
         if self.mode == "dry" and (live := self.read(home, "live")) and live.running:
             return True  # a rehearsal beside the live bot leaves that bot's beat alone
         path, text = _heartbeat_path(home), json.dumps(self._asdict())

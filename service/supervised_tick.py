@@ -17,10 +17,12 @@ _WATCHED_SECONDS = 120  # while a deploy may be watching a new bot, it beats aft
 
 
 def supervised_tick(bot: Bot, beat: Heartbeat) -> Heartbeat:
-    """The daemon's tick: a fault in the code is logged and retried, and shows in the heartbeat."""
+    """Tick, and return the next heartbeat. A fault in the code is logged, and retried later."""
+    if not beat.at:
+        _take_over_trouble(bot, beat)
     crashed = False
     try:
-        fault = tick(bot, earlier_trouble=beat.trouble)
+        fault = tick(bot)
     except (LoginRefused, db.DatabaseError):
         raise
     except Exception as error:
@@ -40,6 +42,12 @@ def supervised_tick(bot: Bot, beat: Heartbeat) -> Heartbeat:
     latest = beat.with_trouble(bot.trouble, bot.now(), needs_operator=needs_operator)
     latest = latest._replace(crashed=crashed, duties=duties.advance(bot, beat.duties))
     return _recorded(bot, latest, changed=bot.trouble != beat.trouble)
+
+
+def _take_over_trouble(bot: Bot, beat: Heartbeat) -> None:
+    """A new process reports the last one's failure until it has made an attempt of its own."""
+    if bot.db.meta.failures:
+        bot.trouble = beat.trouble or "its last attempt failed. See the log"
 
 
 def _recorded(bot: Bot, beat: Heartbeat, *, changed: bool) -> Heartbeat:

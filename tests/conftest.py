@@ -13,7 +13,7 @@ import config
 from bluesky import Bluesky
 from sandbox.embedded import EmbeddedNetwork
 from sandbox.world import World
-from service.jobs import deploy
+from service.jobs import WITHIN, deploy
 from support.boards import TUESDAY
 from support.browser import LAPTOP, PHONE, watched
 from support.follower import undrawn_picture
@@ -33,7 +33,7 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def no_real_settings(monkeypatch, tmp_path):
     """No test sees the operator's `.env`, environment or database."""
-    for name in config.NAMES:
+    for name in (*config.NAMES, WITHIN):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("MINESWEEPER_HOME", str(tmp_path / "home"))
 

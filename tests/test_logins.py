@@ -166,6 +166,15 @@ def test_the_bot_label_goes_on_before_the_first_board_and_only_once(make_world, 
     assert not own_labels(world)
 
 
+def test_a_label_that_was_taken_off_stays_off_after_a_reset_or_with_an_older_database(make_world):
+    world = rig(make_world())
+    world.network.accounts[world.did].repo["app.bsky.actor.profile"].clear()
+    world.bot.db.clear_game(world.clock.time)  # it leaves no word of the label, as formats 1-3 do
+    world.restart()
+    world.next_post()
+    assert not own_labels(world)
+
+
 def test_a_label_that_will_not_go_on_blocks_nothing_and_is_tried_again(make_world):
     world = make_world()
     meddler = Meddler(world, failing({"putRecord"}))

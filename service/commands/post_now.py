@@ -15,6 +15,7 @@ from service.commands import Failure
 
 def turn(bot: Bot) -> int:
     bot.check_not_paused()
+    bot.account()
     labels.label_as_bot(bot)
     turns.post_board_now(bot)
     post = bot.db.board_posts(1)[0]

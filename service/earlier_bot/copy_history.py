@@ -5,7 +5,7 @@ from datetime import date, datetime, time
 from zoneinfo import ZoneInfo
 
 from bot import schedule
-from bot.bot import view_of
+from bot.bot import set_owner, view_of
 from bot.posts import answers
 from config import Settings
 from db import Database
@@ -38,7 +38,7 @@ def carry_over(earlier: Earlier, db: Database, settings: Settings, now: float) -
         _carry_record(earlier, db)
         _carry_calendar(earlier, db, settings, now)
         if (did := account_of(earlier)) and settings.post_mode == "live":
-            db.meta.account = {"did": did, "mode": settings.post_mode}
+            set_owner(db, did, settings)
 
 
 def account_of(earlier: Earlier) -> str | None:

@@ -166,6 +166,6 @@ def _deploys(now: float) -> Iterator[Finding]:
         yield Finding(False, f"{last} failed: {record.failure}. {remedy}")
     elif record.commit:
         yield Finding(True, f"{last} went well")
-    if (fault := deploy.watcher_fault()) and not (record.failure and record.failure in fault):
+    if (fault := record.watcher_fault) and not (record.failure and record.failure in fault):
         text = f"The deploy watcher's last run failed: {fault}"
         yield Finding(False, text, can_wait=True)  # if it lasts, its duty calls for help

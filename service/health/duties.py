@@ -3,6 +3,7 @@
 A duty is owed when an attempt at it fails or its time has come. Only a success ends that.
 """
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -14,7 +15,7 @@ from bot.schedule import DAY, HOUR, MINUTE
 from db import Database, Error
 from service.health.findings import Finding, local
 from service.heartbeat import Progress
-from service.jobs import DEPLOY, WATCH_EVERY_SECONDS, deploy, last_output
+from service.jobs import BOT, DEPLOY, WATCH_EVERY_SECONDS, WITHIN, deploy, last_output
 
 _POSTS_LOOKED_AT = 4  # a turn's own, the call for a human, and two repeats
 
@@ -44,7 +45,7 @@ def findings(progress: Mapping[str, Progress], *, paused: bool) -> Iterator[Find
         worked = f"last worked {local(last.worked_at)}" if last.worked_at else "has not worked yet"
         only_unchecked = duty is Duty.PUBLIC and not last.cause
         if last.owed_at and last.owed_for >= grace and not only_unchecked:
-            # A monitor that could hear of its own fault has just got over it.
+            # If a ping gets through, the monitor's fault is over, so it is never reported there.
             can_wait = paused or duty is Duty.MONITOR
             text = f"{duty} {worked}: {last.cause or 'it is overdue'}. {remedy}"
             yield Finding(False, text, can_wait)
@@ -57,13 +58,15 @@ def advance(bot: Bot, earlier: Mapping[str, Progress]) -> dict[str, Progress]:
     now, progress, due = bot.now(), defaultdict(Progress, earlier), set()
     if not bot.settings.healthcheck_url.get_secret_value():
         progress.pop(Duty.MONITOR, None)
-    if not _watched_at():  # the jobs are not set up
-        progress.pop(Duty.DEPLOYS, None)
     with suppress(Error, OSError):  # the tick has met it too, and reports it
         for duty, at in _saved_successes(bot.db).items():
             if at and at != progress[duty].worked_at:
                 progress[duty] = Progress(worked_at=at)
         due = set() if bot.db.meta.paused else set(_due(bot))
+    if os.environ.get(WITHIN) == BOT:
+        _judge_watcher(bot, progress)
+    else:  # a bot that was started by hand has no watcher
+        progress.pop(Duty.DEPLOYS, None)
     outcomes, bot.outcomes = bot.outcomes, {}  # the monitor's thread adds to them too
     for duty in due.union(outcomes):
         last = progress[duty]
@@ -90,9 +93,16 @@ def _due(bot: Bot) -> Iterator[Duty]:
         yield from map(outbox.duty_of, bot.db.outbox())
         if now - bot.db.meta.backed_up_at > DAY:
             yield Duty.BACKUPS
-        if (watched_at := _watched_at()) and now - watched_at > 2 * WATCH_EVERY_SECONDS:
-            said = deploy.watcher_fault() or last_output(DEPLOY, since=watched_at)
-            bot.note(Duty.DEPLOYS, said or "the watcher is not being run")
+
+
+def _judge_watcher(bot: Bot, progress: dict[str, Progress]) -> None:
+    """Take the watcher's last good run from the deploy record, and note if the next is late."""
+    record = deploy.Record.load()
+    if record.watched_at and record.watched_at != progress[Duty.DEPLOYS].worked_at:
+        progress[Duty.DEPLOYS] = Progress(worked_at=record.watched_at)
+    if bot.now() - record.watched_at > 2 * WATCH_EVERY_SECONDS and not bot.trouble:
+        said = record.watcher_fault or last_output(DEPLOY, since=record.watched_at)
+        bot.note(Duty.DEPLOYS, said or "the watcher is not being run")
 
 
 def _saved_successes(db: Database) -> dict[Duty, float]:
@@ -101,12 +111,7 @@ def _saved_successes(db: Database) -> dict[Duty, float]:
     played_at = live.created_at if live and not _times_posted_again(db) else 0
     if board and meta.waiting:  # a turn that is put off on purpose has been dealt with
         played_at = board.deadline - meta.wait
-    return {Duty.TURNS: played_at, Duty.BACKUPS: meta.backed_up_at, Duty.DEPLOYS: _watched_at()}
-
-
-def _watched_at() -> float:
-    stamp = deploy.watcher_stamp()
-    return stamp.stat().st_mtime if stamp.exists() else 0
+    return {Duty.TURNS: played_at, Duty.BACKUPS: meta.backed_up_at}
 
 
 def _times_posted_again(db: Database) -> int:

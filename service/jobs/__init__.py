@@ -39,6 +39,8 @@ def log_path(job: str) -> Path:
 def last_output(job: str, since: float = 0) -> str:
     """The last line that the job printed, which says why it exited."""
     path = log_path(job)
-    is_recent = path.exists() and path.stat().st_mtime >= since
-    printed = path.read_text(errors="replace").strip() if is_recent else ""
+    try:
+        printed = path.read_text(errors="replace").strip() if path.stat().st_mtime >= since else ""
+    except OSError:
+        return ""
     return printed.rpartition("\n")[2]

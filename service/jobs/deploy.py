@@ -22,7 +22,7 @@ from engines.network.files import read_json, write_private
 from service import subprocesses
 from service.commands import Failure
 from service.heartbeat import Heartbeat
-from service.jobs import BOT, DEPLOY, KEPT_UP, PYTHON, WITHIN, manager
+from service.jobs import BOT, DEPLOY, PYTHON, WITHIN, manager
 from service.subprocesses import git, short
 
 WORK = CODE / ".deploy"
@@ -42,7 +42,7 @@ _LINES_SHOWN = 25  # of a failed step's output
 
 @dataclass
 class Record:
-    """How the last deploy went. It is saved before a switch, after going back, and at the end.
+    """How the last deploy and the watcher's last run went. Only the lock's holder saves it.
 
     | The commit                                 | What is set        | The watcher           |
     | was deployed                               | no `failure`       | awaits the next       |
@@ -61,6 +61,14 @@ class Record:
     switching_from: str = ""
     previous_venv: str = ""
     interrupted: bool = False  # and undone since, so it is tried again at once
+    watched_at: float = 0  # when the watcher last had a good run
+    watcher_fault: str = ""  # why its last run failed
+
+    def next_for(self, commit: str) -> "Record":
+        """A clean record for this commit, which keeps what is known of the watcher."""
+        return Record(
+            commit, time.time(), watched_at=self.watched_at, watcher_fault=self.watcher_fault
+        )
 
     @property
     def retry_is_due(self) -> bool:
@@ -78,17 +86,6 @@ def deploy_lock(*, wait: bool = False) -> AbstractContextManager[None]:
     return lock(WORK / "lock", "another deploy", wait=wait)
 
 
-def watcher_stamp() -> Path:
-    """A file whose time is that of the watcher's last good run, or else of its setting up."""
-    return WORK / "watcher-worked"
-
-
-def watcher_fault() -> str:
-    """Why the watcher's last run failed, or "" if it worked."""
-    noted = WORK / "watcher-fault"
-    return noted.read_text("utf-8") if noted.exists() else ""
-
-
 def stale_git_lock(now: float) -> str:
     """The cause and the remedy, if a git that was killed has left the checkout locked."""
     try:
@@ -104,40 +101,48 @@ def _git_is_locked() -> str:
 
 def deploy(*, if_changed: bool, fetch_seconds: float, heartbeat_seconds: float) -> int:
     """Deploy origin's commit. With `if_changed`, only one that is new or is due another try."""
-    is_watcher = os.environ.get(WITHIN) == DEPLOY  # a run by hand shows nothing about the watcher
-    try:
-        _fetch_and_deploy(if_changed, fetch_seconds, heartbeat_seconds)
-    except (Failure, OSError) as error:
-        if is_watcher:  # setup has made the folder
-            (WORK / "watcher-fault").write_text(str(error).partition("\n")[0], "utf-8")
-        raise
-    if is_watcher:
-        (WORK / "watcher-fault").unlink(missing_ok=True)
-        watcher_stamp().touch()
+    if not (CODE / ".git").exists():
+        raise Failure("deploy needs a git checkout")
+    with deploy_lock():
+        try:
+            _fetch_and_deploy(if_changed, fetch_seconds, heartbeat_seconds)
+        except (Failure, OSError) as error:
+            _note_watchers_run(fault=str(error).partition("\n")[0])
+            raise
+        _note_watchers_run(fault="")
     return 0
 
 
+def _note_watchers_run(fault: str) -> None:
+    if os.environ.get(WITHIN) == DEPLOY:  # a run by hand shows nothing about the watcher
+        record = Record.load()
+        record.watcher_fault = fault
+        if not fault:
+            record.watched_at = time.time()
+        record.save()
+
+
 def _fetch_and_deploy(if_changed: bool, fetch_seconds: float, heartbeat_seconds: float) -> None:
-    if not subprocesses.head():
-        raise Failure(subprocesses.git_fault() or "deploy needs a git checkout")
+    if fault := subprocesses.git_fault():
+        raise Failure(fault)
     manager.check_home()
-    with deploy_lock():
-        last = Record.load()
-        if last.switching_from:
-            _GIT_LOCK.unlink(missing_ok=True)  # left by the git that was killed
-            last.interrupted = True
-            _go_back(last, "it was interrupted")
-        running = _running_commit()
-        target, is_new = _fetch(fetch_seconds, last, running)
-        if if_changed and target == running == subprocesses.head():
-            if last.failure:  # the bad commit has been taken back
-                Record(target, time.time()).save()
-        elif not if_changed or is_new or last.retry_is_due:
-            _deploy(target, running, heartbeat_seconds)
+    last = Record.load()
+    if last.switching_from:
+        _GIT_LOCK.unlink(missing_ok=True)  # left by the git that was killed
+        last.interrupted = True
+        _go_back(last, "it was interrupted")
+    running = _running_commit()
+    target, is_new = _fetch(fetch_seconds, last, running)
+    if if_changed and target == running == subprocesses.head():
+        if last.failure:  # the bad commit has been taken back
+            last.next_for(target).save()
+    elif not if_changed or is_new or last.retry_is_due:
+        _deploy(last, target, running, heartbeat_seconds)
 
 
-def _deploy(target: str, running: str, heartbeat_seconds: float) -> None:
-    record = Record(target, time.time(), failure="it was interrupted", may_pass_later=True)
+def _deploy(last: Record, target: str, running: str, heartbeat_seconds: float) -> None:
+    record = last.next_for(target)
+    record.failure, record.may_pass_later = "it was interrupted", True
     try:
         _switch(record, running, _try_out(record), heartbeat_seconds)
         record.failure = ""
@@ -260,8 +265,6 @@ def _put_in_place(commit: str, *, venv: Path, keep_own_venv_as: Path) -> None:
     if manager.is_installed():
         restart = (PYTHON, "main.py", "setup", "--restart")
         _must(subprocesses.run(*restart, timeout=_RESTART_SECONDS), "its jobs did not start")
-        for job in KEPT_UP:  # an older release's restart may leave them pending
-            manager.kickstart(job)
     _must(switched, "the checkout could not be switched")  # but the bot has been started again
 
 

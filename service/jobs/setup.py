@@ -20,7 +20,7 @@ from service.health import checks, doctor, findings
 from service.health.findings import Finding
 from service.heartbeat import Heartbeat
 from service.jobs import BOT, DEPLOY, JOBS, KEPT_UP, WITHIN, last_output, launchd, manager
-from service.jobs.deploy import deploy_lock, watcher_stamp
+from service.jobs.deploy import deploy_lock
 
 _HEARTBEAT_SECONDS = 90
 
@@ -77,7 +77,7 @@ def stop() -> int:
 
 
 def restart() -> int:
-    """Restart the jobs. It is a deploy's last step, run by the code just put in place: keep it."""
+    """Restart the jobs. A deploy calls this in the code that it has just put in place."""
     if not manager.chosen().available():
         raise Failure("there is no launchd or systemd here; restart the bot yourself")
     manager.check_home()
@@ -97,9 +97,6 @@ def reload_watcher() -> int:
 
 
 def _start(job: str) -> None:
-    if job == DEPLOY and not watcher_stamp().exists():  # so that one that never runs is noticed
-        watcher_stamp().parent.mkdir(exist_ok=True)
-        watcher_stamp().touch()
     if os.environ.get(WITHIN) != job or manager.chosen() is not launchd:
         manager.start(job)
         return

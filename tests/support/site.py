@@ -144,6 +144,10 @@ class Site:
         beat = Heartbeat.read(self.checkout)
         return beat if beat and beat.running else None
 
+    def record(self):
+        file = self.checkout / ".deploy/record.json"
+        return json.loads(file.read_text()) if file.exists() else {}
+
     def shown(self):
         return json.loads(self.run("run.sh", "show", "--json"))
 

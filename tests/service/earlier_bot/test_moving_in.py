@@ -252,6 +252,7 @@ def test_the_board_is_posted_again_once_and_plays_on(make_world, monkeypatch, tm
     for step in (world.poll, world.restart, world.poll, world.poll):
         step()
     assert [record["text"][:15] for record in boards_posted(world)] == ["Board 7 goes on"]
+    assert world.network.accounts[world.did].repo["app.bsky.actor.profile"]  # with its bot label
     assert says(ask(world, "ann", "stats")[0], "stats.points", move_points=counted(40, "point"))
     world.next_post()
     assert opened(world) == ["E4"] and says(

@@ -3,6 +3,7 @@
 import errno
 import os
 import re
+from dataclasses import replace
 
 import httpx
 import pytest
@@ -13,7 +14,7 @@ from bot.locks import lock_path, sole_use
 from play.behavior import time_limit
 from service.health import checks, doctor
 from service.heartbeat import Heartbeat
-from service.jobs import deploy
+from service.jobs import BOT, WITHIN, deploy
 from support import spells
 from support.boards import rig, write
 from support.spells import Spells
@@ -139,22 +140,32 @@ def test_a_failing_backup_is_named_in_plain_words_and_local_time(daemon, monkeyp
 
 
 @pytest.mark.parametrize("said", ["xcrun: error: invalid active developer path", ""])
-def test_a_deploy_watcher_that_stops_working_is_named_but_not_after_a_sleep(daemon, said):
+def test_a_deploy_watcher_that_stops_working_is_named_but_not_after_a_sleep(
+    daemon, said, monkeypatch
+):
     def watcher_works():
-        deploy.watcher_stamp().touch()
-        os.utime(deploy.watcher_stamp(), (daemon.world.clock.time,) * 2)
-        (deploy.WORK / "watcher-fault").unlink(missing_ok=True)
+        deploy.Record(watched_at=daemon.world.clock.time).save()
 
+    monkeypatch.setenv(WITHIN, BOT)
     deploy.WORK.mkdir()
     watcher_works()
     daemon.run_for(9 * HOUR, step=9 * HOUR)
     assert not daemon.complaints()
     if said:
-        (deploy.WORK / "watcher-fault").write_text(said)
+        replace(deploy.Record.load(), watcher_fault=said).save()
         assert said in daemon.complaints() and not daemon.alarm()
     assert (said or "not being run") in daemon.play_for(1.5)[-1]
     watcher_works()
     daemon.run_for(MINUTE)
+    assert not daemon.complaints()
+
+
+def test_a_watcher_that_never_runs_is_named_unless_the_bot_was_started_by_hand(daemon, monkeypatch):
+    monkeypatch.setenv(WITHIN, BOT)
+    alarms = daemon.play_for(1.5)
+    assert not alarms[0] and "not being run" in alarms[-1]
+    monkeypatch.delenv(WITHIN)
+    daemon.restart()
     assert not daemon.complaints()
 
 

@@ -70,5 +70,5 @@ def test_the_watcher_records_a_git_that_only_prints_an_xcrun_error(programs, mon
         monkeypatch.setitem(os.environ, WITHIN, job)
         with pytest.raises(Failure, match="xcode-select"):
             deploy.deploy(if_changed=True, fetch_seconds=1, heartbeat_seconds=1)
-        assert ("xcrun" in deploy.watcher_fault()) is is_recorded
-    assert not deploy.watcher_stamp().exists()
+        assert ("xcrun" in deploy.Record.load().watcher_fault) is is_recorded
+    assert not deploy.Record.load().watched_at

@@ -115,10 +115,8 @@ def test_a_push_that_changes_the_script_a_job_and_the_requirements_goes_live(sit
 
 def test_the_watcher_deploys_and_survives_changing_its_own_job(site):
     commit = site.push({"service/jobs/__init__.py": watching_every(200)})
-    stamp = site.checkout / ".deploy/watcher-worked"
-    set_up_at = stamp.stat().st_mtime
     eventually(lambda: site.ask("kickstart", "start", JOBS[1]))
-    eventually(lambda: stamp.stat().st_mtime > set_up_at and site.watches_every() == 200, 120)
+    eventually(lambda: site.record().get("watched_at") and site.watches_every() == 200, 120)
     assert site.beat().commit == commit
     eventually(lambda: site.verdict().startswith("OK"))
 
