@@ -20,6 +20,7 @@ from engines.store.formats import MIGRATIONS
 from engines.store.meta import Meta
 from engines.store.players import Players
 from engines.store.post_log import PostLog
+from engines.store.questions import Questions
 from engines.store.replies import Replies
 from engines.store.reporting import Reporting
 from engines.store.rows import FollowerCount
@@ -42,11 +43,11 @@ Name = str  # of a single value; `Meta` lists them
 
 _GAME_TABLES = (
     "boards", "turns", "moves", "flags", "scores", "days", "notices", "milestones",
-    "intent", "outbox", "gambles",
+    "intent", "outbox", "gambles", "questions", "open_questions",
 )  # fmt: skip
 
 
-class Database(Boards, Players, PostLog, Replies, Erasing, Reporting):
+class Database(Boards, Players, PostLog, Replies, Questions, Erasing, Reporting):
     def __init__(
         self, path: Path, now: float, *, read_only: bool = False, durable: bool = True
     ) -> None:
@@ -96,6 +97,7 @@ class Database(Boards, Players, PostLog, Replies, Erasing, Reporting):
             for table in _GAME_TABLES:
                 self._run(f"DELETE FROM {table}")
             self._run("UPDATE replies SET used = 1, anchor = NULL")
+            self._run("UPDATE forgotten SET conduct = NULL, goodbye = NULL, kept_until = 0")
             self._run("DELETE FROM players WHERE NOT (opted_out OR no_tags OR quiet)")
             self._run(
                 """UPDATE players

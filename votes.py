@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from engines.grammar.answers import answer_in
+from engines.grammar.answers import answer_in, is_only_a_yes
 from engines.grammar.commands import Command
 from engines.grammar.reading import Reading, read
 from engines.grammar.roles import Role
@@ -17,6 +17,7 @@ __all__ = [
     "Reading",
     "Role",
     "Tally",
+    "is_plain_yes",
     "parse_confirmation",
     "parse_reply",
     "tally",
@@ -42,6 +43,11 @@ def parse_confirmation(
     True for a clear yes, False for any sign of a no, and None for neither.
     """
     return answer_in(text[:_MOST_CHARACTERS], rows, cols, question, cell)
+
+
+def is_plain_yes(text: str, *, erasing: bool) -> bool:
+    """Whether a reply is nothing but a yes: to being erased, or else to a withdrawn move."""
+    return is_only_a_yes(text[:_MOST_CHARACTERS], erasing)
 
 
 @dataclass(frozen=True, slots=True)

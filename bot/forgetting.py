@@ -1,55 +1,99 @@
 """Erase a player from the database, and keep their earlier replies from being read in again.
 
-Only a hash of their DID stays. SQLite leaves deleted bytes in the file until `wipe` rewrites it.
+Only a hash of their DID stays. So that erasing wins a saboteur nothing, their bench, caution and
+gambles stay under that hash for a while, and are theirs again if they come back. SQLite leaves
+deleted bytes in the file until `wipe` rewrites it.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from functools import partial
 from hashlib import sha256
-from typing import Any
 
+from bot.erasing_json import BLANK, with_kept_renamed, without
+from bot.schedule import DAY
 from db import Database
-from engines.network.network import Json, Post
-from engines.network.views import dig
-from engines.store.rows import PlayerRow
+from engines.network.network import Post
+from engines.store.rows import ForgottenRow, PlayerRow
+from engines.voice.texts import SHIPPED
 
-_BLANK = "…"  # in place of a name; no name is shorter, so a post still fits
+KEPT_DAYS = 30
+
+_VOICE_WORDS = {
+    word
+    for key in SHIPPED.entries
+    for word in re.findall(r"[\w-]+", " ".join(SHIPPED.templates(key)))
+}
 _WHOLE_NAME = r"(?<![\w.@-])(?:{})(?![\w-]|\.\w)"
 _TAG = re.compile(r"@([a-z0-9-]+(?:\.[a-z0-9-]+)*)", re.IGNORECASE)
 
 
-def forget(db: Database, did: str, now: float) -> None:
-    """Erase the player. Whoever holds the board's state in memory must load it again."""
+def forget(
+    db: Database, did: str, now: float, *, until: float | None = None, goodbye: str | None = None
+) -> None:
+    """Erase the player. Whoever holds the board's state in memory must load it again.
+
+    What they wrote up to `until` is never read again. By default that is all of it.
+    """
     with db.transaction():
-        player = db.player(did) or PlayerRow(did)
+        welcome_back(db, [did], now)  # or a second erasure would drop what the first one kept
+        player, did_hash = db.player(did) or PlayerRow(did), hash_of(did)
         names = _names_of(player)
         # The server dates their replies, and its clock may be ahead.
-        db.note_forgotten(_hash(did), max(now, db.last_heard_from(did)))
+        until = until or max(now, db.last_heard_from(did))
+        has_gambled = db.keep_gambles(did, did_hash, since=now - KEPT_DAYS * DAY)
+        kept = (player.conduct, goodbye if has_gambled else None, now + KEPT_DAYS * DAY)
+        db.note_forgotten(ForgottenRow(did_hash, until, *kept))
         _blank_past_turns(db, player)
         _withdraw_queued_posts(db, player)
         db.delete_rows_of(did)
         traces = [did, player.handle.partition(".")[0] or did]
-        db.edit_json(lambda saved: _without(saved, did, names), traces)
+        db.edit_json(partial(with_kept_renamed, old=did, new=did_hash), [did])
+        db.edit_json(partial(without, did=did, names=names), traces)
         in_full = _any_of([did, f"@{player.handle}", player.handle] if player.handle else [did])
-        db.edit_texts("replies.text", lambda text: re.sub(f"(?i){in_full}", _BLANK, text), traces)
+        db.edit_texts("replies.text", lambda text: re.sub(f"(?i){in_full}", BLANK, text), traces)
         db.meta.wipe_owed = True
 
 
-def forget_again(db: Database, forgotten: Mapping[str, float]) -> None:
+def welcome_back(db: Database, dids: Collection[str], now: float) -> None:
+    """Give those of these players who were lately forgotten what was kept under their hash."""
+    kept = {row.hash: row for row in db.forgotten().values() if now < row.kept_until}
+    for did in dids if kept else ():
+        if row := kept.get(hash_of(did)):
+            db.update_player(did, conduct=row.conduct)
+            db.return_gambles(row.hash, did)
+            db.edit_json(partial(with_kept_renamed, old=row.hash, new=did), [row.hash])
+            db.note_forgotten(ForgottenRow(row.hash, row.at))
+
+
+def drop_what_was_kept(db: Database, now: float) -> None:
+    """Leave only the hash of each player whose record has been kept for its time."""
+    for row in db.forgotten().values():
+        if 0 < row.kept_until <= now:
+            with db.transaction():
+                db.delete_rows_of(row.hash)
+                db.edit_json(partial(without, did=row.hash, names=row.hash), [row.hash])
+                db.note_forgotten(ForgottenRow(row.hash, row.at))
+
+
+def forget_again(db: Database, forgotten: Mapping[str, ForgottenRow]) -> None:
     """Erase from a restored database the players who were forgotten after it was backed up."""
-    known = db.forgotten()
-    since = {did_hash: at for did_hash, at in forgotten.items() if at > known.get(did_hash, 0)}
+    known = {did_hash: row.at for did_hash, row in db.forgotten().items()}
+    since = {row.hash: row for row in forgotten.values() if row.at > known.get(row.hash, 0)}
     for did in db.everybody():
-        if _hash(did) in since:
-            forget(db, did, since[_hash(did)])
-    for did_hash, at in since.items():
-        db.note_forgotten(did_hash, at)
+        if row := since.get(hash_of(did)):
+            forget(db, did, row.at)
+    for row in since.values():
+        if row.kept_until or row.hash not in db.forgotten():  # else they came back, and took it
+            db.note_forgotten(row)
 
 
 def not_forgotten(db: Database, posts: Iterable[Post]) -> list[Post]:
     """These posts, less those from before their writer was forgotten."""
-    forgotten = db.forgotten()
-    return [post for post in posts if post.indexed_at > forgotten.get(_hash(post.author), -1)]
+    until = {did_hash: row.at for did_hash, row in db.forgotten().items()}
+    if not until:
+        return list(posts)
+    return [post for post in posts if post.indexed_at > until.get(hash_of(post.author), -1)]
 
 
 def wipe(db: Database) -> bool:
@@ -59,7 +103,7 @@ def wipe(db: Database) -> bool:
     return is_wiped
 
 
-def _hash(did: str) -> str:
+def hash_of(did: str) -> str:
     return sha256(did.encode()).hexdigest()
 
 
@@ -72,7 +116,9 @@ def _names_of(player: PlayerRow) -> str:
     if not player.handle:
         return _any_of([player.did])
     short = player.handle.partition(".")[0]
-    is_tagged = not (player.no_tags or player.opted_out)
+    # Untagged, a name such as "safe" or "13" can't be told from the bot's own words.
+    is_a_word = short in _VOICE_WORDS or short.isdigit()
+    is_tagged = is_a_word or not (player.no_tags or player.opted_out)
     return _any_of([f"@{player.handle}", player.handle, f"@{short}" if is_tagged else short])
 
 
@@ -83,8 +129,8 @@ def _blank_past_turns(db: Database, player: PlayerRow) -> None:
     untagged = _names_of(player._replace(no_tags=True))
 
     def blanked(text: str) -> str:
-        text = _TAG.sub(lambda tag: tag[0] if tag[1] in others else _BLANK, text)
-        return re.sub(untagged, _BLANK, text)
+        text = _TAG.sub(lambda tag: tag[0] if tag[1] in others else BLANK, text)
+        return re.sub(untagged, BLANK, text)
 
     db.edit_turns(blanked, player.did)
 
@@ -98,49 +144,3 @@ def _withdraw_queued_posts(db: Database, player: PlayerRow) -> None:
                 db.log_old_post(queued.key, queued.next_try)
         elif queued.picture and player.handle and player.handle in queued.record:
             db.drop_picture(queued.key)
-
-
-def _without(value: Any, did: str, names: str) -> Any:
-    """A JSON value less the entries that are about the player, with their name blanked."""
-    if isinstance(value, list):
-        return [_without(item, did, names) for item in value if not _is_about(item, did)]
-    if not isinstance(value, dict):
-        return value
-    if isinstance(value.get("text"), str):
-        value = _unnamed(value, did, names)
-    return {
-        key: _without(item, did, names)
-        for key, item in value.items()
-        if not (_is_theirs(key, did) or _is_theirs(item, did))
-    }
-
-
-def _is_theirs(value: Any, did: str) -> bool:
-    """Whether it is their DID, or the address of their profile or of a post of theirs."""
-    return isinstance(value, str) and did in value.split("/")
-
-
-def _is_about(item: Any, did: str) -> bool:
-    """Whether a list's item is theirs, is a row with their DID, or is a reply in their thread."""
-    if isinstance(item, dict):
-        return _is_about([*item.values(), dig(item, "record", "reply", "root", "uri")], did)
-    return any(_is_theirs(field, did) for field in (item if isinstance(item, list) else [item]))
-
-
-def _unnamed(record: Json, did: str, names: str) -> Json:
-    """A post with the player's name blanked, and its other facets moved to match."""
-    text, facets = record["text"].encode(), record.get("facets", [])
-    unmarked = re.compile(names.encode())
-    kept, blanked, done = [], b"", 0
-    for facet in sorted(facets, key=lambda facet: facet["index"]["byteStart"]):
-        start, end = facet["index"]["byteStart"], facet["index"]["byteEnd"]
-        blanked += unmarked.sub(_BLANK.encode(), text[done:start])
-        if any(_is_about(feature, did) for feature in facet["features"]):
-            blanked += _BLANK.encode()
-        else:
-            index = {"byteStart": len(blanked), "byteEnd": len(blanked) + end - start}
-            kept.append({**facet, "index": index})
-            blanked += text[start:end]
-        done = end
-    blanked += unmarked.sub(_BLANK.encode(), text[done:])
-    return {**record, "text": blanked.decode(), **({"facets": kept} if facets else {})}

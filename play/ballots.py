@@ -1,19 +1,19 @@
-"""Go through a turn's replies in order: keep each player's current move, and apply their marks."""
+"""Go through a turn's replies in order: keep each player's current move, and apply their marks.
+
+Invariant: nothing here knows any cell's risk, so the immediate answers can be worded from it.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cache
 
-import solver
 from engines.position import HIDDEN, MINE, Cell
-from play.caution import Risks, is_sound
-from play.confirmations import read_replies
-from play.flags import Marker
+from play.marks import Marker
 from play.replies import Act, CountedReply, Fate, Receipt, Reply, Verdict, parts_of
 from play.rules import Rules
 from play.state import Posted, State
+from play.yes_and_no import read_replies
 from votes import Reading, Role
 
 _MARKS = {Role.FLAG: Act.FLAG, Role.CHECK: Act.CHECK}
@@ -25,11 +25,9 @@ class _Move:
 
     cell: Cell
     answered: Posted  # the post that it was made on
+    sure: bool
     calls: list[Verdict] = field(default_factory=list)  # it, and each repeat of it
-    # Why an unsure move is too risky to play. It is dropped only after the last reply. Until then
-    # it is treated like any other, or an answer to a later reply would tell of the cell's risk.
-    too_risky: Fate | None = None
-    replaced: _Move | None = None  # the last move before it that was not too risky
+    replaced: list[_Move] = field(default_factory=list)  # to fall back on, if it is dropped
 
 
 class Ballots:
@@ -41,7 +39,6 @@ class Ballots:
         self.receipts: dict[str, Receipt] = {}
         self._current: dict[str, _Move] = {}  # in the order called
         self._posts = {posted.turn: posted for posted in (*state.earlier, self._live)}
-        self._risks = cache(Risks)
         self._marker = Marker(state, rules)
         self._failed_moves: dict[str, Verdict] = {}
         self._revived: dict[str, None] = {}  # players whose move stands again, in order
@@ -58,12 +55,30 @@ class Ballots:
         """The post that the player's current move was made on."""
         return self._current[player].answered
 
-    def hold_back(self, player: str) -> None:
-        """Refuse a cautioned player's current move."""
+    def refuse(self, player: str, fate: Fate) -> None:
+        """Take a player's current move out of the turn, for a cause that they will be told."""
         receipt = self.receipts[player]
-        receipt.refusals.insert(0, Verdict(Act.MOVE, receipt.move, Fate.HELD_BACK))
+        receipt.refusals.insert(0, Verdict(Act.MOVE, receipt.move, fate))
         receipt.move = None
-        self._drop_move(player, Fate.HELD_BACK)
+        self._drop_move(player, fate)
+
+    def drop_unsure_gambles(self, is_sound: Callable[[Cell, Posted], bool]) -> None:
+        """Refuse each unsure move that is not sound. The move that it replaced stands again."""
+        for player, move in list(self._current.items()):
+            if move.sure or is_sound(move.cell, move.answered):
+                continue
+            standing = [
+                old for old in move.replaced if old.sure or is_sound(old.cell, old.answered)
+            ]
+            if not standing:
+                self.refuse(player, Fate.UNCONFIRMED)
+                continue
+            receipt = self.receipts[player]
+            receipt.refusals.insert(0, Verdict(Act.MOVE, move.cell, Fate.UNCONFIRMED))
+            _set_fate(move, Fate.UNCONFIRMED)
+            self._current[player] = standing[-1]
+            _set_fate(standing[-1], Fate.COUNTS)
+            receipt.move = standing[-1].cell
 
     def _take(self, heard: CountedReply) -> None:
         """Apply one reply: what it takes back, then its move, then its marks."""
@@ -91,7 +106,7 @@ class Ballots:
             self._failed_moves[player] = Verdict(Act.MOVE, None, stale)
             return
 
-        receipt.unsure |= not (reading.sure or reading.unclear or heard.read_back)
+        receipt.unsure |= not (reading.sure or reading.unclear or reply.read_back)
         if reading.vote:
             self._move(heard, reading.vote, answered)
         elif reading.unclear:
@@ -107,8 +122,7 @@ class Ballots:
         """Drop the writer's current move, if this reply cancels it or warns against it."""
         player, reading = heard.reply.player, heard.reading
         move = self._current[player]
-        if move.replaced and _is_against(reading, move.replaced.cell):
-            move.replaced = None
+        move.replaced = [old for old in move.replaced if not _is_against(reading, old.cell)]
         if _is_against(reading, move.cell):
             self._drop_move(player, Fate.WITHDRAWN)
             if _cancels(reading, move.cell) or reading.vote:
@@ -126,28 +140,18 @@ class Ballots:
             return
         move = self._current.get(player)
         if move is None or move.cell != cell:
-            replaced = move.replaced if move and move.too_risky else move
+            replaced = [*move.replaced, move] if move else []
             self._drop_move(player, Fate.REPLACED)
-            too_risky = self._too_risky(heard, cell, answered)
-            move = _Move(cell, answered, too_risky=too_risky, replaced=replaced)
-            self._current[player] = move
-        elif move.too_risky:
-            move.too_risky = self._too_risky(heard, cell, answered)
+            move = self._current[player] = _Move(cell, answered, sure=False, replaced=replaced)
+        if heard.reading.sure:
+            move.sure, move.replaced = True, []
+        if doubt := self._failed_moves.pop(player, None):  # a valid move mends an earlier slip
+            if doubt.fate is Fate.UNCLEAR:
+                doubt.fate = Fate.CLEARED_UP
         verdict = Verdict(Act.MOVE, cell, Fate.COUNTS)
         heard.verdicts.append(verdict)
         move.calls.append(verdict)
-        self._failed_moves.pop(player, None)  # a valid move mends an earlier slip
         self.receipts[player].reply = heard.reply.uri
-
-    def _too_risky(self, heard: CountedReply, cell: Cell, answered: Posted) -> Fate | None:
-        """An unsure move must not be a proven mine, and must be sound unless it was read back."""
-        if heard.reading.sure:
-            return None
-        if solver.analyse(self._live.position).risk(cell) == 1:
-            return Fate.MISREAD
-        if heard.read_back or is_sound(self._risks(answered.position).needless(cell)):
-            return None
-        return Fate.UNCONFIRMED
 
     def _doubt(self, heard: CountedReply) -> None:
         """Ask about an unclear move, unless it is the writer's standing one, or can't be played."""
@@ -161,27 +165,14 @@ class Ballots:
             self._refuse(heard, Verdict(Act.MOVE, reading.offered, Fate.UNCLEAR))
 
     def _settle(self) -> None:
-        """After the last reply: fix the order, drop risky unsure moves, and fill in receipts."""
+        """After the last reply: fix the order, and fill in receipts."""
         # A revived move goes last, or one could call every likely cell early and keep the best.
         for player in self._revived:
             self._current[player] = self._current.pop(player)
         for player, refusal in self._failed_moves.items():
             self.receipts[player].refusals.insert(0, refusal)
-        for player, move in list(self._current.items()):
-            if move.too_risky:
-                self._drop_unsure(player, move, move.too_risky)
         for player, move in self._current.items():
             self.receipts[player].move = move.cell
-
-    def _drop_unsure(self, player: str, move: _Move, fate: Fate) -> None:
-        """The move that it replaced, if any, stands in its place."""
-        self.receipts[player].refusals.insert(0, Verdict(Act.MOVE, move.cell, fate))
-        _set_fate(move, fate)
-        if move.replaced:
-            _set_fate(move.replaced, Fate.COUNTS)
-            self._current[player] = move.replaced
-        else:
-            del self._current[player]
 
     def _refuse(self, heard: CountedReply, verdict: Verdict) -> None:
         heard.verdicts.append(verdict)

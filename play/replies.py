@@ -2,10 +2,18 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from engines.position import Cell
 from votes import Reading
+
+
+class YesOrNo(NamedTuple):
+    """What a reply said to one of the bot's questions about a move."""
+
+    yes: bool
+    about: str  # the URI of the reply that the bot asked about
+    cell: Cell | None  # the move that it asked about, if it named one
 
 
 class Reply(NamedTuple):
@@ -14,11 +22,10 @@ class Reply(NamedTuple):
     text: str
     turn: int | None  # of the post that it answers; None if that was another board's
     deleted: bool = False  # it does not count, but a move that it had replaced loses its place
-    answer: str = ""  # the key of the bot's immediate answer to it
-    under: str = ""  # the key of the bot's answer that it replies to
-    never_asked: bool = False  # its immediate answer is still queued, or asks for no yes or no
+    read_back: bool = False  # the bot has told its writer how it read it
     edited: bool = False
     langs: tuple[str, ...] = ()
+    says: YesOrNo | None = None
 
 
 class Act(StrEnum):
@@ -30,7 +37,6 @@ class Act(StrEnum):
     CHECK = "check"
     UNCHECK = "uncheck"
     CANCEL = "cancel"
-    YES = "yes"
     NO = "no"
 
 
@@ -56,8 +62,7 @@ class Fate(StrEnum):
     TOO_MANY_MARKS = "too many marks"
     TOO_LATE = "too late"
     FINISHED = "board finished"
-    MISREAD = "unsure, on a proven mine"  # which is almost always a misread warning
-    UNCONFIRMED = "unsure, risky, and never read back"
+    UNCONFIRMED = "an unsure gamble with no yes"
     HELD_BACK = "held back"  # a cautioned player's needless gamble
 
 
@@ -92,9 +97,6 @@ class CountedReply:
     reading: Reading
     withdrawn: Reading | None = None  # what it asked for, before a no or its deletion
     verdicts: list[Verdict] = field(default_factory=list)
-    answers_about: Self | None = None  # the reply whose read-back or question it sits under
-    read_back: bool = False  # its writer has been asked about it
-    writers_move: Cell | None = None  # after all their replies; set only to word an answer
 
 
 @dataclass(slots=True)

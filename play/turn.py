@@ -12,7 +12,6 @@ from game import Action, Status, deal, load_behavior
 from play import flags, move_points
 from play.behavior.hook import Behaved, let_mines_behave
 from play.caution import Conduct
-from play.confirmations import misreadings
 from play.crowds import spares_for
 from play.modes import mode_of
 from play.replies import Reply
@@ -20,6 +19,7 @@ from play.report import Chooser, Play, Report
 from play.rules import Rules
 from play.state import State
 from play.vote_count import count_turn
+from play.yes_and_no import misreadings
 from votes import Call
 
 LATE_POSTS = 2  # a reply on this many posts before the live one can still count

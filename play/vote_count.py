@@ -1,6 +1,7 @@
 """Count a turn's replies: the verdict on each, and what would be played. No cell is opened."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from engines.position import Cell
@@ -8,7 +9,7 @@ from play import caution
 from play.ballots import Ballots
 from play.caution import Conduct
 from play.modes import mode_of
-from play.replies import CountedReply, Receipt, Reply
+from play.replies import CountedReply, Fate, Receipt, Reply
 from play.report import Chooser, Gamble
 from play.rules import Rules
 from play.state import State
@@ -58,13 +59,14 @@ def count_turn(
     """Count replies given in order. `conduct` has the record of each player who has one."""
     marked = state.copy()
     ballots = Ballots(marked, rules, replies)
-    risks: dict[int, caution.Risks] = {}  # by the turn of the post answered
+    risks_in = cache(caution.Risks)
+    ballots.drop_unsure_gambles(
+        lambda cell, posted: caution.is_sound(risks_in(posted.position).needless(cell))
+    )
     records, held_back, gambles, safe_votes = {}, [], [], []
     for player, cell in ballots.moves.items():
-        posted = ballots.answered(player)
-        if posted.turn not in risks:
-            risks[posted.turn] = caution.Risks(posted.position)
-        risk, needless = risks[posted.turn].risk(cell), risks[posted.turn].needless(cell)
+        risks = risks_in(ballots.answered(player).position)
+        risk, needless = risks.risk(cell), risks.needless(cell)
         before = conduct.get(player, _NO_CALLS_YET)
         record = records[player] = caution.scored(before, needless, now, cautioning=rules.caution)
         if rules.caution and (before.cautioned or record.cautioned):
@@ -76,7 +78,7 @@ def count_turn(
             if rules.caution and record.cautioned:
                 held_back.append(player)
     for player in held_back:
-        ballots.hold_back(player)
+        ballots.refuse(player, Fate.HELD_BACK)
 
     mode, position, votes = mode_of(rules), state.board.position(), tally(ballots.moves)
     set_aside = mode.set_aside(position, votes, max(state.busiest, votes.voters))

@@ -26,6 +26,8 @@ from tqdm import tqdm
 import renderer
 from bot import forgetting
 from bot.tick import OVERDUE_SECONDS
+from engines.position import Cell
+from play.caution import Risks, is_sound
 from sandbox.crowd import Crowd
 from sandbox.world import World
 from service.health import checks, findings
@@ -147,9 +149,11 @@ class Trial:
             did = world.network.posts[uri]["did"]
             move = MOVE_IN_A_REPLY.match(text)
             if move and did not in state.benched:
+                risks = Risks(state.board.position())
                 sure = parse_reply(text, rules.rows, rules.cols).sure
                 vote = Vote(state.number, state.turn, did, move[1])
-                cast.append(vote if sure else vote._replace(unsure_reply=uri))
+                counts = sure or is_sound(risks.needless(Cell.named(vote.cell)))
+                cast.append(vote._replace(wanted=counts, may_be_late=counts))
         aside = self.rng.choice(ASIDES)
         if self.leaver:
             self.leave()
@@ -177,7 +181,7 @@ class Trial:
         did = world.network.register(f"{name}.test")
         if did in state.benched:
             return
-        vote = like._replace(player=did, may_be_late=False, unsure_reply="")
+        vote = like._replace(player=did, may_be_late=False, wanted=True)
         if form == EDIT:
             first = str(self.rng.choice(state.board.position().hidden()))
             dropped = [vote._replace(cell=first, wanted=False)] * (first != vote.cell)

@@ -12,7 +12,7 @@ from db import Database
 from engines.network.network import Json
 from engines.store.rows import ReplyRow
 from play.modes import mode_of
-from play.replies import Act, Fate, Verdict, parts_of
+from play.replies import Act, Fate, Verdict, YesOrNo, parts_of
 from play.report import Chooser
 from play.rules import Blunders
 from service.commands.parse_and_solve import summary
@@ -56,8 +56,8 @@ class Forecast(NamedTuple):
     why: str
 
 
-_VERBS = {Act.MOVE: "Open", Act.CANCEL: "Take back", Act.YES: "Yes to", Act.NO: "No to"}
-_WITH_NO_CELL = {Act.MOVE: "A move", Act.CANCEL: "Take back a move", Act.YES: "Yes", Act.NO: "No"}
+_VERBS = {Act.MOVE: "Open", Act.CANCEL: "Take back", Act.NO: "No to"}
+_WITH_NO_CELL = {Act.MOVE: "A move", Act.CANCEL: "Take back a move", Act.NO: "No"}
 OUTCOMES: dict[Fate, tuple[str, Effect]] = {
     Fate.COUNTS: ("counts", Effect.COUNTS),
     Fate.NO_BET: ("shows, but is no bet, since the cell has been warned", Effect.COUNTS),
@@ -76,8 +76,7 @@ OUTCOMES: dict[Fate, tuple[str, Effect]] = {
     Fate.TOO_MANY_MARKS: ("dropped, since this turn's marks are used up", Effect.REFUSED),
     Fate.TOO_LATE: ("too late, since the post that it answers is out of date", Effect.REFUSED),
     Fate.FINISHED: ("too late, since that board has finished", Effect.REFUSED),
-    Fate.MISREAD: ("dropped, as an unsure reading of a proven mine", Effect.REFUSED),
-    Fate.UNCONFIRMED: ("dropped unless it is read back, as unsure and risky", Effect.REFUSED),
+    Fate.UNCONFIRMED: ("dropped unless it gets a yes, as an unsure gamble", Effect.REFUSED),
     Fate.HELD_BACK: ("held back, as a cautioned player's needless gamble", Effect.REFUSED),
 }
 _ABSENCES = {
@@ -96,18 +95,17 @@ def as_players_see_it(snapshot: TurnSoFar) -> TurnSoFar:
     """
     if snapshot.count is None:
         return snapshot
-    unsure = {h.reply.uri for h in snapshot.count.heard if h.reading.vote and not h.reading.sure}
-    replies, confirmations = [], []
-    for reply in snapshot.replies:
-        if reply.uri in unsure:
-            reply = reply._replace(answer=reply.answer or reply.uri)
-            confirmations.append(reply._replace(uri="", text="yes", answer="", under=reply.answer))
-        replies.append(reply)
+    replies = []
+    for heard in snapshot.count.heard:
+        replies.append(reply := heard.reply)
+        if heard.reading.vote and not heard.reading.sure:
+            yes = YesOrNo(True, reply.uri, heard.reading.vote)
+            replies.append(reply._replace(uri="", text="", edited=False, says=yes))
     rules = replace(
         snapshot.saved.rules, caution=False, safe_majority=False, blunders=Blunders.NEVER
     )
     saved = snapshot.saved._replace(rules=rules)
-    return replace(snapshot, saved=saved, replies=replies + confirmations)
+    return replace(snapshot, saved=saved, replies=replies)
 
 
 def forecast(snapshot: TurnSoFar, *, for_player: bool = False) -> Forecast:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from math import ceil, inf
 
+from bot.posts.immediate import AskingToErase
 from bot.posts.richtext import Part, Span
 from bot.posts.words import MINUTE, duration, next_rung
 from engines.voice.texts import SHIPPED, Voice
@@ -14,7 +15,8 @@ _DAY = 86_400
 
 def confirmation(command: Command, voice: Voice) -> Part:
     """Say that a command has taken effect, and how to undo it. `forget me` asks first."""
-    return Part(voice.say(f"command.{command.name.lower()}"))
+    kind = AskingToErase if command is Command.FORGET_ME else Part
+    return kind(voice.say(f"command.{command.name.lower()}"))
 
 
 def help_with(behavior_rule: str, voice: Voice = SHIPPED) -> list[Part]:

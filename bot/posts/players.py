@@ -17,6 +17,7 @@ class Player(NamedTuple):
     handle: str = ""
     opted_out: bool = False
     no_tags: bool = False
+    quiet: bool = False
 
     @property
     def verified(self) -> bool:
@@ -39,6 +40,8 @@ class Player(NamedTuple):
 
     def mention(self, short: bool = False, voice: Voice = SHIPPED) -> str | Span:
         """A name that notifies its owner, unless they have asked it not to."""
+        if self.quiet:
+            return self.link(short, voice)
         return self._marked(short, "mention", self.did, voice)
 
     def _marked(self, short: bool, feature: str, target: str, voice: Voice) -> str | Span:

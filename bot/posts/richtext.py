@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from engines.voice.texts import MAX_GRAPHEMES as MAX_GRAPHEMES
 from engines.voice.texts import Span as Span
@@ -41,9 +41,9 @@ class Part:
         self.wordings = [[words] if isinstance(words, str) else words for words in wordings]
         self.rank, self.gap, self.key = rank, gap, key
 
-    def if_room(self) -> Part:
+    def if_room(self) -> Self:
         """The same statement, one rank less important, and so never required."""
-        return Part(*self.wordings, rank=self.rank + 1, gap=self.gap, key=self.key)
+        return type(self)(*self.wordings, rank=self.rank + 1, gap=self.gap, key=self.key)
 
 
 @dataclass(frozen=True, slots=True)

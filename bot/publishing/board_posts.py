@@ -49,7 +49,7 @@ def finish_intent(bot: Bot) -> bool:
 
 def _adopt_if_sent(bot: Bot, letter: Json, board_post: Ref) -> bool:
     """Whether a turn's answer went out before this database was restored. If so, log it."""
-    parent = views.dig(letter, "record", "reply", "parent", "uri") or board_post.uri
+    parent = views.dig(letter, "record", "reply", "parent", "cid") or board_post.cid
     if uri := bot.unlogged_answers.get(parent):
         about = {name: letter.get(name) for name in ("kind", "player", "anchor")}
         bot.db.log_post(key=records.key_of(uri), uri=uri, cid="", created_at=bot.now(), **about)

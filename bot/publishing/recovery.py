@@ -9,7 +9,7 @@ import json
 import renderer
 from bot.bot import Bot, Halted, log
 from bot.posts import milestones
-from bot.replies import inbox
+from bot.replies import answers_per_turn, inbox
 from engines.network import records, views
 from engines.network.network import Json
 from engines.store.rows import IntentRow
@@ -26,12 +26,9 @@ def check_alone(bot: Bot) -> None:
     if halted := db.meta.halted:
         raise Halted(halted)
     boards = []
-    for uri, record in _unknown_posts(bot):
-        if parent := views.dig(record, "reply", "parent", "uri"):
-            bot.answered.add(parent)
-            # The operator may also reply by hand. Only the tag tells an answer from that.
-            if any(tag in views.dig(record, "text") for tag in bot.reply_tags):
-                bot.unlogged_answers[parent] = uri
+    for uri, record in sorted(_unknown_posts(bot)):
+        if "reply" in record:
+            _note_answer(bot, uri, record)
         elif _is_board_post(record):
             boards.append(uri)
         elif announced := milestones.announced_in(record):
@@ -42,12 +39,25 @@ def check_alone(bot: Bot) -> None:
     if boards:
         db.meta.halted = message = (
             "posting has stopped: the account has a newer board post than this database"
-            f" knows ({records.web_url(boards[0])}), as after a restored backup or from a second"
+            f" knows ({records.web_url(boards[-1])}), as after a restored backup or from a second"
             " machine. Make sure that only one bot runs, then use new-board"
         )
         log.error("%s", message)
         raise Halted(message)
     bot.known_alone = True
+
+
+def _note_answer(bot: Bot, uri: str, record: Json) -> None:
+    """Note an unknown reply by its parent's CID, since an edited parent is owed a new answer."""
+    parent, key = views.dig(record, "reply", "parent", default={}), records.key_of(uri)
+    bot.answered.add(views.dig(parent, "cid"))
+    if asked := views.dig(record, answers_per_turn.ASKS):
+        bot.db.meta.unlogged_questions = {**bot.db.meta.unlogged_questions, key: asked}
+    # The operator may also reply by hand, with no tag.
+    if asked or any(tag in views.dig(record, "text") for tag in bot.reply_tags):
+        bot.unlogged_answers[views.dig(parent, "cid")] = uri
+    if not (bot.db.queued(key) or views.quoted_in(record)):  # a result quotes the new board
+        answers_per_turn.count_unlogged(bot.db, key, records.author_of(views.dig(parent, "uri")))
 
 
 def clear_the_way(bot: Bot) -> None:

@@ -26,7 +26,8 @@ def standings_between(db: Database, start: float, end: float) -> Standings:
     """The tables, with the week running from `start` until `end`."""
 
     def named(rows: list[ScoreRow]) -> list[tuple[Player, int]]:
-        return [(load_player(db, did), points) for did, points in rows]
+        quiet = {row.did for row in db.players([row.did for row in rows]) if row.quiet}
+        return [(load_player(db, did)._replace(quiet=did in quiet), points) for did, points in rows]
 
     week, all_time, flags = _tables(db, start, end, _ROWS_SHOWN, with_left_out=False)
     return Standings(week=named(week), all_time=named(all_time), flags=named(flags))

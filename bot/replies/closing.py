@@ -4,7 +4,7 @@ from typing import NoReturn
 
 from bot import labels
 from bot.bot import Bot, Saved, load_board, log
-from bot.replies import inbox
+from bot.replies import inbox, open_question
 from bot.replies.turn_so_far import Absence, TurnSoFar, look, read_turn_so_far
 from db import Database
 from engines.network.network import NetworkError
@@ -44,6 +44,7 @@ def read_final_turn(bot: Bot, saved: Saved) -> TurnSoFar:
     elif db.meta.notifications_failing_since is not None:
         _read_again_within(bot, live.post.uri, _SHORT_READ_SECONDS)
 
+    open_question.hear_older_replies(bot, saved)
     # A reply that has just been read may have had its writer erased from the board.
     snapshot = read_turn_so_far(db, load_board(db) or saved, bot.now())
     if Absence.OVER_LIMIT in snapshot.absences.values() or any(t.truncated for t in threads):

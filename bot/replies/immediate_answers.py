@@ -1,98 +1,87 @@
-"""Decide the immediate answer to each new reply: to a command, a doubtful reading or a slip."""
+"""Act on each new reply, and decide its immediate answer: to a command, a doubt or a slip."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
+from bot import forgetting
 from bot.bot import Bot, Saved, load_board
 from bot.posts import commands, immediate
 from bot.posts.richtext import Part
 from bot.publishing.write_budget import Purpose
-from bot.replies import answers_per_turn, player_commands
-from bot.replies.answers_per_turn import ASKS_ABOUT_MOVE, ASKS_TO_FORGET
+from bot.replies import answers_per_turn, open_question, player_commands
+from bot.replies.answers_per_turn import Answer
+from bot.replies.open_question import Conversations, Effect, Hearing
 from bot.replies.turn_so_far import read_turn_so_far
 from engines.network import records
 from engines.network.network import Post
-from engines.position import MAX_COLS, MAX_ROWS
+from engines.position import Cell
 from engines.store.rows import ReplyRow
+from play.ballots import Ballots
 from play.replies import Act, CountedReply
-from votes import Reading, parse_confirmation, parse_reply
+from votes import Command, Reading
+
+_OPT_OUTS = (Command.STOP, Command.NO_TAGS, Command.QUIET)
 
 
 def handle_new(
     bot: Bot, posts: Sequence[Post], rows: Mapping[str, ReplyRow], *, turn_is_open: bool
 ) -> None:
-    """Act on posts that have just been filed as `rows`, in the order that they were made."""
-    saved = load_board(bot.db)
-    counted: dict[str, CountedReply] = {}
-    if saved and turn_is_open:
-        counted = _counted(bot, saved)
-    elif saved and any(rows[post.uri].exchanges for post in posts):
-        counted = _withdrawals(_counted(bot, saved))
-    for post in sorted(posts, key=lambda post: post.indexed_at):
+    """Act on posts that have just been filed as `rows`, in the order that they were made.
+
+    Once the turn is closing, doubts and slips are left for the turn's own answers.
+    """
+    posts = sorted(posts, key=lambda post: rows[post.uri].indexed_at)
+    forgetting.welcome_back(bot.db, {post.author for post in posts}, bot.now())
+    heard = _hear(bot, posts, rows)
+    writer = _Writer(bot, load_board(bot.db), turn_is_open=turn_is_open)
+    for post, reading, hearing in heard:
         row = rows[post.uri]
-        board_post = None if row.used else row.board_post
-        if bot.db.reply(post.uri):  # or an earlier one of these has had its writer erased
-            handle(bot, saved, post, board_post, bool(row.absence), counted.get(post.uri))
+        if hearing.effect is Effect.WITHDRAW:
+            row = row._replace(says=open_question.Said.NO)
+        answer = writer.act_on(post, row, reading, hearing)
+        if answer.parts and not row.absence:
+            answers_per_turn.queue(bot, writer.saved, row, answer)
 
 
 def answer_overlooked(bot: Bot, saved: Saved) -> None:
     """Answer the replies that were left for the turn's answers, now that the turn goes on.
 
-    A quiet player's unsure move is read back too, as it cannot count until it has been.
+    A quiet player's unsure move is read back too, as it may need a yes to count.
     """
-    counted = _counted(bot, saved)
-    unanswered = [uri for uri, heard in counted.items() if not heard.reply.answer]
-    for post in bot.network.posts(unanswered):
+    writer = _Writer(bot, saved, turn_is_open=True)
+    unanswered = {row.uri: row for row in bot.db.unused_replies() if not row.answer}
+    for post in bot.network.posts([uri for uri in writer.counted if uri in unanswered]):
         with bot.db.transaction():
-            if parts := _to_play(bot, saved, counted[post.uri], even_if_quiet=True):
-                answers_per_turn.answer(bot, saved, post, parts, None)
+            if parts := writer.about_play(writer.counted[post.uri], even_if_quiet=True):
+                answers_per_turn.queue(bot, saved, unanswered[post.uri], Answer(parts))
 
 
-def handle(
-    bot: Bot,
-    saved: Saved | None,
-    post: Post,
-    board_post: str | None,
-    silenced: bool,
-    heard: CountedReply | None = None,
-) -> None:
-    """Apply any request in a filed post, and queue the one answer that it is owed now.
-
-    `heard` has its verdicts, if it is part of a turn that is still open.
-    """
-    db = bot.db
-    size = (saved.rules.rows, saved.rules.cols) if saved else (MAX_ROWS, MAX_COLS)
-    reading = parse_reply(post.text, *size, post.langs)
-    if _is_for_somebody_else(bot, post):
-        reading = reading._replace(
-            command=None, opts_out=False, opts_in=False, tags=None, quiet=None
-        )
-    asked = db.reply_answered_by(records.key_of(post.parent))
-    question = asked.asked if asked and asked.author == post.author else ""
-    if question == ASKS_TO_FORGET and not reading.opts_out:
-        if not reading.tries_to_play:
-            db.use_replies([post.uri])
-        player_commands.settle_forgetting(bot, saved, post)
-        return
-    may_play = not reading.command or question == ASKS_ABOUT_MOVE  # there, "stop" is a no as well
-    in_turn = bool(board_post and saved and saved.state.playing and may_play)
-    if board_post and not in_turn:
-        db.use_replies([post.uri])
-    change = player_commands.apply(db, post.author, reading)
-
-    parts: list[Part] = []
-    purpose = Purpose.COMMAND
-    if reading.command and not change:
-        parts = player_commands.answer_to(bot, saved, reading.command, post.author)
-    elif saved and asked and question and asked.used and _comes_too_late(saved, asked, post):
-        db.use_replies([post.uri])
-        parts, purpose = [immediate.too_late_to_say(bot.voice)], Purpose.CORRECTION
-    elif saved and heard:
-        parts, purpose = _to_play(bot, saved, heard), Purpose.CORRECTION
-    elif saved and not in_turn and not change:
-        parts = _to_stray_move(bot, saved, post, board_post, reading)
-    if (parts or change) and not silenced:
-        answers_per_turn.answer(bot, saved, post, parts, change, purpose)
+def _hear(
+    bot: Bot, posts: Sequence[Post], rows: Mapping[str, ReplyRow]
+) -> list[tuple[Post, Reading, Hearing]]:
+    """Apply each post to its writer's open question. Returns those that were not erased."""
+    saved = load_board(bot.db)
+    open_question.hear_older_replies(bot, saved)
+    conversations = Conversations(bot, saved, {post.author for post in posts})
+    heard: list[tuple[Post, Reading, Hearing]] = []
+    for at, post in enumerate(posts):
+        row = rows[post.uri]
+        reading = open_question.reading_of(row, saved)
+        if _is_for_somebody_else(bot, post):
+            heard.append((post, reading.without_requests(), Hearing()))
+            continue
+        hearing = conversations.hear(row, reading)
+        if hearing.effect is not Effect.ERASE:
+            heard.append((post, reading, hearing))
+            continue
+        later = [rows[one.uri] for one in posts[at + 1 :] if one.author == post.author]
+        if any(map(open_question.refuses_erasing, later)):
+            heard.append((post, Reading(), hearing._replace(effect=Effect.KEEP_DATA)))
+        else:
+            player_commands.erase(bot, row, later, post.handle)
+            heard = [one for one in heard if one[0].author != post.author]
+    return heard
 
 
 def _is_for_somebody_else(bot: Bot, post: Post) -> bool:
@@ -100,75 +89,117 @@ def _is_for_somebody_else(bot: Bot, post: Post) -> bool:
     return bool(post.mentions) and post.typed.startswith("@") and bot.account() not in post.mentions
 
 
-def _counted(bot: Bot, saved: Saved) -> dict[str, CountedReply]:
-    """Each reply's verdicts, less those on a move that its writer has already followed up."""
-    count = read_turn_so_far(bot.db, saved, bot.now()).count
-    replies = count.heard if count else []
-    moves = immediate.moves_as_told(replies)
-    found = {}
-    moved_since: set[str] = set()
-    for heard in reversed(replies):
-        player, verdicts = heard.reply.player, heard.verdicts
-        if player in moved_since:
-            verdicts = [verdict for verdict in verdicts if verdict.act is not Act.MOVE]
-        found[heard.reply.uri] = replace(heard, verdicts=verdicts, writers_move=moves.get(player))
-        if heard.reading.vote:
-            moved_since.add(player)
-    return found
+class _Writer:
+    """Words the answers to one poll's replies. It is given no analysis of the position."""
 
+    def __init__(self, bot: Bot, saved: Saved | None, *, turn_is_open: bool) -> None:
+        self._bot, self.saved, self._turn_is_open = bot, saved, turn_is_open
 
-def _withdrawals(counted: Mapping[str, CountedReply]) -> dict[str, CountedReply]:
-    """Only the noes that withdrew something, which are confirmed even as the turn closes."""
-    return {
-        uri: replace(heard, verdicts=noes)
-        for uri, heard in counted.items()
-        if (noes := [verdict for verdict in heard.verdicts if verdict.act is Act.NO])
-    }
+    @cached_property
+    def _ballots(self) -> Ballots | None:
+        bot = self._bot
+        return read_turn_so_far(bot.db, self.saved, bot.now()).ballots if self.saved else None
 
+    @cached_property
+    def counted(self) -> dict[str, CountedReply]:
+        """Each reply's verdicts, less those on a move that its writer has already followed up."""
+        found = {}
+        moved_since: set[str] = set()
+        for heard in reversed(self._ballots.heard if self._ballots else ()):
+            if heard.reply.player in moved_since:
+                heard = replace(
+                    heard, verdicts=[v for v in heard.verdicts if v.act is not Act.MOVE]
+                )
+            found[heard.reply.uri] = heard
+            if heard.reading.vote:
+                moved_since.add(heard.reply.player)
+        return found
 
-def _to_play(
-    bot: Bot, saved: Saved, heard: CountedReply, *, even_if_quiet: bool = False
-) -> list[Part]:
-    if not immediate.may_need_answer(heard):
-        return []
-    state, player = saved.state, heard.reply.player
-    row = bot.db.player(player)
-    return immediate.about(
-        heard,
-        saved.rules,
-        state.turn + 1,
-        bot.db.notices([player], state.number)[player],
-        bot.voice,
-        quiet=bool(row and row.quiet) and not even_if_quiet,
-        benched_until=state.benched.get(player, 0),
-    )
+    def act_on(self, post: Post, row: ReplyRow, reading: Reading, hearing: Hearing) -> Answer:
+        """Apply any request in a reply, and return the one answer that it is owed now."""
+        bot, effect = self._bot, hearing.effect
+        board_post = None if row.used else row.board_post
+        may_play = not reading.command or effect in (Effect.PLAY, Effect.WITHDRAW)
+        is_late = effect is Effect.TOO_LATE
+        is_only_about_erasing = effect is Effect.KEEP_DATA and not reading.tries_to_play
+        playing = self.saved is not None and self.saved.state.playing
+        in_turn = (
+            bool(board_post) and playing and may_play and not (is_late or is_only_about_erasing)
+        )
+        if board_post and not in_turn:
+            bot.db.use_replies([row.uri])
 
+        change = player_commands.apply(bot.db, row.author, reading)
+        if is_late:
+            answer = Answer([immediate.too_late_to_say(bot.voice)])
+        elif in_turn:
+            answer = Answer(self._to_a_move(row, hearing))
+        elif reading.command and not change:
+            parts = player_commands.answer_to(bot, self.saved, reading.command, row.author)
+            answer = Answer(parts, Purpose.COMMAND)
+        else:
+            answer = Answer(
+                [] if change else self._to_stray_move(post, board_post, reading), Purpose.COMMAND
+            )
 
-def _comes_too_late(saved: Saved, asked: ReplyRow, post: Post) -> bool:
-    """Whether it is a yes or a no that would have changed a turn which has since been played."""
-    size = saved.rules.rows, saved.rules.cols
-    reading = parse_reply(asked.text, *size, tuple(asked.langs.split()))
-    cell = reading.vote or reading.offered
-    if parse_reply(post.text, *size, post.langs).tries_to_play:  # then it is for the new turn
-        return False
-    agrees = parse_confirmation(post.text, *size, question=reading.unclear, cell=cell)
-    return agrees is reading.unclear  # a yes to a question, or a no to a read-back
+        confirmed = [commands.confirmation(change, bot.voice)] if change else []
+        if effect is Effect.KEEP_DATA and change is not Command.FORGET_ME:
+            confirmed.insert(0, Part(bot.voice.say("command.not_forgotten")))
+        if not confirmed:
+            return answer
+        parts = [*confirmed, *(part.if_room() for part in answer.parts)]
+        return Answer(parts, Purpose.CHOICE, opts_out=change in _OPT_OUTS)
 
+    def _to_a_move(self, row: ReplyRow, hearing: Hearing) -> list[Part]:
+        """Answer a reply that is part of the turn. As that closes, only a no is said back."""
+        if not (self._turn_is_open or hearing.effect is Effect.WITHDRAW):
+            return []
+        heard = self.counted.get(row.uri)
+        if heard is None:
+            return []
+        if not self._turn_is_open:
+            noes = [verdict for verdict in heard.verdicts if verdict.act is Act.NO]
+            heard = replace(heard, verdicts=noes)
+        parts = self.about_play(heard)
+        if parts or not hearing.question or hearing.effect not in (Effect.REMIND, Effect.WITHDRAW):
+            return parts
+        doubt = None if heard.verdicts else self.counted.get(hearing.question.about)
+        return immediate.reminder(doubt, self._move_of(row.author), self._turn, self._bot.voice)
 
-def _to_stray_move(
-    bot: Bot, saved: Saved, post: Post, board_post: str | None, reading: Reading
-) -> list[Part]:
-    """Say, once a turn, where a move should go if it was made between boards or away from them."""
-    live = bot.db.live_post()
-    if not live or not _is_stray_move(post, board_post, reading, live.uri):
-        return []
-    if saved.state.playing:
-        part = commands.misplaced(records.web_url(live.uri), bot.voice)
-    else:
-        part = commands.between_boards(saved.deadline - bot.now(), bot.voice)
-    part.key = f"turn {saved.state.turn + 1}: stray move"
-    told = bot.db.notices([post.author], saved.state.number)[post.author]
-    return [] if part.key in told else [part]
+    @property
+    def _turn(self) -> int:
+        return self.saved.state.turn + 1 if self.saved else 0
+
+    def _move_of(self, player: str) -> Cell | None:
+        receipt = self._ballots.receipts.get(player) if self._ballots else None
+        return receipt.move if receipt else None
+
+    def about_play(self, heard: CountedReply, *, even_if_quiet: bool = False) -> list[Part]:
+        """The read-back, question or refusals that a reply of this turn needs."""
+        if self.saved is None or not immediate.may_need_answer(heard):
+            return []
+        db, state, player = self._bot.db, self.saved.state, heard.reply.player
+        row = db.player(player)
+        writer = immediate.Player(
+            told=db.notices([player], state.number)[player],
+            move=self._move_of(player),
+            quiet=bool(row and row.quiet) and not even_if_quiet,
+            benched_until=state.benched.get(player, 0),
+        )
+        return immediate.about(heard, writer, self.saved.rules, self._turn, self._bot.voice)
+
+    def _to_stray_move(self, post: Post, board_post: str | None, reading: Reading) -> list[Part]:
+        """Say, once a turn, where a move should go if it was made where no board is in play."""
+        bot, saved, live = self._bot, self.saved, self._bot.db.live_post()
+        if not (saved and live and _is_stray_move(post, board_post, reading, live.uri)):
+            return []
+        if saved.state.playing:
+            part = commands.misplaced(records.web_url(live.uri), bot.voice)
+        else:
+            part = commands.between_boards(saved.deadline - bot.now(), bot.voice)
+        part.key = f"turn {self._turn}: stray move"
+        told = bot.db.notices([post.author], saved.state.number)[post.author]
+        return [] if part.key in told else [part]
 
 
 def _is_stray_move(post: Post, board_post: str | None, reading: Reading, live_post: str) -> bool:

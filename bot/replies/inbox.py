@@ -110,7 +110,7 @@ def note_absences(db: Database, last_seen: Mapping[str, str], network_read: Netw
             changed[uri] = absence
     with db.transaction():
         db.note_absences(changed)
-        _note_muted(db, network_read.posts.values())
+        _note_muted(db, forgetting.not_forgotten(db, network_read.posts.values()))
 
 
 def _notified(bot: Bot) -> list[Post]:
@@ -174,27 +174,30 @@ def _file_replies(
     Once the turn is closing, slips are left for the turn's own answers.
     """
     db, account = bot.db, bot.account()
-    posts = {post.uri: post for post in notified}
-    posts.update((post.uri, post) for thread in threads for post in thread.replies)
+    found = notified + [post for thread in threads for post in thread.replies]
+    posts = {post.uri: post for post in forgetting.not_forgotten(db, found)}
     _note_muted(db, posts.values())
     new, edited = new_and_edited(db, posts, account)
     if not (new or edited):
         return
     lacking = _own_parents_lacking(db, new, posts, account)
-    parents = {post.uri: post for post in bot.network.posts(lacking)}
+    parents = {post.uri: post for post in forgetting.not_forgotten(db, bot.network.posts(lacking))}
     new += new_and_edited(db, parents, account)[0]
     if turn_is_open:
         _look_again_at_earlier_replies(bot, {post.author for post in new}, threads)
     network_read = NetworkRead(posts | parents, hidden_in(threads))
     with db.transaction():
-        earlier_answers = _log_earlier_answers(bot, new)
+        earlier_answers = _log_earlier_answers(bot, new + edited)
         placement = Placement(db, account, bot.now())
         placement.place(new, edited, gone=set(lacking).difference(parents))
         rows = placement.rows
         for uri, row in rows.items():
-            absence, answer = network_read.absence_of(uri), earlier_answers.get(uri, row.answer)
-            if (absence, answer) != (row.absence, row.answer):
-                rows[uri] = row._replace(absence=str(absence), answer=answer)
+            if (absence := network_read.absence_of(uri)) != row.absence:
+                rows[uri] = row._replace(absence=str(absence))
+        for uri in earlier_answers.keys() & rows.keys():
+            key = earlier_answers[uri]
+            asked = db.meta.unlogged_questions.get(key, "")
+            rows[uri] = rows[uri]._replace(answer=key, asked=asked)
         db.meta.polls += 1
         newest = max((post.indexed_at for post in notified), default=0)
         db.meta.notified_at = max(db.meta.notified_at, newest)
@@ -229,7 +232,7 @@ def _log_earlier_answers(bot: Bot, new: list[Post]) -> dict[str, str]:
         return {}
     keys = {}
     for post in new:
-        if uri := bot.unlogged_answers.get(post.uri):
+        if uri := bot.unlogged_answers.get(post.cid):
             keys[post.uri] = key_of(uri)
             about = {"kind": "answer", "player": post.author, "anchor": live.key}
             bot.db.log_post(key=key_of(uri), uri=uri, cid="", created_at=bot.now(), **about)
@@ -247,7 +250,7 @@ def _look_again_at_earlier_replies(bot: Bot, writers: set[str], threads: list[Th
 def _note_muted(db: Database, posts: Iterable[Post]) -> None:
     """Keep the list of muted accounts, and keep them out of the standings."""
     before = set(db.meta.muted)
-    seen = {post.author: post.silenced for post in forgetting.not_forgotten(db, posts)}
+    seen = {post.author: post.silenced for post in posts}
     seen_muted = {did for did, silenced in seen.items() if silenced}
     muted = (before - seen.keys()) | seen_muted
     if muted != before:

@@ -10,7 +10,7 @@ from engines.network.network import Post
 from engines.network.records import author_of, key_of
 from engines.position import MAX_COLS, MAX_ROWS
 from engines.store.rows import OutboxRow, PostRow, ReplyRow
-from votes import parse_reply
+from votes import Reading, is_plain_yes, parse_confirmation, parse_reply
 
 _ANY_BOARD = (MAX_ROWS, MAX_COLS)
 
@@ -42,9 +42,9 @@ class Placement:
         row = before._replace(cid=post.cid)
         if before.board_post or self._speaks_to_bot(post):
             row = row._replace(text=post.text)
-            if parse_reply(post.text, *_ANY_BOARD) != parse_reply(before.text, *_ANY_BOARD):
+            if _meaning(post.text) != _meaning(before.text):
                 row = row._replace(poll=self._poll, indexed_at=self._now, seen_at=self._now)
-                row = row._replace(answer=None, asked="", edited=True)
+                row = row._replace(answer=None, asked="", edited=True, says="neither")
                 self.addressed.append(post)
         self.rows[post.uri] = row
 
@@ -123,9 +123,19 @@ def board_post_of(
     """
     if own and own.kind in ("board", "deleted"):
         return own.key
-    if own and own.player == post.author:
+    is_to_somebody_forgotten = own and own.board_post and not own.player
+    if own and (own.player == post.author or is_to_somebody_forgotten):
         return own.board_post
     return parent.board_post if parent and parent.author == post.author else None
+
+
+def _meaning(text: str) -> tuple[Reading, bool | None, bool]:
+    """All that the bot can make of a text, so that mending a typo is no edit."""
+    return (
+        parse_reply(text, *_ANY_BOARD),
+        parse_confirmation(text),
+        is_plain_yes(text, erasing=True),
+    )
 
 
 def _parents_first(posts: list[Post]) -> Iterable[Post]:

@@ -1,5 +1,6 @@
 """What each player command does, and the answer to it: `help`, `stats`, `stop` and the rest."""
 
+from collections.abc import Sequence
 from math import inf
 from typing import assert_never
 
@@ -11,10 +12,10 @@ from bot.posts.words import behavior_rule
 from bot.publishing import outbox
 from bot.publishing.write_budget import Purpose
 from bot.replies import answers_per_turn
+from bot.replies.answers_per_turn import Answer
 from db import Database
-from engines.network.network import Post
-from engines.store.rows import PlayerRow
-from votes import Command, Reading, parse_confirmation
+from engines.store.rows import PlayerRow, ReplyRow
+from votes import Command, Reading
 
 
 def apply(db: Database, player: str, reading: Reading) -> Command | None:
@@ -55,17 +56,29 @@ def _apply_opt_out(db: Database, player: str, reading: Reading) -> Command | Non
     return Command.TAG_ME if untagged else None
 
 
-def settle_forgetting(bot: Bot, saved: Saved | None, post: Post) -> None:
-    """Act on a reply under the bot's question whether to erase the player."""
-    if not parse_confirmation(post.text, question=True):
-        answers_per_turn.answer(
-            bot, saved, post, [Part(bot.voice.say("command.not_forgotten"))], None
-        )
-        return
-    text = compose([Part(bot.voice.say("command.forgotten"))], bot.reply_tags)
-    goodbye = outbox.answer(bot, post.uri, text, None, "goodbye", Purpose.CHOICE)
-    forgetting.forget(bot.db, post.author, bot.now())
-    outbox.post_later(bot, {**goodbye, "player": None})
+def erase(bot: Bot, yes: ReplyRow, later: Sequence[ReplyRow], handle: str) -> None:
+    """Erase the writer of a yes, and say goodbye. Their `later` replies are a new player's."""
+    db, player, live = bot.db, yes.author, bot.db.live_post()
+    days = bot.voice.counted(forgetting.KEPT_DAYS, "day")
+    parts = [
+        Part(bot.voice.say("command.forgotten")),
+        Part(bot.voice.say("command.kept", days=days)),
+    ]
+    answer, goodbye = Answer(parts, Purpose.CHOICE, opts_out=True), None
+    if yes.cid not in bot.answered and answers_per_turn.take_from_limits(bot, yes, answer):
+        text = compose(parts, bot.reply_tags)
+        goodbye = outbox.answer(bot, yes.uri, text, live and live.key, "goodbye", Purpose.CHOICE)
+        goodbye.update(key=bot.new_key(), player=None)
+    until = db.last_heard_from(player, but_for=[row.uri for row in later])
+    forgetting.forget(
+        db, player, bot.now(), until=until, goodbye=goodbye["key"] if goodbye else None
+    )
+    if goodbye:
+        outbox.post_later(bot, goodbye)
+    if later:
+        db.replace_replies(later)
+        db.note_handles({player: handle})
+        forgetting.welcome_back(db, [player], bot.now())
 
 
 def answer_to(bot: Bot, saved: Saved | None, command: Command, player: str) -> list[Part]:

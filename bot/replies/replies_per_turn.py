@@ -32,4 +32,4 @@ def within_limits(replies: Iterable[Reply], rows: int = 9, cols: int = 9) -> lis
 def _plays(reply: Reply, rows: int, cols: int) -> bool:
     reading = parse_reply(reply.text, rows, cols, reply.langs)
     takes_back = reading.cancels or reading.cancels_any or reading.avoided or reading.avoids_any
-    return reading.tries_to_play or bool(takes_back or reply.under) or reading.agrees is not None
+    return reading.tries_to_play or bool(takes_back or reply.says)

@@ -14,10 +14,11 @@ from bot.replies.placement import Placement, new_and_edited
 from bot.replies.replies_per_turn import within_limits
 from db import Database
 from engines.network.network import Post, Thread
-from engines.network.records import author_of, key_of
+from engines.position import Cell
 from engines.store.rows import ReplyRow
+from play.ballots import Ballots
 from play.caution import Conduct
-from play.replies import Reply
+from play.replies import Reply, YesOrNo
 from play.vote_count import Count, count_turn
 
 
@@ -68,6 +69,12 @@ class TurnSoFar:
     absences: dict[str, Absence]  # of those that do not count, by URI
     replies: list[Reply]  # for the planner, in order
     conduct: dict[str, Conduct]  # of their writers
+
+    @cached_property
+    def ballots(self) -> Ballots | None:
+        """The verdicts that depend on no cell's risk. None between boards."""
+        state, rules, _ = self.saved
+        return Ballots(state.copy(), rules, self.replies) if state.playing else None
 
     @cached_property
     def count(self) -> Count | None:
@@ -157,18 +164,16 @@ def as_replies(
             text=row.text,
             turn=turns.get(row.board_post),
             deleted=row.uri in deleted,
-            answer=row.answer or "",
-            under=_answer_above(row),
-            never_asked=not row.asked or row.answer in unsent,
+            read_back=bool(row.asked) and row.answer not in unsent,
             edited=bool(row.edited),
             langs=tuple(row.langs.split()),
+            says=_yes_or_no(row) if row.about else None,
         )
         for row in rows
     ]
 
 
-def _answer_above(row: ReplyRow) -> str:
-    """The key of the bot's answer that this replies to. Empty under a board or one's own reply."""
-    key = key_of(row.parent)
-    is_own = author_of(row.parent) == row.author
-    return "" if is_own or key == row.board_post else key
+def _yes_or_no(row: ReplyRow) -> YesOrNo | None:
+    if row.says not in ("yes", "no"):
+        return None
+    return YesOrNo(row.says == "yes", row.about, Cell.named(row.cell) if row.cell else None)

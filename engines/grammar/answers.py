@@ -76,6 +76,7 @@ SIGNS = Table(_NOTATION, [
 # fmt: on
 
 _OWN_SENSES = senses_of(merged("answers"))
+_PLAIN_YES = Lexicon(senses_of(merged("plain_yes")), {(",",): frozenset({"beside"})})
 _EDGE: Sense = frozenset({Kind.EDGE})
 _THE_CELL: Sense = frozenset({"it", "mean"})
 _EMPHASIS = frozenset("'\"*_")
@@ -99,7 +100,17 @@ def answer_in(text: str, rows: int, cols: int, question: bool, cell: Cell | None
         return False
     if reading.vote and (reading.sure or reading.vote != cell):
         return True if reading.vote == cell else None
-    return True if max(signs) in (Sign.ASSENT, Sign.YES, Sign.KEEP) else None
+    if max(signs) is Sign.ASSENT:  # naming the cell again, no more plainly than before, is none
+        return None if reading.vote else True
+    return True if max(signs) in (Sign.YES, Sign.KEEP) else None
+
+
+def is_only_a_yes(text: str, erasing: bool) -> bool:
+    """Whether it has a yes, and every other character is listed as going with one."""
+    words = [unstretched(lexeme.text) for lexeme in lex(normalise(text))]
+    allowed = {"yes", "beside", "erase" if erasing else "play"}
+    senses = [sense or frozenset() for _, sense in _PLAIN_YES.scan(words)]
+    return any("yes" in sense for sense in senses) and all(sense & allowed for sense in senses)
 
 
 def _senses(text: str, cell: Cell | None) -> list[Sense]:

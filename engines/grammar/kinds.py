@@ -50,6 +50,8 @@ class Kind(StrEnum):
     QUOTE = auto()
     TRAILING = auto()
     RETHINK = auto()
+    RECANT = auto()
+    NOT = auto()
     BUT = auto()
     SO = auto()
     AT = auto()

@@ -10,7 +10,11 @@ import regex
 _FOREIGN_RUN = re.compile(r"[^\0-\x7f]+")
 # Accents go, since people leave them off. The voicing marks of kana stay.
 _INVISIBLE = regex.compile(r"(?V1)[[\p{M}\p{Cf}\p{Emoji_Modifier}]--[\u3099\u309a]]+")
+# These can change what a reply means, so each leaves a sign that no plain form has.
 _COUNTRY_FLAG = re.compile("[\U0001f1e6-\U0001f1ff]{2}")
+_STRUCK_OR_REVERSED = re.compile("[\u0334-\u0338\u20d2\u20d3\u20e0\u20e5\u20e6\u20eb\u202d\u202e]")
+_UNREAD_SIGN = " ¤ "
+_ANY_DIGIT = re.compile(r"\d")
 _PLAIN = str.maketrans(
     {
         **dict.fromkeys("\u2018\u2019\u02bc\u00b4", "'"),
@@ -40,13 +44,13 @@ _LEXEME = re.compile(
     r"""(?P<space>[^\S\n]*+)(?:
         (?P<usual> (?:[A-Za-z]\d{1,2}|[A-Za-z]++)(?=[,!]|[ ]\w|$) | [,!] )  # for speed alone
       | (?P<skip>
-            (?<![^\n])[-*•](?=[ ]) |
+            (?<=\n)[-*•](?=[ ]) | \A[-*•](?=[ ].*\n) |  # the bullets of a list
             (?:https?://|www\.)\S+
           | [@$](?!(?:ing|ed|d|s)(?![\w-]|\.\w))[A-Za-z0-9][\w.-]*(?<![.-])
           | (?<![\w.-])(?:[\w-]{1,63}\.){1,4}
             (?:com|org|net|social|app|io|dev|gg|uk)\b(?:/\S*)?
           | (?i:alt|ctrl|cmd|shift|fn)[ ]?[+-][ ]?[Ff]\d{1,2}
-          | \d{1,2}:\d\d | [ap]\.m\.? | <3 | [:;]-?[)(DPp3](?!\w)(?![-\s]?\d)
+          | \d{1,2}:\d\d | [ap]\.m\.? | <3 | [:;]-?[)DPp3](?!\w)(?![-\s]?\d)
         )
       | (?P<text>
             \#[^\W\d]\w* | \d{1,3}% | \d+(?:\.\d+)+ | \d{1,3}/\d{1,3}
@@ -54,7 +58,7 @@ _LEXEME = re.compile(
           | [A-Za-z]{4,7}(?=[A-Za-z]\d{1,2}\b)  # flagC3
           | [A-Za-z]\d{1,2}(?=s\b|w+\b) | [A-Za-z0-9]+  # D4s, and the laugh in D4ww
           | [^\W\d_A-Za-z\u0e00-\u0eff\u3040-\u9fff]+  # scripts without spaces go letter by letter
-          | \.{2,} | [-=]{1,2}> | [!=]= | \n | \S
+          | :-?\((?!\w) | \.{2,} | [-=]{1,2}> | [!=]= | \n | \S
         )
     )?""",
     re.VERBOSE,
@@ -73,13 +77,16 @@ def normalise(text: str) -> str:
     text = text.replace("`", "'")
     if text.isascii():
         return text
+    if _STRUCK_OR_REVERSED.search(text):
+        text += _UNREAD_SIGN
     text = _FOREIGN_RUN.sub(lambda run: _plainly(run[0]), text)
     return _TWIN_BEFORE_DIGIT.sub(lambda match: _TWINS[match[0]], text)
 
 
 @lru_cache(maxsize=1024)  # mostly the same few emoji
 def _plainly(run: str) -> str:
-    run = _INVISIBLE.sub("", _COUNTRY_FLAG.sub(" ", run)).translate(_PLAIN)
+    run = _INVISIBLE.sub("", _COUNTRY_FLAG.sub(_UNREAD_SIGN, run)).translate(_PLAIN)
+    run = _ANY_DIGIT.sub(lambda digit: str(int(digit[0])), run)
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", unicodedata.normalize("NFKD", run)))
 
 

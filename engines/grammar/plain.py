@@ -50,8 +50,9 @@ _JOINTS = re.compile(f"(?:{_JOINT})*")
 _RUN_ON = re.compile(f"({_VERB})(?={_VERB})")  # "flag B1 vote C2"
 # Not a comma, a dash or a slash: those may only be joining a list.
 _SEPARATORS = {Kind.STOP, Kind.LINE, "then"}
+_UNDOING = {FLAG: UNFLAG, CHECK: UNCHECK}
 _CORRECTABLE = (MOVE, SAFE, CANCEL)  # after these, "oops, F2" can only be a move
-_YES = f"(?:yes (?:{_JOINT})*)+"
+_YES = f"(?:yes (?:{_JOINT})*|right (?:{_JOINT}|$)+)+"  # "right C2" may be a right click
 _NO = f"(?:no (?:{_JOINT}|$)+)+"  # with no joint after it, it denies the next word
 _ANSWER = re.compile(f"(?:{_JOINT})*(?:(?P<yes>{_YES})|{_NO})")
 _CLOSING = re.compile("(?:stop|line|query) (?:comma )?open cell (?:comma |stop |line )*$")
@@ -59,6 +60,8 @@ _SENTENCE_ENDS = frozenset(".!?\n")
 _CLOSING_REACH = 12  # lexemes
 _SPELLS_CELLS = {*ENGLISH.letters, *ENGLISH.axes}  # not digits: "3D" is no plain form
 _A_WORD_TOO = {Kind.SLANG, Kind.CODE}  # "thx m8"
+_NEGATING_SIGNS = frozenset("!-/")
+_PAIRS = {"*": "*", "_": "_", "(": ")", ")": "(", "[": "]", "]": "[", "<": ">", ">": "<"}
 _LEXICON = Lexicon(senses_of(merged("plain")), PUNCTUATION)
 
 
@@ -127,11 +130,26 @@ def _outline(lexemes: list[Lexeme], give_up: bool) -> tuple[str, list[Cell]]:
             outline += "cell "
         else:
             sense, length = _LEXICON.longest(words, at)
+            if length == 1 and _may_turn_it_round(lexemes, at):
+                sense = None
             if sense is None and give_up:
                 return "", []
             outline += _part(sense)
         at += length
     return outline, cells
+
+
+def _may_turn_it_round(lexemes: list[Lexeme], at: int) -> bool:
+    """Whether a sign is more than punctuation here, as in "!C2", "no-go", "C2*" and "> C2"."""
+    sign, after = lexemes[at].text, lexemes[at + 1 : at + 2]
+    if partner := _PAIRS.get(sign):
+        times = [lexeme.text for lexeme in lexemes].count
+        return times(sign) != times(partner) or (sign == partner and times(sign) % 2 == 1)
+    if sign not in _NEGATING_SIGNS:
+        return False
+    leans_on_the_next = bool(after) and after[0].glued and after[0].text[0].isalnum()
+    dangles = sign != "!" and not after
+    return at == 0 or leans_on_the_next or dangles
 
 
 @lru_cache(maxsize=64)
@@ -152,7 +170,10 @@ def _forms_of(outline: str) -> list[Verdict] | None:
     for form in forms:
         if form.verdict == MOVE and Kind.RETHINK in form.joint:
             verdicts = [TALK if earlier == MOVE else earlier for earlier in verdicts]
-        verdicts += [form.verdict] * form.parts.count(Kind.CELL)
+        verdict = form.verdict
+        if form.parts[0] == "instead_of" and verdicts:  # "flag C2 instead of C3"
+            verdict = _UNDOING.get(verdicts[-1], verdict)
+        verdicts += [verdict] * form.parts.count(Kind.CELL)
     return verdicts
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from engines.grammar.commands import Command, wishes_in
+from engines.grammar.commands import Command, Wishes, wishes_in
 from engines.grammar.foreign import is_foreign
 from engines.grammar.kinds import Kind, Sense
 from engines.grammar.lexer import lex, normalise
@@ -65,6 +65,9 @@ class Reading(NamedTuple):
     def marks(self) -> tuple[Cell, ...]:
         return self.flags + self.unflags + self.checks + self.unchecks
 
+    def without_requests(self) -> "Reading":
+        return self._replace(**Wishes()._asdict())
+
     @property
     def tries_to_play(self) -> bool:
         return bool(self.vote or self.marks or self.off_board or self.unclear)
@@ -117,7 +120,7 @@ def read(text: str, rows: int, cols: int, langs: Sequence[str] = ()) -> Reading:
     cited = said[0].cell if len(said) == 1 and said[0].verdict == EVIDENCE else None
     return reading._replace(
         cancels_any=Role.CANCEL in unnamed,
-        avoids_any=Role.AVOIDED in unnamed or Role.FLAG in unnamed,
+        avoids_any=Role.AVOIDED in unnamed or Role.FLAG in unnamed or _recants(tokens),
         unclear=bool(doubted),
         cited=cited if cited and not abstains and _is_on_board(cited, rows, cols) else None,
         sure=closed or not (said or doubted),
@@ -126,6 +129,12 @@ def read(text: str, rows: int, cols: int, langs: Sequence[str] = ()) -> Reading:
         agrees=False if (move or doubted) and opens_with_no(lexemes) else None,
         **wishes._asdict(),
     )
+
+
+def _recants(tokens: Tokens) -> bool:
+    """Whether it is "I changed my mind", with no cell in place of the old one."""
+    kinds = frozenset().union(*tokens.senses)
+    return Kind.RECANT in kinds and not tokens.cells and Kind.NOT not in kinds
 
 
 def _is_on_board(cell: Cell, rows: int, cols: int) -> bool:

@@ -143,6 +143,8 @@ _CLUES_AND_HISTORY: Rules = [
 
 # Flags, checks and talk of mines. A mine claimed is more exact than the warnings that follow.
 _MARKS_AND_MINES: Rules = [
+    *_twins("a flag in its place", UNFLAG, "instead at? [cell+after_flag]",
+         "better flag C2 instead of C3"),
     Rule("marked as unsure", CHECK,
          "flag [cell] as|a|is|at{2} check|safe|might|doubt edge|word-verb", "mark D4 as safe"),
     Rule("a sign that may be the other cell's", UNCLEAR, "edge cell flag+sign-glued [cell] edge",

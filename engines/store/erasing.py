@@ -1,36 +1,59 @@
 """The statements that take a player out of the database. bot/forgetting.py says when."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from engines.store.connection import Connection, to_json
+from engines.store.rows import ForgottenRow
 
 # Each table with rows that are one player's, and the column that says whose.
 _OWNER_COLUMNS = {
     "players": "did",
     "replies": "author",
     **dict.fromkeys(("moves", "flags", "gambles", "scores", "days"), "player"),
-    **dict.fromkeys(("notices", "milestones", "outbox"), "player"),
+    **dict.fromkeys(("notices", "milestones", "outbox", "questions", "open_questions"), "player"),
 }
 _JSON_COLUMNS = ("boards.state", "intent.record", "intent.changes", "meta.value", "outbox.record")
 
 
 class Erasing(Connection):
-    def forgotten(self) -> dict[str, float]:
-        """When each forgotten player was forgotten, by the hash of their DID."""
-        return self._pairs("SELECT hash, at FROM forgotten")
+    def forgotten(self) -> dict[str, ForgottenRow]:
+        """Each forgotten player, by the hash of their DID."""
+        return {row.hash: row for row in self._all(ForgottenRow, "SELECT * FROM forgotten")}
 
-    def note_forgotten(self, did_hash: str, at: float) -> None:
-        self._insert("forgotten", {"hash": did_hash, "at": at}, "REPLACE")
+    def note_forgotten(self, row: ForgottenRow) -> None:
+        self._insert("forgotten", row._asdict(), "REPLACE")
+
+    def keep_gambles(self, did: str, did_hash: str, since: float) -> bool:
+        """File the player's recent gambles under the hash. False if they have none.
+
+        Each sound call becomes a gamble with no cell and no risk, so that their share stays true.
+        """
+        recent = (
+            "player = :did AND (board, turn) IN (SELECT board, turn FROM turns WHERE at >= :at)"
+        )
+        names = {"did": did, "hash": did_hash, "at": since}
+        query = f"UPDATE OR REPLACE gambles SET player = :hash WHERE {recent}"
+        if not self._run(query, **names).rowcount:
+            return False
+        sound = f"SELECT board, turn, :hash, '', 0, 0 FROM moves WHERE {recent}"
+        self._run(f"INSERT OR IGNORE INTO gambles {sound}", **names)
+        return True
+
+    def return_gambles(self, did_hash: str, did: str) -> None:
+        self._run("UPDATE OR REPLACE gambles SET player = ? WHERE player = ?", did, did_hash)
 
     def everybody(self) -> list[str]:
         """The players, and those who have only written to players."""
         query = "SELECT did FROM players UNION SELECT author FROM replies"
         return [did for (did,) in self._rows(query)]
 
-    def last_heard_from(self, did: str) -> float:
-        return self._value("SELECT max(indexed_at) FROM replies WHERE author = ?", did) or 0
+    def last_heard_from(self, did: str, but_for: Sequence[str] = ()) -> float:
+        """The time of the player's latest reply, leaving out those with these URIs."""
+        query = """SELECT max(indexed_at) FROM replies
+            WHERE author = ? AND uri NOT IN (SELECT value FROM json_each(?))"""
+        return self._value(query, did, to_json(but_for)) or 0
 
     def delete_rows_of(self, did: str) -> None:
         """Also unlink the post log, and other people's replies, from the player's posts."""

@@ -88,4 +88,21 @@ MIGRATIONS: list[tuple[int, str]] = [
         CREATE TABLE forgotten (hash TEXT PRIMARY KEY, at REAL NOT NULL) WITHOUT ROWID
         """,
     ),
+    Migration(
+        readable_by=3,
+        script="""
+        CREATE TABLE questions (reply TEXT PRIMARY KEY, player TEXT NOT NULL, kind TEXT NOT NULL,
+            about TEXT NOT NULL, cell TEXT NOT NULL, board INTEGER NOT NULL,
+            turn INTEGER NOT NULL, at REAL NOT NULL);
+        CREATE TABLE open_questions (player TEXT PRIMARY KEY, reply TEXT NOT NULL) WITHOUT ROWID;
+        INSERT INTO questions SELECT uri, author, 'erasing', uri, '', 0, 0, seen_at
+            FROM replies WHERE asked = 'forget';
+        ALTER TABLE replies ADD COLUMN says TEXT NOT NULL DEFAULT '';
+        ALTER TABLE replies ADD COLUMN about TEXT NOT NULL DEFAULT '';
+        ALTER TABLE replies ADD COLUMN cell TEXT NOT NULL DEFAULT '';
+        ALTER TABLE forgotten ADD COLUMN conduct TEXT;
+        ALTER TABLE forgotten ADD COLUMN goodbye TEXT;
+        ALTER TABLE forgotten ADD COLUMN kept_until REAL NOT NULL DEFAULT 0
+        """,
+    ),
 ]

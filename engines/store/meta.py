@@ -86,10 +86,12 @@ class Meta:
     short_read = _Value(ShortReadWait(), ShortReadWait._make)
     muted = _Value[Sequence[str]](())
 
-    # This turn's immediate answers and confirmed opt-outs, each as the player who got it
+    # This turn's immediate answers and confirmed opt-outs, each as the hash of its player
     commands_answered = _Value[Sequence[str]](())
     commands_share = _Value(0)  # how many of those answers were to commands
     changes_confirmed = _Value[Sequence[str]](())
+    unlogged_questions = _Value[Mapping[str, str]]({})  # what each asked, by its key
+    unlogged_counted = _Value("")  # the key of the last answer counted after a restore
 
     # History
     days_through = _Value[tuple[int, int]]((0, 0), tuple)  # the last board and turn in `days`

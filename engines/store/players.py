@@ -56,8 +56,13 @@ class Players(Connection):
         return self._pairs(query, to_json(list(dids)))
 
     def save_conduct(self, by_did: Mapping[str, Sequence[Any]]) -> None:
+        """A player who was forgotten while their turn was being posted is under their hash."""
+        for did_hash in self._pairs("SELECT hash, at FROM forgotten").keys() & by_did.keys():
+            query = "UPDATE forgotten SET conduct = ? WHERE hash = ?"
+            self._run(query, to_json(by_did[did_hash]), did_hash)
         self._run(
-            """INSERT INTO players (did, conduct) SELECT key, value FROM json_each(?) WHERE true
+            """INSERT INTO players (did, conduct) SELECT key, value FROM json_each(?)
+            WHERE key NOT IN (SELECT hash FROM forgotten)
             ON CONFLICT (did) DO UPDATE SET conduct = excluded.conduct""",
             to_json(by_did),
         )

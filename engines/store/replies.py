@@ -64,3 +64,5 @@ class Replies(Connection):
 
     def forget_replies(self, seen_before: float) -> None:
         self._run("DELETE FROM replies WHERE seen_at < ?", seen_before)
+        for table in ("questions", "open_questions"):
+            self._run(f"DELETE FROM {table} WHERE reply NOT IN (SELECT uri FROM replies)")

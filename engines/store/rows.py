@@ -109,6 +109,9 @@ class ReplyRow(NamedTuple):
     edited: int = 0
     asked: str = ""  # "move" or "forget", if that answer awaits a yes or no
     misread: str = ""  # "withdrawn" or "unclear", if that is how its turn left its reading
+    says: str = "neither"  # or "yes" or "no", to a question. "" if it was filed in an older format
+    about: str = ""  # these two are that question's
+    cell: str = ""
 
 
 class FollowerCount(NamedTuple):
@@ -116,3 +119,24 @@ class FollowerCount(NamedTuple):
     followers: int
     follows: int | str  # "" if it is not known
     posts: int | str
+
+
+class QuestionRow(NamedTuple):
+    """Something that the bot has put to a player, in its answer to `reply`."""
+
+    reply: str
+    player: str
+    kind: str
+    about: str  # the URI of the reply whose reading is in doubt
+    cell: str  # the move in doubt, or ""
+    board: int
+    turn: int
+    at: float
+
+
+class ForgottenRow(NamedTuple):
+    hash: str  # of the player's DID
+    at: float  # nothing that they wrote until then is read again
+    conduct: str | None = None
+    goodbye: str | None = None  # the key of the bot's last post to them, if they had gambled
+    kept_until: float = 0  # when those two go, with the bench and gambles under the hash

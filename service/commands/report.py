@@ -7,6 +7,7 @@ from math import log
 from bot.bot import load_player
 from bot.schedule import DAY
 from db import Database, Json
+from engines.network.records import web_url
 from engines.store.reporting import Calls, Said
 from play import saving
 from play.modes import mode_of
@@ -66,9 +67,7 @@ def gather(db: Database, now: float, days: float = 7) -> dict[str, list[Json]]:
         "misread": misread,
         "unanswered": unanswered,
         "suspects": [
-            {**_who(db, calls.did), **calls._asdict()}
-            for calls in db.calls_of_gamblers(since)
-            if _is_suspect(calls)
+            _suspect(db, calls) for calls in db.calls_of_gamblers(since) if _is_suspect(calls)
         ],
         "corrections": [
             {**_who(db, did), "kind": kind, "points": points, "at": utc(at)}
@@ -86,6 +85,16 @@ def _board(number: int, status: str, saved_rules: str, turns: int, players: int)
 
 def _who(db: Database, did: str) -> Json:
     return {"did": did, "handle": load_player(db, did).label}
+
+
+def _suspect(db: Database, calls: Calls) -> Json:
+    """One who has been forgotten is known only by the thread in which the bot said goodbye."""
+    who = _who(db, calls.did)
+    if forgotten := db.forgotten().get(calls.did):
+        who["handle"] = "a forgotten player"
+        if forgotten.goodbye and (goodbye := db.post(forgotten.goodbye)):
+            who["handle"] += f", whom the bot answered in {web_url(goodbye.uri)}"
+    return {**who, **calls._asdict()}
 
 
 def _reply(db: Database, said: Said) -> Json:

@@ -18,9 +18,8 @@ class Vote(NamedTuple):
     turn: int
     player: str
     cell: str
-    wanted: bool = True  # else it was taken back with "no"
+    wanted: bool = True  # else it was taken back with "no", or is an unsure gamble
     may_be_late: bool = True  # a "yes" or a "no" counts only in its own turn
-    unsure_reply: str = ""  # its URI. Unless it is read back, an unsound move in it is left out
 
 
 def posted_twice(boards, unseen):
@@ -54,9 +53,6 @@ def lost_votes(world, votes, grids):
     rows = world.bot.db._rows("SELECT board, turn, player, cell FROM moves")
     moves = {tuple(row) for row in rows}
     for vote, whole in votes:
-        answers = world.network._replies_to(vote.unsure_reply)
-        if vote.unsure_reply and all("embed" in answer["value"] for answer in answers):
-            continue
         board, turn, player, cell = vote.board, vote.turn, vote.player, vote.cell
         counted = [(board, turn + late, player, cell) in moves for late in LATE_TURNS]
         if whole and counted[0] != vote.wanted:

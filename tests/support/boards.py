@@ -2,7 +2,9 @@
 
 import json
 import re
+from contextlib import redirect_stdout
 from datetime import datetime
+from io import StringIO
 from random import Random
 from zoneinfo import ZoneInfo
 
@@ -20,6 +22,7 @@ from play.state import State
 from play.turn import plan_turn
 from renderer import grid_in
 from sandbox.embedded import URL
+from service.commands import reset_and_restore
 
 # `*` is a mine, `o` starts open, `.` is hidden and safe. The numbers prove that B4 and D4 are
 # mines and that A4, C4 and E4 are safe. Opening E7 floods 18 cells.
@@ -200,3 +203,11 @@ def facets_of(record):
 def votes(world):
     """The cell that the latest turn played, and how many players had a move in it."""
     return (*opened(world), last_turn(world).voters)
+
+
+def restore(world, backup):
+    """Stop the bot, put a backup in place as the operator would, and start it again."""
+    world.bot.db.close()
+    with redirect_stdout(StringIO()):
+        reset_and_restore.restore(world.bot.db.path, backup)
+    world.restart()

@@ -159,3 +159,8 @@ def test_with_nobody_to_move_the_bot_waits_for_a_human_and_the_board_can_still_e
     feed = visit.do("end-turn")
     assert feed["waiting"] and feed["turn"] == 0
     assert not visit.do("finish")["playing"]
+
+
+def test_the_reply_box_answers_the_open_question(visit):
+    visit.do("reply", text="is C4 safe?")
+    assert visit.do("reply", text="go on then")["hand"]["open"] == ["C4"]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import dropwhile
 
+from bot.replies.open_question import Asked
 from engines.network import records
 from engines.network.network import Json
 from engines.network.views import dig, quoted_in
@@ -12,6 +13,7 @@ from service.commands.parse_and_solve import summary
 from votes import parse_reply
 from web.turn_in_words import Seen
 
+_TAKE_YES_OR_NO = (Asked.READ_BACK, Asked.OFFER, Asked.ERASING)
 _BOARDS_SHOWN = 8
 _OTHER_POSTS_SHOWN = 4  # milestones and standings, counted apart so that they push no board out
 
@@ -82,7 +84,8 @@ class Feed:
             shown["embed"] = self._shown(quoted)
         if post["did"] == world.did:
             answered = world.bot.db.reply_answered_by(shown["key"])
-            shown["asks"] = bool(answered and answered.asked)
+            question = answered and answered.asked and world.bot.db.question(answered.uri)
+            shown["asks"] = bool(question and question.kind in _TAKE_YES_OR_NO)
         else:
             reading = parse_reply(record["text"], self._rules.rows, self._rules.cols)
             shown["read"], shown["sure"] = summary(reading), reading.sure

@@ -87,5 +87,6 @@ def test_a_quiet_players_risky_unsure_move_is_read_back_once_the_bot_waits(make_
     world = rig(make_world(start=pacific(2026, 6, 2, 22, 30), QUIET_HOURS="23-7"))
     ask(world, "ann", "quiet")
     assert says(turn(world, ann="E7 for me, zebra fans")["ann"], "ask.read_back")
+    world.say("ann", "yes")
     world.next_post()
     assert opened(world) == ["E7"]

@@ -109,3 +109,21 @@ def test_an_edit_counts_and_a_mention_is_known_by_its_did_after_a_new_handle(ref
         db.set_deadline(number, time.time())
         eventually(lambda: load_board(db).state.turn, 90)
     assert json.loads(db.turns(number)[-1].view)["played"] == [str(edited)]
+
+
+def test_a_no_on_the_board_withdraws_and_a_yes_in_each_place_erases(reference, install):
+    db = install.bot().db
+    board, _, (safe, _), _ = board_with_a_proven_mine(install, db)
+    doubter, *leavers = (reference.person() for _ in range(4))
+    with install.daemon():
+        answer_to(install, doubter.reply(UNSURE.format(safe), board))
+        withdrawal = answer_to(install, doubter.reply("Sorry, that's not what I meant", board))
+        assert says(withdrawal["text"], "ask.withdrawn", cell=str(safe))
+        for place, leaver in enumerate(leavers):
+            own = leaver.reply("forget me", board)
+            parent = (answer_to(install, own)["ref"], own, board)[place]
+            goodbye = answer_to(install, leaver.reply("yes", parent, board))
+            assert says(goodbye["text"], "command.forgotten") and not db.player(leaver.did)
+        db.set_deadline(load_board(db).state.number, time.time())
+        eventually(lambda: load_board(db).state.turn, 90)
+    assert not db._rows("SELECT * FROM moves")

@@ -41,7 +41,7 @@ def test_an_unsure_move_is_read_back_and_counts(world):
     (answer,) = ask(world, "ann", UNSURE.format("E4"))
     assert (
         says(answer, "ask.move", cells="E4")
-        and says(answer, "ask.say_no")
+        and says(answer, "ask.say_yes_or_no")
         and "zebra" not in answer
     )
     world.next_post()
@@ -92,7 +92,7 @@ def test_an_unsure_move_on_a_proven_mine_gets_the_same_read_back_and_is_dropped(
     (on_a_safe_cell,) = ask(world, "bob", UNSURE.format("E4"))
     assert answers_to(world, on_a_mine) == [on_a_safe_cell.replace("E4", "B4")]
     world.next_post()
-    assert opened(world) == ["E4"] and says(answers_to(world, on_a_mine)[1], "refusal.misread")
+    assert opened(world) == ["E4"] and says(answers_to(world, on_a_mine)[1], "refusal.unconfirmed")
 
 
 def test_yes_makes_an_unsure_move_sure_even_on_a_proven_mine(world):

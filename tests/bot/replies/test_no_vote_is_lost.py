@@ -167,6 +167,7 @@ def test_a_read_back_that_its_turn_has_outlived_is_dropped(world):
 def test_a_no_just_after_the_last_turn_is_told_that_it_came_too_late(world):
     ask(world, "ann", UNSURE.format("A7"))
     read_back = newest(world)
+    world.say("ann", "yes", read_back)
     world.next_post()
     assert not world.saved.state.playing
     assert says(ask(world, "ann", "no", read_back)[0], "ask.too_late")
@@ -238,11 +239,12 @@ def test_a_plain_no_counts_wherever_it_is_the_next_thing_said(world, place):
     assert nobody_moved(world)
 
 
-def test_nervous_chatter_under_the_board_withdraws_nothing(world):
-    ask(world, "ann", UNSURE.format("E7"))
-    assert not ask(world, "ann", "I can't look 🙈")
+@pytest.mark.parametrize("other", ["what a morning", "flag B4, it can't be anything else"])
+def test_other_talk_on_the_board_withdraws_nothing(world, other):
+    ask(world, "ann", UNSURE.format("E4"))
+    ask(world, "ann", other)
     world.next_post()
-    assert opened(world) == ["E7"]
+    assert opened(world) == ["E4"]
 
 
 def test_thanks_for_a_withdrawal_do_not_bring_the_move_back(world):
@@ -275,6 +277,7 @@ def test_a_no_that_is_too_late_changes_nothing_and_a_cell_there_is_a_new_move(wo
 def test_a_move_that_is_read_back_beside_a_confirmed_choice_counts(world):
     ask(world, "ann", "stop")
     assert says(ask(world, "ann", "E7 for me zebra. You can tag me again")[0], "ask.read_back")
+    world.say("ann", "yes", newest(world))
     world.next_post()
     assert opened(world) == ["E7"]
 

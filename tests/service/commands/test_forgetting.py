@@ -18,8 +18,8 @@ from support.servers import best_move
 from web.dashboard.app import make_app
 
 NAME, WORDS = "zelda", "xylophone"
-# The tables that can hold nothing of a player's. Any other must be filled by `in_mid_board`.
-IMPERSONAL = {"migrations", "follower_counts", "writes", "forgotten"}
+# The tables that hold nothing of an unmuted player's. Any other must be filled by `in_mid_board`.
+IMPERSONAL = {"migrations", "follower_counts", "writes", "forgotten", "meta"}
 
 
 def traces(world):
@@ -126,7 +126,6 @@ def test_a_player_can_do_it_themselves_and_start_afresh(operated, read_by):
     turn(world, zelda=f"A4, flag B4. {WORDS}", ann="C4")
     ask(world, NAME, "forget me")
     yes = world.say(NAME, "yes", newest(world))
-    world.say(NAME, "stats")
     getattr(world, read_by)()
     assert len(answers_to(world, yes)) == 1 and is_erased(world)
     turn(world, ann="E4")
