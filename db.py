@@ -43,7 +43,8 @@ Name = str  # of a single value; `Meta` lists them
 
 _GAME_TABLES = (
     "boards", "turns", "moves", "flags", "scores", "days", "notices", "milestones",
-    "intent", "outbox", "gambles", "questions", "open_questions",
+    "intent", "outbox", "gambles", "questions", "open_questions", "named_mines",
+    "dropped_moves",
 )  # fmt: skip
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from engines.drawing.alt_text import describe, grid_in
 from engines.drawing.board import draw_board
+from engines.drawing.diagram import Diagram, diagram_picture
 from engines.drawing.ink import Picture, finish
 from engines.drawing.legibility import voice_warnings
 from engines.drawing.standings import standings_picture
@@ -14,10 +15,12 @@ from engines.voice.texts import SHIPPED, Voice
 from game import Board, Status
 
 __all__ = [
+    "Diagram",
     "Picture",
     "View",
     "board_picture",
     "describe",
+    "diagram_picture",
     "display_grid",
     "grid_in",
     "standings_picture",

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 
-from engines.deduction.clues import Knowledge, Step, indices
+from engines.deduction.clues import Knowledge, indices
 from engines.deduction.counting import Count, count
 from engines.deduction.estimate import estimate
 from engines.deduction.frontier import Budget, OverBudget
 from engines.deduction.guessing import best_guess
+from engines.deduction.proof import Proof, Prover
 from engines.position import DIGITS, Cell, Position, PositionError
-from engines.voice.texts import SHIPPED, Voice
 
 __all__ = [
     "Analysis",
@@ -19,11 +19,12 @@ __all__ = [
     "Level",
     "Position",
     "PositionError",
+    "Proof",
+    "Prover",
     "analyse",
     "flag_assists",
     "mine_odds",
     "proven_safe",
-    "reason",
     "safest_cell",
 ]
 
@@ -94,22 +95,6 @@ def safest_cell(position: Position) -> Cell | None:
     return position.shape.cells[best_guess(knowledge, _count(knowledge)[0])]
 
 
-def reason(position: Position, cell: Cell, voice: Voice = SHIPPED) -> str | None:
-    """Why this cell is proven safe or a mine, as a clause. None if it is neither."""
-    if position.known_mine(cell):
-        return voice.say("reason.warned" if cell in position.warned else "reason.spent")
-    knowledge = Knowledge(position)
-    knowledge.apply_subset_rule()
-    index = position.shape.index[cell]
-    for step in knowledge.steps:
-        if step.cells >> index & 1:
-            return _put_in_words(position, step, knowledge.mines, voice)
-    risk = analyse(position).risk(cell)
-    if position[cell] in DIGITS or 0 < risk < 1:
-        return None
-    return voice.say("reason.every_layout" if risk else "reason.no_layout")
-
-
 def flag_assists(
     position: Position, flags: Mapping[str, Collection[Cell]], opened: Cell
 ) -> dict[str, frozenset[Cell]]:
@@ -178,22 +163,3 @@ def _risk_around(analysis: Analysis, cell: Cell) -> float:
     """The number that a cell is expected to show: the lower, the likelier a flood."""
     shape = analysis.position.shape
     return sum(analysis.odds[index] for index in shape.neighbours[shape.index[cell]])
-
-
-def _put_in_words(position: Position, step: Step, mines: int, voice: Voice) -> str:
-    shape = position.shape
-
-    def number(index: int) -> str:
-        return voice.say(
-            "reason.number", number=position.symbols[index], cell=str(shape.cells[index])
-        )
-
-    source, count = number(step.source), int(position.symbols[step.source])
-    if step.subset is not None:
-        key = "reason.subset_mine" if step.are_mines else "reason.subset_safe"
-        return voice.say(key, number=source, other=number(step.subset))
-    if step.are_mines:
-        return voice.say("reason.nowhere_else", number=source, count=count)
-    found = [str(shape.cells[index]) for index in indices(shape.around[step.source] & mines)]
-    key = "reason.satisfied" if found else "reason.no_mine"
-    return voice.say(key, number=source, count=count, cells=voice.listed(found))

@@ -9,6 +9,7 @@ from engines.grammar.answers import answer_in, is_only_a_yes
 from engines.grammar.commands import Command
 from engines.grammar.reading import Reading, read
 from engines.grammar.roles import Role
+from engines.grammar.topics import Topic
 from engines.position import Cell
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "Reading",
     "Role",
     "Tally",
+    "Topic",
     "is_plain_yes",
     "parse_confirmation",
     "parse_reply",

@@ -59,6 +59,8 @@ class Report:
     voters: int = 0
     no_guess: bool = False
     warnings: frozenset[Cell] = frozenset()
+    # The last turn before this on which each warning showed. The bot fills it in from its history.
+    warned_on: dict[Cell, int] = field(default_factory=dict)
     receipts: dict[str, Receipt] = field(default_factory=dict)
     move_scores: dict[str, int] = field(default_factory=dict)  # on this board; of equals, the first
     flag_scores: dict[str, int] = field(default_factory=dict)  # empty until the board ends

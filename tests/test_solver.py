@@ -87,30 +87,19 @@ def test_an_estimate_is_given_when_the_subset_rule_leaves_no_cell_to_estimate(mo
 
 
 @pytest.mark.parametrize(
-    ("grid", "mines", "level", "cell", "why"),
+    ("grid", "mines", "level", "cell"),
     [
-        (["1?1?"], 1, Level.SINGLE, "A4", "the 1 at A3 already has its mine at A2"),
-        (
-            ["111", "???"],
-            1,
-            Level.SUBSET,
-            "B3",
-            "the 1 at A2 gets all it needs from cells beside the 1 at A1",
-        ),
-        (
-            ["?1??"],
-            1,
-            Level.ENUMERATION,
-            "A4",
-            "no layout that fits the numbers and the mine total has a mine there",
-        ),
-        (["?1?"], 1, Level.GUESS, "A1", None),
+        (["1?1?"], 1, Level.SINGLE, "A4"),
+        (["111", "???"], 1, Level.SUBSET, "B3"),
+        (["?1??"], 1, Level.ENUMERATION, "A4"),
+        (["?1?"], 1, Level.GUESS, "A1"),
     ],
 )
-def test_each_level_has_a_reason(grid, mines, level, cell, why):
+def test_the_first_two_levels_have_a_direct_proof(grid, mines, level, cell):
     position = Position.from_grid(grid, mines)
     assert solver.analyse(position).level is level
-    assert solver.reason(position, Cell.named(cell)) == why
+    proof = solver.Prover(position).directly(Cell.named(cell))
+    assert (proof is not None) == (level in (Level.SINGLE, Level.SUBSET))
 
 
 def test_pennants_and_checks_are_hidden_cells_and_warnings_are_mines():

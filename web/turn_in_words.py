@@ -19,7 +19,7 @@ from service.commands.parse_and_solve import summary
 from votes import Reading, parse_reply
 
 _MOST_CELLS_NAMED = 8
-_REQUESTS = ("command", "opts_out", "opts_in", "tags", "quiet")  # fields of a reading
+_REQUESTS = ("command", "opts_out", "opts_in", "tags", "quiet", "topic")  # fields of a reading
 
 
 class Effect(StrEnum):

@@ -4,13 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bot.posts import refusals
+from bot.posts import explanations, refusals
 from bot.posts.commands import caution_left
 from bot.posts.immediate import READ_BACK_TIP
 from bot.posts.news import BIG_FLOOD
 from bot.posts.richtext import Part, Span, Text, compose
 from bot.posts.words import chance, next_rung
-from engines.position import HIDDEN
+from engines.position import HIDDEN, Cell
 from engines.voice.texts import SHIPPED, Voice
 from game import Status
 from play.caution import LONGEST_DAYS
@@ -41,6 +41,7 @@ class Progress(NamedTuple):
     milestones: Mapping[str, int] = {}  # rungs of points for which the milestone post had no room
     players: Collection[str] = ()  # who moved or flagged; once the board has ended, on any turn
     latest_replies: Mapping[str, str] = {}  # to answer, for a player with no receipt
+    pictures_left: int = 0  # for explanations
 
 
 class Answer(NamedTuple):
@@ -96,6 +97,7 @@ class _Writer:
 
     def __post_init__(self) -> None:
         self._mode = mode_of(self.rules)
+        self._pictures_left = self.progress.pictures_left
         self._plays = {player: play for play in self.report.plays for player in play.players}
         ranking = () if self.report.playing else self.report.total_scores
         self._places = {player: place for place, player in enumerate(ranking, 1)}
@@ -126,7 +128,7 @@ class _Writer:
         if not (needed or (not quiet and self._is_notable(player, news))):
             return []
         if summary:  # it has their points, and matters more than the last move
-            result = [part.if_room() for part in self._result(player)]
+            result = [part if part.rank else part.if_room() for part in self._result(player)]
             return [*result, *troubles, *summary, *news]
         return [*self._result(player), *self._totals(player), *troubles, *news]
 
@@ -164,15 +166,23 @@ class _Writer:
             if self._hit_a_mine(player) and report.playing:
                 what = f"{what} {refusals.penalty(self.rules, voice)}".strip()
             parts.append(Part(what))
-        if play and play.risk and not play.blunder:
-            key = "result.proven_mine" if play.risk == 1 else "result.gamble"
-            parts.append(
-                Part(voice.say(key, chance=chance(play.risk, report.exact, voice)), rank=3)
-            )
+        if play and play.risk == 1:
+            parts.append(self._proof(play.cell))
+        elif play and play.risk:
+            risk = chance(play.risk, report.exact, voice)
+            parts.append(Part(voice.say("result.gamble", chance=risk), rank=3))
         if receipt.unsure and receipt.flags:
             cells = voice.listed([str(cell) for cell in receipt.flags])
             parts.append(Part(voice.say("result.flags_read", cells=cells), rank=1))
         return parts
+
+    def _proof(self, mine: Cell) -> Part:
+        """Show why a cell had to be a mine, with a picture while the day's ration lasts."""
+        with_picture, moment = self._pictures_left > 0, explanations.moment_of(self.report)
+        self._pictures_left -= 1
+        return explanations.explanation(
+            moment, mine, True, self.voice, with_picture=with_picture
+        ).if_room()
 
     def _result_key(self, player: str) -> str:
         play = self._plays.get(player)

@@ -53,7 +53,7 @@ def stats(
     day_rungs: Sequence[int] = (),
     now: float = inf,
     voice: Voice = SHIPPED,
-) -> str:
+) -> list[Part]:
     """A player's points, place, days and sound calls, and what they will reach next.
 
     A caution is told if it is still running at `now`.
@@ -75,9 +75,9 @@ def stats(
     if conduct and conduct.is_cautioned(now):
         days_left = voice.counted(ceil((conduct.caution_ends_at - now) / _DAY), "day")
         moves_left = voice.say("notice.safe_moves", count=conduct.run_left)
-        sentences.append(voice.say("stats.caution", moves=moves_left, days=days_left))
+        sentences.insert(1, voice.say("stats.caution", moves=moves_left, days=days_left))
     rungs = {"point": next_rung(move_points, point_rungs), "day": next_rung(days, day_rungs)}
     ahead = [voice.counted(rung, unit) for unit, rung in rungs.items() if rung]
     if ahead and (days or move_points):
         sentences.append(voice.say("stats.next", rungs=voice.listed(ahead)))
-    return " ".join(sentences)
+    return [Part(sentence, rank=rank) for rank, sentence in enumerate(sentences)]

@@ -1,9 +1,10 @@
 """The game-over post, and the reply under it: thanks for a win, or the lesson of a loss."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import solver
-from bot.posts import news
+from bot.posts import explanations, news, proofs
 from bot.posts.players import Cast, Player, roll_calls, top_scores
 from bot.posts.richtext import PARAGRAPH, Part
 from bot.posts.words import board_name, chance, duration
@@ -54,26 +55,32 @@ def thanks(players: Sequence[Player], voice: Voice = SHIPPED) -> list[Part]:
     return [Part(*(voice.phrase("ending.thanks", names=who) for who in names))]
 
 
-def explanation(report: Report, voice: Voice = SHIPPED) -> list[Part]:
-    """What was provable before the losing move. Nothing, if no move lost the board."""
+def explanation(report: Report, voice: Voice = SHIPPED, *, with_picture: bool = True) -> list[Part]:
+    """Prove the mine that lost the board; or give its odds, and prove a cell that was safe."""
     before, fatal = report.before, report.fatal
     if fatal is None:
         return []
-    reasons = {
-        cell: solver.reason(before, cell, voice) or "" for cell in solver.proven_safe(before)
-    }
-    if reasons:
-        cell = min(reasons, key=lambda safe_cell: len(reasons[safe_cell]))
-        lesson = voice.say("lesson.safe_cell", cell=str(cell), reason=reasons[cell])
-    else:
-        lesson = voice.say("lesson.true_guess" if report.exact else "lesson.no_proof")
-    about_the_mine = voice.say(
-        "lesson.proven_mine" if fatal.risk == 1 else "lesson.odds",
-        cell=str(fatal.cell),
-        reason=solver.reason(before, fatal.cell, voice),
-        chance=chance(fatal.risk, report.exact, voice),
+    prove = partial(
+        explanations.explanation, explanations.moment_of(report), with_picture=with_picture
     )
-    return [Part(lesson), Part(about_the_mine, rank=1)]
+    prover = solver.Prover(before)
+    safe = (prover.proof(cell, is_mine=False) for cell in solver.proven_safe(before))
+    easiest = min(safe, key=lambda proof: len(proof.steps), default=None)
+    if fatal.risk == 1:
+        parts = [Part(voice.say("lesson.had_to_be", cell=str(fatal.cell)))]
+        parts.append(prove(fatal.cell, True, voice))
+        if easiest and easiest.is_direct:
+            reason = proofs.reason(easiest, before, False, voice)
+            parts.append(
+                Part(voice.say("lesson.safe_cell", cell=str(easiest.cell), reason=reason), rank=1)
+            )
+        return parts
+    risk = chance(fatal.risk, report.exact, voice)
+    odds = Part(voice.say("lesson.odds", cell=str(fatal.cell), chance=risk))
+    if easiest is None:
+        return [odds, Part(voice.say("lesson.true_guess" if report.exact else "lesson.no_proof"))]
+    was_safe = Part(voice.say("lesson.was_safe", cell=str(easiest.cell)))
+    return [odds, was_safe, prove(easiest.cell, False, voice)]
 
 
 def _mvp(report: Report, cast: Cast, voice: Voice) -> list[Part]:

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 
 import solver
+from bot.posts import explanations, proofs
 from bot.posts.players import Cast, roll_calls
-from bot.posts.richtext import REQUIRED, Part
+from bot.posts.richtext import REQUIRED, NamedMine, Part
 from bot.posts.words import chance
 from engines.voice.texts import SHIPPED, Voice
 from play.report import Chooser, Play, Report
@@ -30,6 +31,15 @@ def of_turn(
     return [*writer.what_was_played(), *writer.changes_to_the_board()]
 
 
+def own_proof(report: Report) -> solver.Proof | None:
+    """How the bot knew that its own move was safe. None if it guessed, or a player moved."""
+    play = report.plays[0]
+    if play.players or play.risk or report.chooser is Chooser.OPENING:
+        return None
+    unsaid = explanations.moment_of(report).still_hidden
+    return solver.Prover(report.before, unsaid).proof(play.cell, is_mine=False)
+
+
 class _Writer:
     """Picks the sentences for one turn. What is true of nearly every turn gets none."""
 
@@ -52,6 +62,10 @@ class _Writer:
         if cell := self._report.overruled:
             key = "news.mine_set_aside" if self._before.risk(cell) == 1 else "news.outnumbered"
             parts.append(Part(self._voice.say(key, cell=str(cell))))
+            if self._before.risk(cell) == 1:
+                parts[-1].names_mines = [
+                    NamedMine(self._report.board, str(cell), self._report.turn)
+                ]
         return parts
 
     def changes_to_the_board(self) -> list[Part]:
@@ -165,7 +179,7 @@ class _Writer:
         return self._sentence("news.mine" if len(mines) == 1 else "news.mines", unlucky, mines[0])
 
     def _own_move(self, play: Play) -> list[Part]:
-        """Why the bot moved, and its reason for the cell, which teaches whoever is watching."""
+        """The bot's reason for its cell, which teaches whoever is watching, and why it moved."""
         report, voice, facts = self._report, self._voice, self._facts(play)
         if report.chooser is Chooser.NO_QUORUM:
             why = voice.say("own_move.split", voters=report.voters, quorum=self._rules.quorum)
@@ -176,9 +190,13 @@ class _Writer:
         if play.risk:
             key = "own_move.lost_guess" if play.mine else "own_move.guess"
             return [Part(voice.say(key, why=why, **facts))]
-        opened = voice.say(
-            "own_move.flood" if play.uncovered > 1 else "own_move.move", why=why, **facts
-        )
+        proof = own_proof(report)
+        assert proof, "the cell was proven safe"
+        direct = proof if proof.is_direct else None
         key = "own_move.reason_before_drift" if report.changed else "own_move.reason"
-        reason = voice.say(key, reason=solver.reason(report.before, play.cell, voice))
-        return [Part(opened), Part(reason, rank=1)]
+        clause = proofs.reason(direct, report.before, False, voice)
+        reason = Part(voice.say(key, reason=clause, cell=str(play.cell)), rank=1)
+        named = proof.mines.intersection(proof.steps[-1].known)
+        reason.names_mines = explanations.named_mines(explanations.moment_of(report), named)
+        key = "own_move.flood" if play.uncovered > 1 else "own_move.move"
+        return [reason, Part(voice.say(key, why=why, **facts))]

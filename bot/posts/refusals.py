@@ -36,7 +36,7 @@ def explain(
         if playing and first.fate is Fate.HELD_BACK:
             sentences.append(penalty(rules, voice))
         elif playing and first.fate is Fate.BENCHED:
-            sentences.append(_back_from_the_bench(turns_out, voice))
+            sentences.append(back_from_the_bench(turns_out, voice))
         wordings = [" ".join(sentences).strip()]
         if others:
             cells = voice.listed([str(other.cell) for other in others])
@@ -72,7 +72,7 @@ def _why_not(refusal: Verdict, rules: Rules, voice: Voice) -> str:
     )
 
 
-def _back_from_the_bench(turns_out: int | None, voice: Voice) -> str:
+def back_from_the_bench(turns_out: int | None, voice: Voice) -> str:
     if turns_out is None:
         return voice.say("refusal.bench_for_good")
     return voice.say(

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
+from engines.drawing.diagram import Diagram
 from engines.voice.texts import MAX_GRAPHEMES as MAX_GRAPHEMES
 from engines.voice.texts import Span as Span
 from engines.voice.texts import graphemes as graphemes
@@ -20,6 +22,14 @@ _FEATURE_KEYS = {"link": "uri", "mention": "did", "tag": "tag"}
 Phrase = Sequence[str | Span]
 
 
+class NamedMine(NamedTuple):
+    """A hidden cell that a post calls a mine, so that players may ask why."""
+
+    board: int
+    cell: str
+    turn: int  # whose position proves it
+
+
 class TooLong(ValueError):
     """The required parts of a post do not fit in one."""
 
@@ -32,18 +42,26 @@ class Part:
     """One statement, in wordings from the fullest to the shortest. It is never cut.
 
     A lower `rank` matters more. `gap` goes before the part, unless it starts the post. A `key`
-    lets the caller find out whether the part was kept.
+    lets the caller find out whether the part was kept. A `diagram` becomes the post's picture.
     """
 
     def __init__(
-        self, *wordings: str | Phrase, rank: int = REQUIRED, gap: str = " ", key: str = ""
+        self,
+        *wordings: str | Phrase,
+        rank: int = REQUIRED,
+        gap: str = " ",
+        key: str = "",
+        diagram: Diagram | None = None,
     ) -> None:
         self.wordings = [[words] if isinstance(words, str) else words for words in wordings]
-        self.rank, self.gap, self.key = rank, gap, key
+        self.rank, self.gap, self.key, self.diagram = rank, gap, key, diagram
+        self.names_mines: Sequence[NamedMine] = ()
 
     def if_room(self) -> Self:
         """The same statement, one rank less important, and so never required."""
-        return type(self)(*self.wordings, rank=self.rank + 1, gap=self.gap, key=self.key)
+        lesser = copy(self)
+        lesser.rank += 1
+        return lesser
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +69,8 @@ class Text:
     text: str
     facets: list[dict[str, Any]]
     kept: frozenset[str] = frozenset()  # the keys of the parts that fitted
+    diagram: Diagram | None = None
+    names_mines: Sequence[NamedMine] = ()
 
 
 def compose(parts: Sequence[Part], always: Sequence[str] = (), extra: Iterable[str] = ()) -> Text:
@@ -78,6 +98,12 @@ def compose(parts: Sequence[Part], always: Sequence[str] = (), extra: Iterable[s
             if not _fits(spans()):
                 tags.pop()
 
+    def use_the_fullest(part: Part) -> None:
+        for wording in part.wordings:
+            chosen[part] = wording
+            if _fits(spans()):
+                return
+
     if not _fits(spans()):
         raise TooLong(plain(spans()))
     add_tags(always)
@@ -87,15 +113,20 @@ def compose(parts: Sequence[Part], always: Sequence[str] = (), extra: Iterable[s
             chosen[part] = part.wordings[-1]
             if not _fits(spans()):
                 del chosen[part]
+        if part in chosen and part.diagram:  # a proof in full matters more than a lesser part
+            use_the_fullest(part)
     for part in by_importance:
         if part in chosen:
-            for wording in part.wordings:
-                chosen[part] = wording
-                if _fits(spans()):
-                    break
+            use_the_fullest(part)
     add_tags(extra)
     words = spans()
-    return Text(plain(words), _facets(words), frozenset(part.key for part in chosen if part.key))
+    return Text(
+        plain(words),
+        _facets(words),
+        kept=frozenset(part.key for part in chosen if part.key),
+        diagram=next((part.diagram for part in chosen if part.diagram), None),
+        names_mines=[named for part in chosen for named in part.names_mines],
+    )
 
 
 def fits_whole(parts: Sequence[Part], always: Sequence[str]) -> bool:

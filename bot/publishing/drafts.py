@@ -1,24 +1,31 @@
 """From the planner's outcome: a board post, and the changes that confirming it will make."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple, NotRequired, TypedDict
 
 import renderer
 from bot import days_played, schedule
 from bot.bot import Bot, Saved, view_of
-from bot.posts import board, ending
-from bot.posts.richtext import Part, compose
-from bot.publishing import outbox, turn_answers
+from bot.past_turns import PastTurns
+from bot.posts import board, ending, news
+from bot.posts.richtext import NamedMine, Part, compose
+from bot.publishing import diagrams, outbox, turn_answers
 from engines.network import records
 from engines.network.network import Json
 from engines.store.meta import CrowdRecord
 from game import Status
 from play import ladder, saving
 from play.caution import Conduct
+from play.replies import Fate
+from play.report import Report
 from play.rules import Rules
 from play.state import State
 from play.turn import Award, Outcome, abandon
 from play.waiting import Wait
+
+# Each with its key in the voice's [setback] table.
+_DROPPED = {Fate.UNCONFIRMED: "unconfirmed", Fate.HELD_BACK: "held_back"}
 
 
 class Changes(TypedDict):
@@ -41,6 +48,8 @@ class Changes(TypedDict):
     day_rungs: NotRequired[dict[str, int]]  # reached this turn, by player
     gambles: NotRequired[list[tuple[str, str, float, float]]]
     misread: NotRequired[dict[str, str]]
+    named_mines: NotRequired[list[NamedMine]]
+    dropped_moves: NotRequired[list[tuple[str, str, str]]]  # the player, the cell and the cause
 
 
 class Draft(NamedTuple):
@@ -78,6 +87,8 @@ def turn(
 ) -> Draft:
     """A turn, or the end of the board. `seen_at` has the time of each reply, for days played."""
     report = outcome.report
+    if report.before.warned:
+        report.warned_on = PastTurns(bot.db, report.board).warned_on(before=report.turn)
     played_at = {
         player: (seen_at or {}).get(receipt.reply, outcome.at)
         for player, receipt in report.receipts.items()
@@ -98,10 +109,11 @@ def turn(
     rungs = bot.settings.day_milestones
     changes["day_rungs"] = {day.player: n for day, n in new_days.items() if n in rungs}
     changes["misread"] = report.misread
-    owed, changes["notices"] = turn_answers.prepare(
-        bot, outcome, rules, draft.key, changes["day_rungs"]
-    )
-    changes["letters"] += owed
+    owed = turn_answers.prepare(bot, outcome, rules, draft.key, changes["day_rungs"])
+    changes["letters"] += owed.answers
+    changes["notices"] = owed.notices
+    changes["named_mines"] += owed.named_mines
+    changes["dropped_moves"] = _dropped_moves(report)
     return draft
 
 
@@ -150,11 +162,30 @@ def _ending(bot: Bot, outcome: Outcome, rules: Rules) -> Draft:
         everybody = dict.fromkeys(bot.db.players_of(report.board) + this_turn)
         kind, parts = "thanks", ending.thanks([bot.player(did) for did in everybody], bot.voice)
     else:
-        kind, parts = "explanation", ending.explanation(report, bot.voice)
+        kind, parts = (
+            "explanation",
+            ending.explanation(report, bot.voice, with_picture=diagrams.left_today(bot) > 0),
+        )
     if parts:
         text = compose(parts, bot.reply_tags)
         draft.changes["letters"].append(outbox.prepare(bot, kind, text, follows=draft.key))
     return draft
+
+
+def _dropped_moves(report: Report) -> list[tuple[str, str, str]]:
+    """The moves that their own risk kept from being played, for a player who asks why."""
+    blunders = [
+        (player, str(play.cell), "left_shut")
+        for play in report.plays
+        if play.blunder
+        for player in play.players
+    ]
+    return blunders + [
+        (player, str(refusal.cell), _DROPPED[refusal.fate])
+        for player, receipt in report.receipts.items()
+        for refusal in receipt.refusals
+        if refusal.fate in _DROPPED
+    ]
 
 
 def _record_with(bot: Bot, status: Status) -> CrowdRecord:
@@ -184,6 +215,7 @@ def _of_state(
         letters=[],
         notices=[],
         abandoned=None,
+        named_mines=list(text.names_mines),
         meta={"waiting": ""},
     )
     return Draft(bot.new_key(), record, picture.png, changes)
@@ -192,6 +224,8 @@ def _of_state(
 def _of_outcome(bot: Bot, outcome: Outcome, rules: Rules, parts: list[Part]) -> Draft:
     report = outcome.report
     view = view_of(outcome.state, rules, report.played, report.changed, report.opened_by_mines)
+    if (proof := news.own_proof(report)) and not report.changed.intersection(proof.numbers):
+        view = replace(view, outlined=frozenset(proof.numbers))
     draft = _of_state(bot, outcome.state, rules, view, parts)
     changes = draft.changes
     changes["awards"] = outcome.awards

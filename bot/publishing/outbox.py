@@ -7,7 +7,7 @@ from typing import Any
 
 from bot.bot import Bot, Duty, log
 from bot.posts.richtext import Text
-from bot.publishing import write_budget
+from bot.publishing import diagrams, write_budget
 from bot.publishing.write_budget import Purpose
 from bot.schedule import DAY, MINUTE
 from engines.network import records
@@ -41,7 +41,10 @@ def record_of(bot: Bot, text: Text) -> Json:
 
 def prepare(bot: Bot, kind: str, text: Text, **details: Any) -> Json:
     """A post to queue. `details` are outbox columns: `follows` is an own post to reply under."""
-    return {"kind": kind, "record": record_of(bot, text), **details}
+    record = record_of(bot, text)
+    if text.diagram:
+        record[diagrams.FIELD] = text.diagram.dump()
+    return {"kind": kind, "record": record, **details}
 
 
 def illustrated(prepared: Json, picture: Picture) -> Json:
@@ -71,6 +74,8 @@ def post_later(bot: Bot, prepared: Json) -> str:
     if prepared.get("purpose") in (Purpose.RESULT, Purpose.CORRECTION):  # soon old news
         life = min(life, max(_SHORTEST_LIFE, _TURNS_OF_LIFE * bot.settings.turn_minutes * MINUTE))
     key: str = prepared.get("key") or bot.new_key()
+    if diagrams.FIELD in prepared["record"]:
+        diagrams.count_one(bot)
     if not bot.db.post(key):
         bot.db.enqueue(**{**prepared, "key": key, "expires_at": bot.now() + life})
     return key
@@ -163,8 +168,7 @@ def _deliver(bot: Bot, queued: OutboxRow) -> None:
     db.note_attempt(key, now + _RETRY.after(queued.attempts + 1))
     ref = bot.network.find(key) if queued.attempts else None
     if ref is None and not unwanted and not _replies_are_off(bot, record):
-        if queued.picture:
-            record = records.with_blob(record, bot.network.upload(queued.picture))
+        record = _with_its_picture(bot, record, queued.picture)
         bot.check_not_paused()
         ref = create_or_adopt(bot, key, record)
     if ref is None:
@@ -174,6 +178,17 @@ def _deliver(bot: Bot, queued: OutboxRow) -> None:
         db.dequeue(key)
         _log(bot, queued, ref)
     bot.note(duty_of(queued))
+
+
+def _with_its_picture(bot: Bot, record: Json, png: bytes | None) -> Json:
+    """Upload the post's picture, if it has one. A board that it quotes stays beside that."""
+    if png:
+        return records.with_blob(record, bot.network.upload(png))
+    if diagram := record.pop(diagrams.FIELD, None):
+        picture = diagrams.drawn(bot, diagram)
+        record = records.with_picture(record, picture.width, picture.height, picture.alt)
+        return records.with_blob(record, bot.network.upload(picture.png))
+    return record
 
 
 def create_or_adopt(bot: Bot, key: str, record: Json) -> Ref:

@@ -52,6 +52,8 @@ def _save_board(bot: Bot, changes: Changes) -> None:
         turn = {"board": state["number"], "turn": state["turn"], "at": now, **changes["turn"]}
         db.add_turn(turn, changes["moves"], changes["flags"])
         db.add_gambles(state["number"], state["turn"], changes.get("gambles", ()))
+        db.add_dropped_moves(state["number"], state["turn"], changes.get("dropped_moves", ()))
+        db.add_named_mines(changes.get("named_mines", ()))
 
 
 def _save_players(bot: Bot, changes: Changes) -> None:

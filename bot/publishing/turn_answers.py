@@ -1,22 +1,28 @@
 """Gather what is known of each player, and prepare the answers that a turn owes."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from bot.bot import Bot
 from bot.posts import answers
-from bot.publishing import milestones, outbox
+from bot.posts.richtext import NamedMine
+from bot.publishing import diagrams, milestones, outbox
 from engines.network import records
 from engines.network.network import Json
 from play.rules import Rules
 from play.turn import Outcome
 
-Notice = tuple[str, int, str]  # the player, the board that it is filed under, and what was told
+
+class Owed(NamedTuple):
+    answers: list[Json]
+    notices: list[tuple[str, int, str]]  # the player, the board that it is filed under, and what
+    named_mines: list[NamedMine]
 
 
 def prepare(
     bot: Bot, outcome: Outcome, rules: Rules, board_post: str, day_rungs: Mapping[str, int]
-) -> tuple[list[Json], list[Notice]]:
-    """The answers to queue once `board_post` is confirmed, and the notices that they give."""
+) -> Owed:
+    """The answers to queue once `board_post` is confirmed, and what they tell."""
     db, settings, report = bot.db, bot.settings, outcome.report
     players = [
         player for player, receipt in report.receipts.items() if receipt.move or receipt.flags
@@ -37,6 +43,7 @@ def prepare(
         milestones=milestones.not_in_the_post(bot, outcome.awards),
         players=players,
         latest_replies=replies,
+        pictures_left=diagrams.left_today(bot) - (not report.playing),  # one is for under the board
     )
     told = db.notices(listening, report.board)
     url = records.web_url(records.post_uri(bot.account(), board_post))
@@ -48,4 +55,5 @@ def prepare(
         for answer in owed
         for notice in sorted(answer.text.kept)
     ]
-    return [outbox.answer(bot, one.reply, one.text, board_post) for one in owed], notices
+    prepared = [outbox.answer(bot, one.reply, one.text, board_post) for one in owed]
+    return Owed(prepared, notices, [mine for one in owed for mine in one.text.names_mines])

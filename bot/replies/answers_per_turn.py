@@ -47,6 +47,7 @@ def queue(bot: Bot, saved: Saved | None, reply: ReplyRow, answer: Answer) -> Non
             prepared["record"][ASKS] = asked
         db.note_answer(reply.uri, outbox.post_later(bot, prepared), asked)
         _note_as_told(bot, player, board, text.kept)
+        db.add_named_mines(text.names_mines)
     elif reply.exchanges:  # count it as told, or the turn's answer would restart a loop with a bot
         _note_as_told(bot, player, board, (part.key for part in parts))
 

@@ -9,7 +9,7 @@ from bot.bot import Bot, Saved, load_board
 from bot.posts import commands, immediate
 from bot.posts.richtext import Part
 from bot.publishing.write_budget import Purpose
-from bot.replies import answers_per_turn, open_question, player_commands
+from bot.replies import answers_per_turn, open_question, player_commands, topic_answers
 from bot.replies.answers_per_turn import Answer
 from bot.replies.open_question import Conversations, Effect, Hearing
 from bot.replies.turn_so_far import read_turn_so_far
@@ -21,6 +21,7 @@ from play.ballots import Ballots
 from play.replies import Act, CountedReply
 from votes import Command, Reading
 
+_NO_TOPIC = "no topic"  # a notice
 _OPT_OUTS = (Command.STOP, Command.NO_TAGS, Command.QUIET)
 
 
@@ -119,7 +120,8 @@ class _Writer:
         """Apply any request in a reply, and return the one answer that it is owed now."""
         bot, effect = self._bot, hearing.effect
         board_post = None if row.used else row.board_post
-        may_play = not reading.command or effect in (Effect.PLAY, Effect.WITHDRAW)
+        is_a_request = reading.command or reading.topic
+        may_play = not is_a_request or effect in (Effect.PLAY, Effect.WITHDRAW)
         is_late = effect is Effect.TOO_LATE
         is_only_about_erasing = effect is Effect.KEEP_DATA and not reading.tries_to_play
         playing = self.saved is not None and self.saved.state.playing
@@ -134,13 +136,19 @@ class _Writer:
             answer = Answer([immediate.too_late_to_say(bot.voice)])
         elif in_turn:
             answer = Answer(self._to_a_move(row, hearing))
-        elif reading.command and not change:
-            parts = player_commands.answer_to(bot, self.saved, reading.command, row.author)
+        elif reading.topic:
+            move = self._move_of(row.author)
+            parts = topic_answers.answer_to(bot, self.saved, row, reading, move)
             answer = Answer(parts, Purpose.COMMAND)
+        elif reading.command and not change:
+            answer = Answer(player_commands.answer_to(bot, reading.command), Purpose.COMMAND)
         else:
             answer = Answer(
                 [] if change else self._to_stray_move(post, board_post, reading), Purpose.COMMAND
             )
+
+        if reading.asks and not answer.parts:
+            answer = Answer(self._list_of_topics(post, row, reading), Purpose.COMMAND)
 
         confirmed = [commands.confirmation(change, bot.voice)] if change else []
         if effect is Effect.KEEP_DATA and change is not Command.FORGET_ME:
@@ -149,6 +157,19 @@ class _Writer:
             return answer
         parts = [*confirmed, *(part.if_room() for part in answer.parts)]
         return Answer(parts, Purpose.CHOICE, opts_out=change in _OPT_OUTS)
+
+    def _list_of_topics(self, post: Post, row: ReplyRow, reading: Reading) -> list[Part]:
+        """Answer a question with no topic, once a board, if it is plainly put to the bot."""
+        bot, player = self._bot, row.author
+        if reading.topic or reading.tries_to_play or not self.saved:
+            return []
+        own = bot.db.post(records.key_of(row.parent))
+        under_an_answer = own is not None and own.player == player
+        is_a_newcomer = bool(row.board_post) and not bot.db.days([player])
+        if not (under_an_answer or bot.account() in post.mentions or is_a_newcomer):
+            return []
+        told = bot.db.notices([player], self.saved.state.number)[player]
+        return [] if _NO_TOPIC in told else [Part(bot.voice.say("topic.none"), key=_NO_TOPIC)]
 
     def _to_a_move(self, row: ReplyRow, hearing: Hearing) -> list[Part]:
         """Answer a reply that is part of the turn. As that closes, only a no is said back."""

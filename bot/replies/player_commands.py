@@ -1,14 +1,12 @@
-"""What each player command does, and the answer to it: `help`, `stats`, `stop` and the rest."""
+"""What each player command does, and its answer: `stop`, `quiet`, `forget me` and the rest."""
 
 from collections.abc import Sequence
-from math import inf
 from typing import assert_never
 
-from bot import days_played, forgetting
-from bot.bot import Bot, Saved, load_conduct
+from bot import forgetting
+from bot.bot import Bot
 from bot.posts import commands
 from bot.posts.richtext import Part, compose
-from bot.posts.words import behavior_rule
 from bot.publishing import outbox
 from bot.publishing.write_budget import Purpose
 from bot.replies import answers_per_turn
@@ -81,36 +79,14 @@ def erase(bot: Bot, yes: ReplyRow, later: Sequence[ReplyRow], handle: str) -> No
         forgetting.welcome_back(db, [player], bot.now())
 
 
-def answer_to(bot: Bot, saved: Saved | None, command: Command, player: str) -> list[Part]:
+def answer_to(bot: Bot, command: Command) -> list[Part]:
     """The answer to a command that changed nothing. Each command must have a case here."""
     match command:
-        case Command.HELP:
-            rule = behavior_rule(saved.rules.behavior, bot.voice) if saved else ""
-            return commands.help_with(rule, bot.voice)
-        case Command.STATS:
-            return [Part(_stats(bot, player))]
         case Command.START | Command.TAG_ME | Command.LOUD:
             return [commands.confirmation(command, bot.voice)]
         case Command.STOP | Command.NO_TAGS | Command.QUIET | Command.FORGET_ME:
             return []
+        case Command.HELP | Command.STATS:  # these are topics too, and are answered as such
+            return []
         case _:
             assert_never(command)
-
-
-def _stats(bot: Bot, player: str) -> str:
-    db, settings = bot.db, bot.settings
-    row = db.player(player) or PlayerRow(player)
-    place, players = db.place(row.move_points)
-    order = [leader.did for leader in db.leaders("move", players)]
-    return commands.stats(
-        row.move_points,
-        row.flag_points,
-        order.index(player) + 1 if player in order else place,
-        players,
-        days=len(days_played.by_player(db, settings.leaderboard_tz, [player]).get(player, ())),
-        conduct=load_conduct(db, [player]).get(player),
-        point_rungs=settings.milestones,
-        day_rungs=settings.day_milestones,
-        now=bot.now() if settings.caution else inf,
-        voice=bot.voice,
-    )

@@ -1,7 +1,5 @@
 """What the open numbers say, and what the single-cell and subset rules prove from it."""
 
-from typing import NamedTuple
-
 from engines.position import DIGITS, HIDDEN, MINE, Position, PositionError
 
 # Undecided cells -> how many of them are mines.
@@ -21,15 +19,6 @@ def indices(cells: int) -> list[int]:
     return found
 
 
-class Step(NamedTuple):
-    """One deduction: the number at `source` proves `cells`, helped by the one at `subset`."""
-
-    cells: int
-    are_mines: bool
-    source: int
-    subset: int | None = None
-
-
 class Knowledge:
     """A position as it is being worked out. The single-cell rule is always fully applied."""
 
@@ -41,7 +30,6 @@ class Knowledge:
             self.mines |= 1 << shape.index[cell]
         self.safe = 0
         self.undecided = position.showing(HIDDEN) & ~self.mines
-        self.steps: list[Step] = []
 
         # (index of the number, the cells it touches, its value)
         self._numbers = []
@@ -83,7 +71,6 @@ class Knowledge:
                 elif need and need != size:
                     raise self._contradiction(index)
                 elif cells:
-                    self.steps.append(Step(cells, need > 0, index))
                     undecided ^= cells
                     if need:
                         mines |= cells
@@ -94,25 +81,26 @@ class Knowledge:
 
     def apply_subset_rule(self) -> None:
         while step := self._subset_step():
-            self.steps.append(step)
-            self.undecided ^= step.cells
-            if step.are_mines:
-                self.mines |= step.cells
+            cells, are_mines = step
+            self.undecided ^= cells
+            if are_mines:
+                self.mines |= cells
             else:
-                self.safe |= step.cells
+                self.safe |= cells
             self._apply_single_cell_rule()
 
-    def _subset_step(self) -> Step | None:
+    def _subset_step(self) -> tuple[int, bool] | None:
+        """Some cells that two numbers prove, and whether they are mines."""
         numbers = [
-            (index, around & self.undecided, value - (around & self.mines).bit_count())
-            for index, around, value in self._numbers
+            (around & self.undecided, value - (around & self.mines).bit_count())
+            for _, around, value in self._numbers
         ]
-        for inner, few, inner_need in numbers:
-            for outer, many, outer_need in numbers:
+        for few, inner_need in numbers:
+            for many, outer_need in numbers:
                 if few & many == few and few != many:
                     rest, need = many ^ few, outer_need - inner_need
                     if need in (0, rest.bit_count()):
-                        return Step(rest, need > 0, outer, inner)
+                        return rest, need > 0
         return None
 
     def _contradiction(self, index: int) -> PositionError:

@@ -86,6 +86,8 @@ def _news(view: View, voice: Voice) -> list[str]:
     for key, cells in (("alt.opened", view.opened_by_mines), ("alt.changed", view.changed)):
         if cells:
             sentences.append(voice.say(key, cells=_in_ranges(view, cells, voice)))
+    if view.outlined:
+        sentences.append(voice.say("alt.outlined", cells=_listed(sorted(view.outlined))))
     return sentences
 
 

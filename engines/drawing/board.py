@@ -81,6 +81,13 @@ def draw_board(view: View, handle: str = "", voice: Voice = SHIPPED) -> Image.Im
     return image
 
 
+def draw_cells(view: View, voice: Voice) -> Image.Image:
+    """Only the cells and their labels."""
+    layout = Layout.of(view)
+    box = (0, _HEADER, layout.width, layout.height - layout.footer)
+    return draw_board(view, "", voice).crop(box)
+
+
 @lru_cache(maxsize=1024)
 def _tile(tile: Tile, size: int, voice: Voice) -> Image.Image:
     return _indexed(draw_tile(tile, size, voice), voice)
@@ -162,6 +169,7 @@ def _key_to(tiles: list[Tile]) -> Key:
     unjudged = {tile.face for tile in tiles if not tile.judgement}
     samples = {
         "played": any(tile.ringed for tile in tiles) and Tile(BLANK, ringed=True),
+        "outlined": any(tile.outlined for tile in tiles) and Tile(BLANK, outlined=True),
         "warning": WARNING in unjudged and Tile(WARNING),
         "hit": SPENT in unjudged and Tile(SPENT),
         "changed": next((Tile(tile.face, changed=True) for tile in tiles if tile.changed), None),

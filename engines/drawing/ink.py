@@ -15,7 +15,7 @@ _NUMBERS = [f"number_{number}" for number in range(1, 9)]
 DRAWN_ON = {
     "background": ["text", "faint_text", "accent"],
     "dark": ["accent"],
-    "open": [*_NUMBERS, "ring", "flag", "dark"],
+    "open": [*_NUMBERS, "ring", "flag", "dark", "outline"],
     "hidden": ["hidden_name", "flag", "dark"],
     "warning": ["dark"],
     "hit_mine": ["light", "accent"],

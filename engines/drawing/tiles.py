@@ -10,24 +10,29 @@ from engines.drawing.view import RIGHT, SPLIT, WRONG, View
 from engines.position import BLANK, CHECK, DIGITS, HIDDEN, MINE, PENNANT, WARNING, Cell
 from engines.voice.texts import Voice
 
-SPENT = "spent"  # a face that has no symbol of its own in the grid
+# Faces that have no symbol of their own in the grid.
+SPENT = "spent"
+FORCED = "forced"  # a hidden cell that a proof shows to be a mine
 
 _SMOOTH = 3  # tiles are drawn this much too large, then reduced
 _ROOMY = 70  # pixels; a smaller tile gives more of itself to its label
-_COVERED = (HIDDEN, PENNANT, CHECK, WARNING)
+_COVERED = (HIDDEN, PENNANT, CHECK, WARNING, FORCED)
 
 
 class Tile(NamedTuple):
-    face: str  # a symbol of the grid, or SPENT
+    face: str  # a symbol of the grid, or SPENT or FORCED
     label: str = ""  # a hidden cell's name
     ringed: bool = False  # just played
     changed: bool = False
     opened_by_mines: bool = False
     judgement: str = ""  # of its flag, on a finished board
+    outlined: bool = False
 
     @classmethod
     def at(cls, view: View, cell: Cell) -> Self:
         face = SPENT if cell in view.spent else view[cell]
+        if face == HIDDEN and cell in view.forced:
+            face = FORCED
         return cls(
             face,
             label=str(cell) if face == HIDDEN else "",
@@ -35,6 +40,7 @@ class Tile(NamedTuple):
             changed=cell in view.changed,
             opened_by_mines=cell in view.opened_by_mines,
             judgement=view.judgement(cell),
+            outlined=cell in view.outlined,
         )
 
 
@@ -92,6 +98,9 @@ def draw_tile(tile: Tile, size: int, voice: Voice) -> Image.Image:
         _draw_number(pen, tile)
     else:
         _draw_mark(pen, tile.face)
+    if tile.outlined:
+        edge = voice.colour("accent" if tile.changed else "outline")
+        pen.draw.rectangle((0, 0, side - 1, side - 1), outline=edge, width=int(*pen.scaled(11)))
     if tile.ringed:
         ring = voice.colour("accent" if tile.face == SPENT or tile.changed else "ring")
         pen.draw.ellipse(pen.scaled(2, 2, 98, 98), outline=ring, width=int(*pen.scaled(8)))
@@ -113,7 +122,7 @@ def _draw_number(pen: _Pen, tile: Tile) -> None:
         pen.polygon("changed", 0, 0, 36, 0, 0, 36)
     if tile.changed or tile.face != BLANK:
         colour = "light" if tile.changed else f"number_{tile.face}"
-        pen.text(colour, tile.face, height=70 if tile.ringed else 80)
+        pen.text(colour, tile.face, height=70 if tile.ringed or tile.outlined else 80)
 
 
 def _draw_mark(pen: _Pen, face: str) -> None:
@@ -125,6 +134,8 @@ def _draw_mark(pen: _Pen, face: str) -> None:
         pen.polygon("dark", 50, 10, 91, 87, 9, 87)
         pen.polygon("warning", 44, 36, 56, 36, 54, 65, 46, 65)
         pen.disc("warning", 50, 76, radius=6)
+    elif face == FORCED:
+        pen.mine("flag", "light")
     elif face == MINE:
         pen.mine("dark", "light")
     elif face == SPENT:

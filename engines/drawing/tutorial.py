@@ -13,9 +13,12 @@ _EXAMPLE = View(
     turn=3,
     played=(Cell.named("D5"),),
     spent=frozenset({Cell.named("D1")}),
+    outlined=frozenset({Cell.named("A3")}),
 )
 # The cell that shows each mark, by the mark's name in the voice.
 _MARKS = {"hidden": "B5", "number": "D5", "flag": "A4", "check": "B6", "warning": "C5", "hit": "D1"}
+# The outlined 1 touches no other cell that is not open, so the flag is right.
+_DEDUCTION = {"number": "A3", "mine": "A4"}
 # In pixels.
 _LINE, _SAMPLE, _INDENT = 128, 104, 130
 _HEADING_Y, _TEXT_Y, _FONT = 28, 78, 36
@@ -23,17 +26,17 @@ _HEADING_Y, _TEXT_Y, _FONT = 28, 78, 36
 
 def tutorial_picture(handle: str = "", voice: Voice = SHIPPED) -> Picture:
     layout = Layout.of(_EXAMPLE)
-    canvas = Canvas(layout.width, layout.height + _LINE * len(_MARKS), voice)
+    canvas = Canvas(layout.width, layout.height + _LINE * (len(_MARKS) + 1), voice)
     top = layout.height - KEY_HEIGHT  # the notes take the place of the key
     canvas.image.paste(draw_board(_EXAMPLE, handle, voice).crop((0, 0, layout.width, top)))
     left = layout.margin + _INDENT
     room = layout.width - left - layout.margin
     alt = [voice.say("alt.tutorial")]
-    for mark, cell in _MARKS.items():
+    for mark, cell in {**_MARKS, "proof": _DEDUCTION["number"]}.items():
         tile = Tile.at(_EXAMPLE, Cell.named(cell))
         canvas.image.paste(draw_tile(tile, _SAMPLE, voice), (layout.margin, top))
-        heading = voice.say(f"picture.tutorial.{mark}")
-        line = voice.say(f"picture.tutorial.{mark}_line", cell=cell)
+        heading = voice.say(f"picture.tutorial.{mark}", **_DEDUCTION)
+        line = voice.say(f"picture.tutorial.{mark}_line", cell=cell, **_DEDUCTION)
         canvas.write(left, top + _HEADING_Y, heading, "accent", _FONT, room)
         canvas.write(left, top + _TEXT_Y, line, "text", _FONT, room)
         alt.append(voice.say("alt.tutorial_mark", heading=heading, cell=cell, line=line))

@@ -9,7 +9,15 @@ from engines.position import PENNANT, Cell, shape_of
 # How the bets on a flag were judged.
 RIGHT, WRONG, SPLIT = "right", "wrong", "split"
 
-_SETS_OF_CELLS = ("spent", "changed", "right_flags", "wrong_flags", "opened_by_mines")
+_SETS_OF_CELLS = (
+    "spent",
+    "changed",
+    "right_flags",
+    "wrong_flags",
+    "opened_by_mines",
+    "outlined",
+    "forced",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +37,8 @@ class View:
     right_flags: frozenset[Cell] = frozenset()
     wrong_flags: frozenset[Cell] = frozenset()
     opened_by_mines: frozenset[Cell] = frozenset()  # safe cells that the behaviour has just opened
+    outlined: frozenset[Cell] = frozenset()  # the numbers that a proof uses
+    forced: frozenset[Cell] = frozenset()  # the hidden mines that it relies on
 
     @property
     def rows(self) -> int:
@@ -50,7 +60,7 @@ class View:
         """RIGHT, WRONG or SPLIT for a flag on a finished board, and otherwise empty."""
         if cell in self.right_flags:
             return SPLIT if cell in self.wrong_flags else RIGHT
-        # Views stored by earlier releases have no `wrong_flags`.
+        # Views stored in format 1 have no `wrong_flags`.
         on_no_mine = self.finished and self[cell] == PENNANT
         return WRONG if on_no_mine or cell in self.wrong_flags else ""
 

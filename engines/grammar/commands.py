@@ -46,7 +46,7 @@ class Wishes(NamedTuple):
     quiet: bool | None = None
 
 
-HELP, STATS, STOP, START = Command.HELP, Command.STATS, Command.STOP, Command.START
+STOP, START = Command.STOP, Command.START
 QUIET, LOUD, FORGET_ME = Command.QUIET, Command.LOUD, Command.FORGET_ME
 _NOTATION = Notation(
     kinds={*Kind, *kinds_in(BASE["requests"])},
@@ -154,19 +154,6 @@ REQUESTS: Table[Command | None] = Table(_NOTATION, [
          "I miss the pings. Bring them back"),
     Rule("opt me in", START, "[adding] me", "opt me back in"),
 
-    # Asking for help or for a score.
-    Rule("what place am I in", STATS, "asking word{2} [table] word? am_i", "what place am I in?"),
-    Rule("where am I in the table", STATS, "am_i word{4} [table-place]",
-         "where am I on the leaderboard"),
-    Rule("how many points", STATS, "how_many [score] word{3} writer|am_i",
-         "how many points do I have"),
-    Rule("my score", STATS, "edge word-denial* asking word-denial{4} my word{2} [score]",
-         "what's my score?"),
-    Rule("knowing how", None, "edge word-denial* knowing [how]", "I know how to play"),
-    Rule("how to play", HELP, "[how] how_next word{3} how_to", "how do I play this"),
-    Rule("the rules", HELP, "edge word-denial* asking word-denial{5} [rules]",
-         "what are the rules"),
-    Rule("in need of help", HELP, "edge word-denial* [need_help]", "I need help with this"),
 ])
 # fmt: on
 
@@ -184,12 +171,11 @@ _WORD: Sense = frozenset({Kind.WORD})
 _EDGE: Sense = frozenset({Kind.EDGE})
 _PLAYING = NOTATION.any_of("cell|cancel")
 _CLAUSE_COMMANDS = (Command.NO_TAGS, Command.TAG_ME, QUIET, LOUD, FORGET_ME)  # "D4, no tags"
-_ANSWERED = (START, QUIET, LOUD, STATS, HELP)  # in a sentence too; the most pressing first
+_ANSWERED = (START, QUIET, LOUD)  # in a sentence too; the most pressing first
 # Every request has a phrase of these kinds, and few moves do. So to save time, the rules are tried
 # only on a reply that has the longest word of such a phrase.
 _REQUEST_KINDS = _NOTATION.any_of(
-    "contact|alone|unsubscribe|removing|adding|off|out|score|table|rules|how|need_help"
-    "|erase|erased|forget"
+    "contact|alone|unsubscribe|removing|adding|off|out|erase|erased|forget"
 )
 _REQUEST_PHRASES = [phrase for phrase, sense in _SENSES.items() if sense & _REQUEST_KINDS]
 _REQUEST_WORDS = {max(phrase, key=len) for phrase in [*_REQUEST_PHRASES, *_COMMANDS]} | set(_TYPOS)

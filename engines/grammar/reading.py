@@ -7,7 +7,7 @@ from typing import NamedTuple
 from engines.grammar.commands import Command, Wishes, wishes_in
 from engines.grammar.foreign import is_foreign
 from engines.grammar.kinds import Kind, Sense
-from engines.grammar.lexer import lex, normalise
+from engines.grammar.lexer import Lexeme, lex, normalise
 from engines.grammar.mentions import mentions_in
 from engines.grammar.plain import closing_move, opens_with_no, read_plainly
 from engines.grammar.roles import (
@@ -24,11 +24,13 @@ from engines.grammar.roles import (
 )
 from engines.grammar.spelling import named_cell
 from engines.grammar.tokens import Tokens, tokenise
+from engines.grammar.topics import Question, Topic, question_in
 from engines.position import Cell
 
 PLAIN_FORM = "a plain form"  # in place of a rule's name
 CLOSING_MOVE = "a closing move"  # in place of a rule's name
 FOREIGN = "an unknown language"  # in place of a rule's name
+_TOPICS = {Command.HELP: Topic.HELP, Command.STATS: Topic.STATS}
 _RULES_OUT = (Role.FLAG, Role.CANCEL, Role.AVOIDED, Role.CHECK)
 _UNDOES = {Role.UNFLAG: Role.FLAG, Role.UNCHECK: Role.CHECK}
 
@@ -60,13 +62,16 @@ class Reading(NamedTuple):
     tags: bool | None = None  # "no tags" or "tag me"
     rules: tuple[str, ...] = ()  # the name of the rule behind each of `roles`
     quiet: bool | None = None  # "quiet" or "loud"
+    asks: bool = False  # it puts a question, with a topic or not
+    topic: Topic | None = None  # of a question that makes no move
+    asked_about: Cell | None = None  # the first cell that it names, on the board or not
 
     @property
     def marks(self) -> tuple[Cell, ...]:
         return self.flags + self.unflags + self.checks + self.unchecks
 
     def without_requests(self) -> "Reading":
-        return self._replace(**Wishes()._asdict())
+        return self._replace(**Wishes()._asdict(), asks=False, topic=None)
 
     @property
     def tries_to_play(self) -> bool:
@@ -88,7 +93,7 @@ class _Choice(NamedTuple):
 
 
 def read(text: str, rows: int, cols: int, langs: Sequence[str] = ()) -> Reading:
-    """Read a reply by the allow-list if it can be, as a command if it is one, or else by rule."""
+    """Read a reply by the allow-list if it can be, as a command or a question, or else by rule."""
     lexemes = lex(normalise(text))
     if plain := read_plainly(lexemes):
         said = [_Said(cell, verdict, PLAIN_FORM) for cell, verdict in plain.cells]
@@ -97,8 +102,26 @@ def read(text: str, rows: int, cols: int, langs: Sequence[str] = ()) -> Reading:
 
     wishes = wishes_in(lexemes)
     if wishes.command:
-        return Reading(**wishes._asdict())
+        return Reading(**wishes._asdict(), topic=_TOPICS.get(wishes.command))
+    question = question_in(lexemes) if wishes == Wishes() else None
+    if question and question.topic and question.is_all:
+        return _as_a_question(question)
+    reading = _by_rule(text, lexemes, wishes, rows, cols, langs)
+    acts = reading.vote or reading.marks or reading.off_board or reading.cancels or reading.avoided
+    may_move = reading.unclear and not (question and question.topic is Topic.WHY)
+    if question is None or acts or may_move or reading.cancels_any:
+        return reading
+    return _as_a_question(question) if question.topic else reading._replace(asks=True)
 
+
+def _as_a_question(question: Question) -> Reading:
+    command = next((name for name, topic in _TOPICS.items() if topic is question.topic), None)
+    return Reading(command=command, asks=True, topic=question.topic, asked_about=question.cell)
+
+
+def _by_rule(
+    text: str, lexemes: list[Lexeme], wishes: Wishes, rows: int, cols: int, langs: Sequence[str]
+) -> Reading:
     tokens = tokenise(lexemes)
     said, unnamed = _said_in(tokens)
     # A cell off the board, with nothing to say that it is a move, is some other thing's name.

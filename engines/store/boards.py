@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from engines.store.connection import Connection, Json, to_json
+from engines.store.connection import Connection, Json, Row, to_json
 from engines.store.rows import (
     BoardRow,
     BoardSummary,
@@ -57,6 +57,25 @@ class Boards(Connection):
         """Each is a player, the cell that they called, its risk, and its needless risk."""
         rows = [(board, turn, *gamble) for gamble in gambles]
         self._sql.executemany("INSERT INTO gambles VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+    def add_named_mines(self, named: Iterable[Sequence[Any]]) -> None:
+        """Each is a board, a cell that the bot has called a mine, and the turn that proves it."""
+        self._sql.executemany("REPLACE INTO named_mines VALUES (?, ?, ?)", named)
+
+    def named_mines(self, board: int) -> dict[str, int]:
+        return self._pairs("SELECT cell, turn FROM named_mines WHERE board = ?", board)
+
+    def add_dropped_moves(self, board: int, turn: int, moves: Iterable[Sequence[str]]) -> None:
+        """Each is a player, a cell and the cause. Only a player's latest on a board is kept."""
+        rows = [(board, player, turn, cell, cause) for player, cell, cause in moves]
+        self._sql.executemany("REPLACE INTO dropped_moves VALUES (?, ?, ?, ?, ?)", rows)
+
+    def moves_of(self, board: int, player: str) -> list[Row]:
+        """The turn, cell and cause of each, newest first. One that counted has no cause."""
+        query = """SELECT turn, cell, cause FROM dropped_moves WHERE board = ?1 AND player = ?2
+            UNION ALL SELECT turn, cell, '' FROM moves WHERE board = ?1 AND player = ?2
+            ORDER BY turn DESC, cause DESC"""
+        return self._rows(query, board, player)
 
     def turns(self, board: int) -> list[TurnRow]:
         return self._all(TurnRow, "SELECT * FROM turns WHERE board = ? ORDER BY turn", board)

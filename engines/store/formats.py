@@ -100,6 +100,10 @@ MIGRATIONS: list[tuple[int, str]] = [
         ALTER TABLE replies ADD COLUMN says TEXT NOT NULL DEFAULT '';
         ALTER TABLE replies ADD COLUMN about TEXT NOT NULL DEFAULT '';
         ALTER TABLE replies ADD COLUMN cell TEXT NOT NULL DEFAULT '';
+        CREATE TABLE named_mines (board INTEGER, cell TEXT, turn INTEGER NOT NULL,
+            PRIMARY KEY (board, cell)) WITHOUT ROWID;
+        CREATE TABLE dropped_moves (board INTEGER, player TEXT, turn INTEGER NOT NULL,
+            cell TEXT NOT NULL, cause TEXT NOT NULL, PRIMARY KEY (board, player)) WITHOUT ROWID;
         ALTER TABLE forgotten ADD COLUMN conduct TEXT;
         ALTER TABLE forgotten ADD COLUMN goodbye TEXT;
         ALTER TABLE forgotten ADD COLUMN kept_until REAL NOT NULL DEFAULT 0

@@ -93,6 +93,10 @@ class Meta:
     unlogged_questions = _Value[Mapping[str, str]]({})  # what each asked, by its key
     unlogged_counted = _Value("")  # the key of the last answer counted after a restore
 
+    diagrams = _Value[tuple[int, int]](
+        (0, 0), tuple
+    )  # a day's number, and the pictures queued in it
+
     # History
     days_through = _Value[tuple[int, int]]((0, 0), tuple)  # the last board and turn in `days`
     record_before = _Value(CrowdRecord(), CrowdRecord._make)  # of boards with no row here

@@ -18,6 +18,7 @@ class Said(NamedTuple):
     langs: str
     seen_at: float
     misread: str
+    answer: str | None
     rows: int
     cols: int
 
@@ -42,15 +43,15 @@ class Reporting(Connection):
         )
 
     def doubtful_replies(self, since: float) -> list[Said]:
-        """Those that were misread, or have a question mark and got no immediate answer."""
+        """Those that were misread, or have a question mark."""
         return self._all(
             Said,
-            f"""SELECT replies.uri, author, text, langs, seen_at, misread,
+            f"""SELECT replies.uri, author, text, langs, seen_at, misread, answer,
                 ifnull(json_extract(rules, '$.rows'), {MAX_ROWS}),
                 ifnull(json_extract(rules, '$.cols'), {MAX_COLS})
             FROM replies LEFT JOIN posts ON key = replies.anchor LEFT JOIN boards ON number = board
             WHERE seen_at >= ? AND absence = ''
-                AND (misread != '' OR answer IS NULL AND text GLOB '*[?？؟]*')
+                AND (misread != '' OR says != 'yes' AND says != 'no' AND text GLOB '*[?？؟]*')
             ORDER BY seen_at""",
             since,
         )

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import solver
+from bot.posts import proofs
 from bot.posts.words import chance
 from engines.position import DIGITS, MAX_COLS, MAX_ROWS, Cell, Position, row_letter
 from engines.text_file import lines_in, read_lines
@@ -58,7 +59,8 @@ def _parsed(text: object, rows: int, cols: int) -> Json:
 
 def reading_as_json(reading: Reading) -> Json:
     marks = {name: list(map(str, getattr(reading, name))) for name in MARKS}
-    return {"vote": str(reading.vote) if reading.vote else None, **marks, "sure": reading.sure}
+    vote = str(reading.vote) if reading.vote else None
+    return {"vote": vote, **marks, "sure": reading.sure, "topic": reading.topic}
 
 
 def _grade(reading: Reading) -> str:
@@ -73,6 +75,8 @@ def summary(reading: Reading) -> str:
     """All that a reading asks for, in one line."""
     if reading.command:
         return f"the {reading.command} command"
+    if reading.topic:
+        return f"a question: {reading.topic} {reading.asked_about or ''}".strip()
     said = [f"move {reading.vote}"] if reading.vote else []
     for name in MARKS:
         if cells := getattr(reading, name):
@@ -180,10 +184,11 @@ def _print_analysis(position: Position) -> None:
         print(row_letter(row) + "".join(f"{shown(Cell(row, col)):>4}" for col in columns))
     odds = "exact" if analysis.exact else "estimates: the position is past the work budget"
     print(f"\nok is proven safe and * a mine. The odds of a mine are {odds}.")
+    prover = solver.Prover(position)
     for cell in position.hidden():
-        if analysis.risk(cell) in (0, 1):
-            what = "a mine" if analysis.risk(cell) else "safe"
-            print(f"{cell} is {what}: {solver.reason(position, cell)}.")
+        if (risk := analysis.risk(cell)) in (0, 1):
+            why = proofs.reason(prover.directly(cell), position, is_mine=bool(risk))
+            print(f"{cell} is {'a mine' if risk else 'safe'}: {why}.")
     if best is None:
         print("Only mines are left.\n")
     else:

@@ -60,7 +60,12 @@ def gather(db: Database, now: float, days: float = 7) -> dict[str, list[Json]]:
         reading = parse_reply(said.text, said.rows, said.cols, tuple(said.langs.split()))
         if said.misread:
             misread.append({**_reply(db, said), "fault": said.misread, "reading": _read(reading)})
-        elif not (reading.tries_to_play or reading.command or reading.opts_out):
+        elif not (
+            reading.tries_to_play
+            or reading.command
+            or reading.opts_out
+            or (reading.topic and said.answer)
+        ):
             unanswered.append(_reply(db, said))
     return {
         "boards": [_board(*row) for row in db.boards_played(since)],

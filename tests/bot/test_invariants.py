@@ -13,10 +13,10 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from bot.posts.richtext import graphemes
 from engines.network.records import alt_of
 from faults import MODES
-from play import saving
 from sandbox.world import World
 from support.audit import scores_that_do_not_add_up
 from support.boards import TUESDAY, facets_of
+from support.twins import another_layout, set_layout
 
 # Shrinking a whole game takes minutes, and a deploy would wait for it.
 UNSHRUNK = settings(phases=[Phase.generate])
@@ -35,26 +35,6 @@ VERBS = (
 REPLIES = st.lists(
     st.tuples(st.integers(0, 4), st.sampled_from(VERBS), st.integers(0, 999)), max_size=6
 )
-
-
-def another_layout(board, rng):
-    """Mines moved so that nothing public changes: the same numbers, spent mines and warnings."""
-    shape, position = board.shape, board.position()
-    free = [cell for cell in position.hidden() if cell not in board.warned]
-    by_numbers = {}
-    for cell in free:
-        beside = frozenset(near for near in shape.beside(cell) if position[near].isdigit())
-        by_numbers.setdefault(beside, []).append(cell)
-    mines = set(board.mines) - set(free)
-    for alike in by_numbers.values():
-        mines.update(rng.sample(alike, len(board.mines.intersection(alike))))
-    return frozenset(mines)
-
-
-def set_layout(world, mines):
-    state, rules, deadline = world.saved
-    state.board.mines = mines
-    world.bot.db.save_board(saving.dump_state(state), saving.dump_rules(rules), 0, deadline)
 
 
 def say_all(world, replies):

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 import httpx
 
+from bot.bot import view_of
 from engines.network import records
 from engines.network.network import POSTS, Ref
 from engines.network.records import alt_of
@@ -94,11 +95,13 @@ def causes(report, player):
 def rig(world, picture=STANDARD):
     """Open a board in this world, then swap its layout for a known one."""
     world.next_post()
-    state, rules, deadline = world.saved
+    db, (state, rules, deadline) = world.bot.db, world.saved
     state.board = board_from(picture)
     size = {"rows": state.board.rows, "cols": state.board.cols, "mines": len(state.board.mines)}
-    world.bot.db._run("UPDATE boards SET rules = json_patch(rules, ?)", str(size).replace("'", '"'))
-    world.bot.db.save_board(saving.dump_state(state), saving.dump_rules(rules), 0, deadline)
+    db._run("UPDATE boards SET rules = json_patch(rules, ?)", json.dumps(size))
+    db.save_board(saving.dump_state(state), saving.dump_rules(rules), 0, deadline)
+    view = json.dumps(view_of(state, rules).dump())
+    db._run("UPDATE turns SET view = ? WHERE board = ?", view, state.number)
     return world
 
 

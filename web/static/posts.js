@@ -36,6 +36,7 @@ export function reply(post, ...extras) {
   return el('div', { className: `reply ${post.who}${post.depth ? ' nested' : ''}` },
     author(post),
     body(post),
+    post.alt && picture(post),
     post.embed && embedded(post.embed),
     post.rulings?.length > 0 && rulingList(post.rulings),
     ...extras)

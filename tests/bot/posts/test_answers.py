@@ -91,7 +91,7 @@ def test_a_short_move_under_a_finished_board_is_told_so_and_talk_is_not(make_wor
     turn(world, ann="B4")
     assert says(ask(world, "bob", "A4 please")[0], "refusal.finished")
     assert not ask(world, "cy", "so B4 is a mine after all")
-    (lesson,) = (p for p in world.bot_posts() if says(p["value"]["text"], "lesson.safe_cell"))
+    (lesson,) = (p for p in world.bot_posts() if says(p["value"]["text"], "lesson.had_to_be"))
     move = world.say("dee", "A4", lesson["uri"])
     world.poll()
     assert says(answers_to(world, move)[0], "refusal.finished")
@@ -168,7 +168,7 @@ def test_unverified_handles_stay_apart_and_unnamed(make_world):
 def test_a_loss_is_explained_under_the_game_over_post(make_world):
     world = rig(make_world())
     turn(world, ann="B4")
-    assert says(answers_to(world, world.live_post)[0], "lesson.safe_cell")
+    assert says(answers_to(world, world.live_post)[0], "lesson.had_to_be")
 
 
 def test_milestones_announce_the_highest_new_rung_and_never_one_already_passed(make_world):

@@ -112,7 +112,7 @@ def test_answers_never_spend_the_writes_that_board_posts_need(make_world, monkey
     assert not server.refused and server.most[window] > min(small / 2, 300)
 
 
-def test_the_welcome_and_help_tell_of_quiet_and_the_bell(make_world):
+def test_the_welcome_and_help_tell_of_quiet(make_world):
     world = rig(make_world())
     for text in (ask(world, "ann", "help")[0], turn(world, bob="A4")["bob"]):
-        assert "quiet" in text and "bell" in text
+        assert "quiet" in text

@@ -161,7 +161,7 @@ def test_the_mvps_points_add_up_to_those_in_the_tables():
 
 def test_a_loss_is_explained_by_a_proof_or_as_a_true_guess():
     proven = compose(ending.explanation(Table().play("ann: B4"))).text
-    assert says(proven, "lesson.safe_cell") and says(proven, "lesson.proven_mine", cell="B4")
+    assert says(proven, "lesson.safe_cell") and says(proven, "lesson.had_to_be", cell="B4")
     guessed = compose(ending.explanation(Table("oo* oo.").play("ann: A3"))).text
     assert says(guessed, "lesson.true_guess") and says(guessed, "lesson.odds", chance="50%")
 

@@ -28,7 +28,7 @@ EVERY_RULE = [(table, rule) for table in TABLES for rule, _ in table.rows]
 
 def meaning(text):
     mentions_in.cache_clear()
-    reading = read(text, 26, 30)
+    reading = read(text, 26, 30)._replace(topic=None)
     notes = {"avoid": reading.avoided, "ask of": reading.candidates}
     notes["cite"] = [reading.cited] if reading.cited else []
     noted = [f"{note} {', '.join(map(str, cells))}" for note, cells in notes.items() if cells]

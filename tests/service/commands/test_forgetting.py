@@ -19,7 +19,7 @@ from web.dashboard.app import make_app
 
 NAME, WORDS = "zelda", "xylophone"
 # The tables that hold nothing of an unmuted player's. Any other must be filled by `in_mid_board`.
-IMPERSONAL = {"migrations", "follower_counts", "writes", "forgotten", "meta"}
+IMPERSONAL = {"migrations", "follower_counts", "writes", "forgotten", "meta", "named_mines"}
 
 
 def traces(world):
@@ -57,6 +57,8 @@ def in_mid_board(operated):
     world = rig(operated(KNOCKOUT="1", KNOCKOUT_SPARES="9", MILESTONES="1 2"))
     turn(world, zelda=f"A4, flag B4. {WORDS}", ann="C4, flag D4")
     chat = world.say(NAME, "E7")  # a gamble
+    world.next_post()
+    world.say(NAME, "A7 for me, zebra fans")  # dropped
     world.say("bob", f"well played {NAME}.test", chat)
     world.next_post()
     world.meddler = Meddler(world, failing(["createRecord", "getRecord"]))

@@ -117,7 +117,7 @@ def test_the_report_has_the_boards_of_its_days(world, run):
 
 
 def test_a_question_that_got_no_answer_is_listed_as_harmless_text(world, run):
-    hostile = "who made you?\n\x1b[2J\x9b31m\u202e <b>"
+    hostile = "who feeds the cat?\n\x1b[2J\x9b31m\u202e <b>"
     ask(world, "cy", hostile)
     ask(world, "dee", "help?")
     turn(world, ann="E4?", bob="good morning")
@@ -125,7 +125,7 @@ def test_a_question_that_got_no_answer_is_listed_as_harmless_text(world, run):
         ("cy.test", hostile)
     ]
     printed = run("report")[1]
-    assert "who made you?\\n\\x1b[2J" in printed and printed.replace("\n", "").isprintable()
+    assert "who feeds the cat?\\n\\x1b[2J" in printed and printed.replace("\n", "").isprintable()
 
 
 def test_a_withdrawn_reading_and_an_unclear_one_are_listed(world, run):
