@@ -1,4 +1,4 @@
-"""Chores done last in a tick: wiping, the daily backup, dropping old replies, follower counts."""
+"""A tick's chores: wiping, backups, dropping old replies, and counting followers."""
 
 from bot import forgetting
 from bot.bot import Bot, Duty, log
@@ -6,6 +6,7 @@ from bot.replies import inbox
 from bot.schedule import DAY, WEEK
 from db import Error, is_damage
 from engines.network.network import NetworkError
+from engines.store.backups import keep_copy
 
 # Longer than `inbox` looks back, so that a forgotten reply is never taken for a new one.
 _REPLIES_KEPT_SECONDS = 2 * WEEK
@@ -35,6 +36,17 @@ def _tidy_and_back_up(bot: Bot) -> None:
     db.verify()  # or fourteen copies of the damage would push out the good backups
     db.back_up(now)
     db.meta.backed_up_at = now
+
+
+def keep_voice(bot: Bot) -> None:
+    """Copy each version of the operator's voice.toml into backups/."""
+    file = bot.settings.voice_file
+    try:
+        if file.is_file() and file.stat().st_size:
+            keep_copy(file, bot.settings.minesweeper_home)
+    except OSError as error:
+        if bot.is_due("voice not copied", DAY):
+            log.warning("%s could not be copied to backups/: %s", file, error)
 
 
 def count_followers(bot: Bot) -> None:

@@ -8,7 +8,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
-from engines.store.backups import backups_of, new_backup
+from engines.store.backups import backups_of, copy_whole, new_backup
 
 Row = sqlite3.Row
 Json = dict[str, Any]
@@ -67,6 +67,33 @@ def _connect(path: Path | str) -> sqlite3.Connection:
     )
     sql.row_factory = Row
     return sql
+
+
+def replace_file(path: Path, new: Path, aside: Path) -> None:
+    """Put the closed database `new` at `path`, having copied what was there to `aside`.
+
+    After a kill at any step, `path` is the whole of the old database or of the new one.
+    """
+    log, index = Path(f"{path}-wal"), Path(f"{path}-shm")
+    if path.exists():
+        _empty_log(path)
+        copy_whole(path, aside)
+    if log.exists() and log.stat().st_size:  # the file is too damaged to take it in
+        copy_whole(log, Path(f"{aside}-wal"))
+    for stale in (log, index):  # they would corrupt the new file
+        stale.unlink(missing_ok=True)
+    new.replace(path)
+
+
+def _empty_log(path: Path) -> None:
+    """Move the write-ahead log's changes into the file, unless damage prevents it."""
+    try:
+        with closing(_connect(path)) as sql:
+            is_held = sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()["busy"]
+    except (Error, ValueError) as error:  # SQLite's message may quote bytes that are no text
+        is_held = is_busy(error)
+    if is_held:
+        raise DatabaseError(f"another program is using {path}. Close it, and try again")
 
 
 class Connection:

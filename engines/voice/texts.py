@@ -137,7 +137,7 @@ def load(path: Path) -> Voice:
     except UnreadableFile as error:
         return Voice(SHIPPED.entries, [str(error)])
     entries, faults = dict(SHIPPED.entries), []
-    for key, entry in _flattened(document):
+    for key, entry in document.items():
         if fault := _fault_in(key, entry):
             faults.append(f"{path}: {key} {fault}")
         else:
@@ -160,6 +160,7 @@ def _loaded(path: Path, modified: int, size: int) -> Voice:
 
 
 def _parse(path: Path) -> dict[str, Any]:
+    """The file's entries, by dotted key."""
     try:
         # Verbatim, because curly quotes and wide punctuation inside a text are the writer's own.
         text = "\n".join(read_lines(path, verbatim=True))
@@ -168,8 +169,10 @@ def _parse(path: Path) -> dict[str, Any]:
             return {}
         raise
     try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+        return dict(_flattened(tomllib.loads(text)))
+    except RecursionError as error:
+        raise UnreadableFile(f"{path} is nested too deeply to be read") from error
+    except ValueError as error:  # tomllib's own, or Python's for a number of thousands of digits
         cause = f"{path} is not valid TOML: {error}"
         if _CURLY_OPENING_QUOTE.search(text):
             cause += '. It has curly quotes around a text: use straight ones (")'

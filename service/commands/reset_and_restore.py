@@ -16,6 +16,8 @@ from bot.locks import sole_use
 from config import Settings
 from db import Database, DatabaseError, Error, backups_of
 from engines.network.network import MustWait
+from engines.store.backups import aside_path
+from engines.store.connection import replace_file
 from play.words import counted
 from service.commands import Failure, confirm
 
@@ -89,22 +91,19 @@ def restore(path: Path, backup: Path | None) -> int:
     backup = backup or next(reversed(backups_of(path)), None)
     if backup is None or not backup.is_file():
         raise Failure(f"there is no backup at {backup or path.parent / 'backups'}")
-    aside = f"{path}.replaced-{time.strftime('%Y%m%dT%H%M%S', time.gmtime())}"
-    with TemporaryDirectory(prefix=f"{path.name}.restoring-", dir=path.parent) as scratch:
+    aside = aside_path(path, time.time())
+    with TemporaryDirectory(prefix=f"{aside.name}.draft-", dir=path.parent) as scratch:
         with closing(Database(backup, time.time(), read_only=True)) as candidate:
             candidate.verify()
             draft = candidate.copy_to(Path(scratch, path.name))  # with whatever is in its log
         with closing(Database(draft, time.time())) as restored:
             _carry_over(path, restored, backup)
             saved, paused = load_board(restored), restored.meta.paused
-        for suffix in ("", "-wal", "-shm"):  # a stale log would corrupt the restored file
-            if Path(f"{path}{suffix}").exists():
-                Path(f"{path}{suffix}").rename(f"{aside}{suffix}")
-        draft.rename(path)
+        replace_file(path, draft, aside)
     holds = f"board {saved.state.number}, turn {saved.state.turn}" if saved else "no board"
     print(f"Restored {backup} ({holds}).")
-    if Path(aside).exists():
-        print(f"The replaced database is kept as {aside}.")
+    if aside.exists():
+        print(f"The replaced database is kept as {aside}, and expires like a backup.")
     print("If boards were posted since that backup, the bot will stop and ask for new-board.")
     if paused:
         print("The bot is paused. Use resume to go on.")

@@ -104,7 +104,7 @@ def test_a_backup_restores_over_a_damaged_database(run, dry):
     status, _, err = run("turn")
     assert status == 1 and "damaged" in err and "restore" in err
     assert run("restore")[0] == 0 and shown(run) == before
-    assert next(dry.glob("*.replaced-*[0-9]")).read_bytes().startswith(b"ruined")
+    assert next(dry.glob("*.replaced-*Z")).read_bytes().startswith(b"ruined")
 
 
 def test_restore_takes_the_backup_made_last_though_an_earlier_one_was_dated_next_year(run, dry):
