@@ -56,12 +56,17 @@ _MOST_PAGES = MOST_REPLIES // _PAGE + _SHORT_PAGES
 _LONGEST_DETAIL = 200  # characters of a server's own message
 _PROFILE = "app.bsky.actor.profile"
 _GET_SESSION = "com.atproto.server.getSession"
+_GET_PROFILES = "app.bsky.actor.getProfiles"
+_GET_POSTS = "app.bsky.feed.getPosts"
+_GET_THREAD = "app.bsky.feed.getPostThread"
+_NOTIFIED_OF = ["reply", "mention", "quote"]
 _STALE_TOKEN = ("ExpiredToken", "InvalidToken")
 _MOVED_AWAY = ("AccountDeactivated", "RepoDeactivated", "RepoNotFound")
 _NO_REPO = "Could not find repo"  # it comes with no code of its own
 _UNSTATED_LIMIT_SECONDS = 60
 _BLUESKYS_HOSTS = (".bsky.social", ".bsky.network")
 _BLUESKYS_APPVIEW = "did:web:api.bsky.app#bsky_appview"
+_BLUESKYS_MODERATORS = "did:plc:ar7c4by46qjdydhdevvrndac"
 
 
 class PublicView:
@@ -86,8 +91,12 @@ class PublicView:
                 " name an http:// proxy; a SOCKS one needs the socksio package"
             ) from None
         self._client = ClientBase(url, request)
-        self.server_date = ""
+        self._last_headers: Json = {}
         self.requests_made = 0
+
+    @property
+    def server_date(self) -> str:
+        return str(self._last_headers.get("date", ""))
 
     def thread(self, uri: str) -> Thread | None:
         top = self._thread_view(uri)
@@ -106,22 +115,12 @@ class PublicView:
         return thread
 
     def posts(self, uris: Sequence[str]) -> list[Post]:
-        found = self._in_batches("app.bsky.feed.getPosts", "uris", uris, "posts")
+        found = self._in_batches(_GET_POSTS, "uris", uris, "posts")
         return [post for view in found if (post := views.read_post(view))]
 
     def profiles(self, dids: Sequence[str]) -> list[Profile]:
-        return [
-            Profile(
-                did=dig(view, "did"),
-                handle=dig(view, "handle"),
-                followers=dig(view, "followersCount", default=0),
-                follows=dig(view, "followsCount", default=0),
-                posts=dig(view, "postsCount", default=0),
-                silenced=views.is_silenced(view),
-                labels=views.moderators_labels(view),
-            )
-            for view in self._in_batches("app.bsky.actor.getProfiles", "actors", dids, "profiles")
-        ]
+        found = self._in_batches(_GET_PROFILES, "actors", dids, "profiles")
+        return [views.read_profile(view) for view in found]
 
     def latest_posts(self, did: str) -> list[Post]:
         """An account's latest posts and replies, newest first. Empty if the account has gone."""
@@ -140,7 +139,7 @@ class PublicView:
     def _thread_view(self, uri: str) -> Json:
         try:
             params = {"uri": uri, "depth": _DEPTH, "parentHeight": 0}
-            return self._call("app.bsky.feed.getPostThread", "thread", params=params)
+            return self._call(_GET_THREAD, "thread", params=params)
         except Refused as refusal:
             if refusal.code == "NotFound":
                 return {}
@@ -165,9 +164,12 @@ class PublicView:
         *,
         params: Json | None = None,
         body: Json | bytes | None = None,
+        labelers: str = "",
     ) -> Json:
         """A query if `params` is given, else a procedure. The answer must have the key `expect`."""
         headers = {"Authorization": f"Bearer {token}"} if token else {}
+        if labelers:
+            headers["atproto-accept-labelers"] = labelers
         if token and method.startswith("app.bsky.") and any(map(_is_blueskys, (url, self._url))):
             headers["atproto-proxy"] = _BLUESKYS_APPVIEW  # any other host knows its own AppView
         if params is not None:
@@ -184,7 +186,7 @@ class PublicView:
             answer = views.loads(response.content) if isinstance(response.content, bytes) else {}
         except (AtProtocolError, httpx.HTTPError, ValueError, TypeError) as error:
             raise self._translate(error, url, method) from None
-        self.server_date = response.headers.get("date", "")
+        self._last_headers = response.headers
         if expect and answer.get(expect) is None:
             raise NetworkError(f"{url} gave an answer to {method} that could not be read")
         return answer
@@ -192,13 +194,13 @@ class PublicView:
     def _translate(self, error: Exception, url: str, method: str) -> NetworkError:
         cause = error.__cause__ or error
         if isinstance(cause, httpx.ConnectError | httpx.ConnectTimeout):
-            return Unreachable(
-                f"cannot reach {url} ({cause}). Check the network and BLUESKY_SERVICE"
-            )
+            return Unreachable(f"cannot reach {url} ({cause}). Check the network, and that address")
         response = error.response if isinstance(error, RequestErrorBase) else None
         if response is None:
-            return NetworkError(f"no whole answer from {url} to {method} ({type(cause).__name__})")
+            return NetworkError(f"Bluesky is slow or cut off ({type(cause).__name__} from {url})")
         status = response.status_code
+        if httpx.codes.is_server_error(status):
+            return NetworkError(f"Bluesky is down or overloaded (error {status} from {url})")
         code = str(getattr(response.content, "error", None) or "")
         said = str(getattr(response.content, "message", None) or "")
         detail = " ".join(said.split())[:_LONGEST_DETAIL]
@@ -224,7 +226,10 @@ class PublicView:
 
 
 class Bluesky(PublicView):
-    """The bot's account. Its reads go through its PDS, so that they reflect mutes and blocks."""
+    """The bot's account. Its reads go through its PDS, so that they reflect mutes and blocks.
+
+    Only `appview` is asked anonymously. By default that is the service itself.
+    """
 
     def __init__(
         self,
@@ -234,9 +239,11 @@ class Bluesky(PublicView):
         session_path: Path,
         now: Callable[[], float] = time.time,
         transport: httpx.BaseTransport | None = None,
+        appview: str = "",
     ) -> None:
         super().__init__(service, now, transport)
-        self._handle = handle
+        self._handle, self._appview = handle, appview or service
+        self._labelers = ""
         self._login = Login(service, handle, password, session_path, now, self._send)
 
     def account(self) -> str:
@@ -245,11 +252,61 @@ class Bluesky(PublicView):
         return self._login.session.did
 
     def check_login(self) -> str:
-        """The account's handle. A password that the session did not come from is tried too."""
+        """Check the session and the password, and return the account's handle."""
         session = self._call(_GET_SESSION, "handle", params={})
         self._check_active(session)
-        self._login.check_password()
+        self.check_password()
         return str(session["handle"])
+
+    def use_password(self, password: str) -> bool:
+        return self._login.use_password(password)
+
+    def check_password(self) -> None:
+        self._login.check_password()
+
+    def public_profile(self, did: str) -> Profile | None:
+        found = self._unredacted(_GET_PROFILES, "profiles", actors=[did])
+        return next(map(views.read_profile, found), None)
+
+    def public_posts(self, uris: Sequence[str]) -> list[Post]:
+        found = self._unredacted(_GET_POSTS, "posts", uris=list(uris)) if uris else []
+        return [post for view in found if (post := views.read_post(view))]
+
+    def _unredacted(self, method: str, key: str, **params: Any) -> list[Json]:
+        """Ask with no login, naming the AppView's own moderators.
+
+        By default it acts on a label such as `needs-review`, and leaves it out of the answer.
+        """
+        ask = partial(self._send, self._appview, "", method, key, params=params)
+        if not self._labelers:
+            ask()
+            applied = self._last_headers.get("atproto-content-labelers", _BLUESKYS_MODERATORS)
+            self._labelers = applied.replace(";redact", "") or _BLUESKYS_MODERATORS
+        return list(ask(labelers=self._labelers)[key])
+
+    def is_hidden_from_strangers(self, reply: Post) -> bool:
+        params = {"uri": reply.parent, "depth": 1, "parentHeight": 0}
+
+        def is_shown(ask: Callable[..., Json]) -> bool:
+            under = dig(ask(_GET_THREAD, "thread", params=params), "thread", "replies", default=[])
+            posts = (views.read_post(dig(node, "post", default={})) for node in under)
+            return any(post and post.uri == reply.uri for post in posts)
+
+        try:
+            return not is_shown(partial(self._send, self._appview, "")) and is_shown(self._call)
+        except Refused as refusal:
+            if refusal.code == "NotFound":  # the post that it answers has gone
+                return False
+            raise
+
+    def limited_notifications(self) -> list[str]:
+        chosen = self._call("app.bsky.notification.getPreferences", "preferences", params={})
+        return [
+            kind
+            for kind in _NOTIFIED_OF
+            if not dig(chosen, "preferences", kind, "list", default=True)
+            or dig(chosen, "preferences", kind, "include", default="all") != "all"
+        ]
 
     def upload(self, png: bytes) -> Json:
         blob: Json = self._call("com.atproto.repo.uploadBlob", "blob", body=png)["blob"]
@@ -280,7 +337,7 @@ class Bluesky(PublicView):
         return later
 
     def notifications(self, since: float) -> list[Post]:
-        return self._notifications(["reply", "mention", "quote"], since, _FIRST_PAGE)
+        return self._notifications(_NOTIFIED_OF, since, _FIRST_PAGE)
 
     def mentions_and_quotes(self, since: float) -> list[Post]:
         return self._notifications(["mention", "quote"], since, _PAGE)

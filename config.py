@@ -24,6 +24,7 @@ from pydantic import (
     ValidationInfo,
 )
 
+from engines import behavior_files
 from engines.env_file import Entry, read_env
 from engines.text_file import UnreadableFile
 from game import BEHAVIORS, Size, add_behavior_folder, load_behavior
@@ -43,6 +44,7 @@ _HOUR = r"(2[0-4]|[01]?\d)(?::00)?\s*(am|pm)?"
 _ZONE_LIKENESS = 0.75  # for a misspelt zone to be suggested
 _SIGNS_OF_A_SENTENCE = ("cannot be", " is not ")  # as in the errors of `load_behavior`
 _OFF = ("off", "none", "no", "false", "0")
+_WITH_BEHAVIORS = "with behaviours"  # as the context of a validation
 
 
 class ConfigError(Exception):
@@ -191,15 +193,18 @@ def _at_most_grow(shrink: float, known: ValidationInfo) -> float:
     return shrink
 
 
-def _behavior(text: str) -> str:
+def _behavior(text: str, how: ValidationInfo) -> str:
+    """Check the name. An operator's file is run only for a command that will play with it."""
     name = text.lower() if text.lower() in BEHAVIORS else text
-    load_behavior(name)
+    module, colon, _ = name.partition(":")
+    if how.context == _WITH_BEHAVIORS or not (colon and behavior_files.exists(module)):
+        load_behavior(name)
     return name
 
 
-def _behaviors(text: str) -> str:
+def _behaviors(text: str, how: ValidationInfo) -> str:
     """Check each behaviour of a list, and separate them with single spaces."""
-    return " ".join(_behavior(name) for name in _items(text) or [text])
+    return " ".join(_behavior(name, how) for name in _items(text) or [text])
 
 
 def _behaviors_as_json(names: str) -> str | list[str]:
@@ -311,6 +316,13 @@ class Settings(BaseModel):
         return self.at_home(self.db_path)
 
     @property
+    def public_appview(self) -> str:
+        """Where strangers see the bot. Bluesky's own AppView cannot know of a test network."""
+        is_test_network = self.bluesky_service.startswith("http:")
+        is_named = "bluesky_appview" in self.model_fields_set
+        return self.bluesky_service if is_test_network and not is_named else self.bluesky_appview
+
+    @property
     def voice_file(self) -> Path:
         return self.at_home("voice.toml")
 
@@ -349,11 +361,16 @@ def _absolute(folder: str) -> Path:
         ) from None
 
 
-def load(environ: Mapping[str, str] = os.environ) -> Settings:
-    """The settings in force. Every fault in them is raised at once."""
+def load(environ: Mapping[str, str] = os.environ, *, with_behaviors: bool = False) -> Settings:
+    """The settings in force. Every fault in them is raised at once.
+
+    `with_behaviors` also imports the operator's own mine behaviours, to find their faults.
+    """
     folder = home(environ)
     entries, faults = _from_file(folder)
-    return from_entries(folder, entries | from_environment(environ), faults)
+    return from_entries(
+        folder, entries | from_environment(environ), faults, with_behaviors=with_behaviors
+    )
 
 
 def load_only(*names: str) -> Settings:
@@ -368,7 +385,11 @@ def from_environment(environ: Mapping[str, str]) -> dict[str, Entry]:
 
 
 def from_entries(
-    folder: Path, entries: Mapping[str, Entry], earlier_faults: Sequence[str] = ()
+    folder: Path,
+    entries: Mapping[str, Entry],
+    earlier_faults: Sequence[str] = (),
+    *,
+    with_behaviors: bool = False,
 ) -> Settings:
     """Validate the entries for the home `folder`. A blank value means the default."""
     faults = list(earlier_faults)
@@ -377,7 +398,10 @@ def from_entries(
     # that the settings no longer name.
     add_behavior_folder(folder)
     try:
-        settings = Settings(**{**values, "minesweeper_home": folder})
+        settings = Settings.model_validate(
+            {**values, "minesweeper_home": folder},
+            context=_WITH_BEHAVIORS if with_behaviors else None,
+        )
     except ValidationError as invalid:
         by_name = {str(error["loc"][0]).upper(): error for error in invalid.errors()}
         for name, error in by_name.items():

@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,10 +34,10 @@ _INTERRUPTED = 130  # a shell's exit status for Ctrl-C
 _IPV6_RANGE = re.compile(r"[0-9a-fA-F:]*:[0-9a-fA-F:.]*/\d+")
 
 
-def load_settings() -> Settings:
+def load_settings(*, with_behaviors: bool = False) -> Settings:
     import config
 
-    return config.load()
+    return config.load(with_behaviors=with_behaviors)
 
 
 def connect(settings: Settings) -> Bluesky:
@@ -49,7 +50,8 @@ def connect(settings: Settings) -> Bluesky:
 
     password = settings.bluesky_app_password.get_secret_value()
     session = settings.at_home("session.json")
-    return Bluesky(settings.bluesky_service, settings.bluesky_handle, password, session)
+    service, handle = settings.bluesky_service, settings.bluesky_handle
+    return Bluesky(service, handle, password, session, appview=settings.public_appview)
 
 
 def open_database(settings: Settings, *, read_only: bool = False) -> Database:
@@ -60,6 +62,7 @@ def open_database(settings: Settings, *, read_only: bool = False) -> Database:
 
 @contextmanager
 def open_bot(settings: Settings) -> Iterator[Bot]:
+    from bot import upkeep
     from bot.bot import Bot
     from sandbox.dry import DryNetwork
     from service.log_files import start_logging
@@ -68,7 +71,9 @@ def open_bot(settings: Settings) -> Iterator[Bot]:
     network = DryNetwork(settings.at_home(settings.dry_dir)) if dry else connect(settings)
     start_logging(settings.at_home(settings.log_path))
     with closing(open_database(settings)) as db:
-        yield Bot(settings, db, network)
+        bot = Bot(settings, db, network)
+        upkeep.keep_voice(bot)
+        yield bot
 
 
 def sole_use(settings: Settings) -> AbstractContextManager[None]:
@@ -91,6 +96,7 @@ def daemon(_: Args) -> int:
             "interval",
             seconds=_TICK_SECONDS,
             args=[bot],
+            next_run_time=datetime.now(UTC),
             coalesce=True,
             misfire_grace_time=None,
         )
@@ -116,7 +122,7 @@ def turn(_: Args) -> int:
     from bot.locks import sole_step
     from service.commands import post_now
 
-    settings = load_settings()
+    settings = load_settings(with_behaviors=True)
     with sole_use(settings), open_bot(settings) as bot, sole_step(settings.database):
         return post_now.turn(bot)
 
@@ -125,7 +131,7 @@ def new_board(args: Args) -> int:
     from bot.locks import Busy
     from engines.network.network import NetworkError
 
-    with closing(open_database(load_settings())) as db:
+    with closing(open_database(load_settings(with_behaviors=True))) as db:
         db.meta.new_board = True
         try:
             with suppress(Busy):
@@ -194,7 +200,7 @@ def show(args: Args) -> int:
 def show_config(args: Args) -> int:
     from service.commands import show_and_list
 
-    return show_and_list.config(load_settings(), args.json)
+    return show_and_list.config(load_settings(with_behaviors=True), args.json)
 
 
 def voice(args: Args) -> int:
@@ -398,7 +404,7 @@ def build_parser() -> argparse.ArgumentParser:
         "install and start the background jobs (use ./setup.sh)",
         check="only report",
         dry_run="only show the plan",
-        stop="stop the jobs",
+        stop="stop the jobs, and keep them stopped after a reboot",
         restart="restart the jobs, as after editing .env",
         reload_watcher=argparse.SUPPRESS,
     )

@@ -43,8 +43,9 @@ class Paused(Halted):
 
 
 class Duty(StrEnum):
-    """What the bot exists to do, as the operator reads it. `health/duties.py` judges each."""
+    """What the bot exists to do, as the operator reads it. service/health/ judges each."""
 
+    LOGIN = "Logging in"
     TURNS = "Playing turns"
     ANSWERS = "Answering players"
     NEWS = "Posting standings and milestones"
@@ -52,6 +53,7 @@ class Duty(StrEnum):
     LABELS = "Staying clear of moderators' labels"
     REPLIES = "Reading replies"
     NOTIFICATIONS = "Reading notifications"
+    PREFERENCES = "Being notified of everybody's posts"
     BACKUPS = "Backing up"
     DEPLOYS = "Watching for deploys"
     MONITOR = "Pinging the monitor"

@@ -1,13 +1,11 @@
-"""The bot's account as others see it: its labels, and whether it shows. No turn depends on it."""
+"""Give the account its `bot` label, and look for moderators' labels. No turn depends on either."""
 
-from collections.abc import Iterable
+from bot import visibility
+from bot.bot import LABEL_OWED, Bot, log
+from engines.network.network import LiveNetwork, NetworkError
 
-from bot.bot import LABEL_OWED, Bot, Duty, log
-from engines.network.network import NetworkError
-
-_LOOK_EVERY_SECONDS = 300
 _LABEL_EVERY_SECONDS = 900
-_LAG_SECONDS = 60  # for which the AppView may lack a new post
+_LONGEST_GAP_SECONDS = 300
 
 
 def label_as_bot(bot: Bot) -> None:
@@ -23,29 +21,11 @@ def label_as_bot(bot: Bot) -> None:
 
 
 def look_at_account(bot: Bot) -> None:
-    """Note whether the AppView shows the account and its board, and any moderator's label."""
-    if bot.settings.post_mode == "dry" or not bot.is_due("account", _LOOK_EVERY_SECONDS):
-        return
-    posts = bot.db.board_posts(2)
-    settled = [post.uri for post in posts if abs(bot.now() - post.created_at) >= _LAG_SECONDS]
-    try:
-        profiles = bot.network.profiles([bot.account()])
-        if not profiles:
-            bot.note(Duty.PUBLIC, "Bluesky does not show the account")
-        elif settled and not bot.network.posts(settled[:1]):
-            bot.note(Duty.PUBLIC, "Bluesky shows the account, but not its board post")
-        else:
-            bot.note(Duty.PUBLIC)
-    except NetworkError as error:
-        bot.note(Duty.PUBLIC, str(error))
-        return
-    for profile in profiles:
-        bot.note(Duty.LABELS, labelled(profile.labels) if profile.labels else "")
+    """If it is time, note what a stranger sees of the account and its latest posts."""
+    if bot.is_due("look", seconds_between_looks(bot)) and isinstance(bot.network, LiveNetwork):
+        for duty, fault in visibility.look(bot.network, visibility.own_posts(bot.db, bot.now())):
+            bot.note(duty, fault)
 
 
-def labelled(labels: Iterable[str]) -> str:
-    """Tell the operator what these labels do, and how to have them taken off."""
-    return (
-        f"Moderators have labelled the account ({', '.join(labels)}), which can hide its posts."
-        " Appeal from its profile in the Bluesky app, and consider a lower REPLY_BUDGET"
-    )
+def seconds_between_looks(bot: Bot) -> float:
+    return min(bot.settings.poll_seconds, _LONGEST_GAP_SECONDS)

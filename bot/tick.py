@@ -26,6 +26,7 @@ def tick(bot: Bot) -> Exception | None:
 
     It raises only what the operator must fix.
     """
+    upkeep.keep_voice(bot)
     try:
         bot.check_not_paused()
         if not is_backing_off(bot):
@@ -67,7 +68,6 @@ def _do_what_is_due(bot: Bot) -> None:
     weekly_standings.queue_if_due(bot)
     outbox.send(bot)
     upkeep.count_followers(bot)
-    labels.look_at_account(bot)
     upkeep.daily(bot)
 
 

@@ -37,6 +37,7 @@ _MICROSECOND = 1e-6
 _DID_LENGTH = 24
 _CID_LENGTH = 40
 _MODERATOR = "did:plc:moderator"
+_HELD = "needs-review"
 
 
 class XrpcError(Exception):
@@ -66,8 +67,8 @@ class Account:
     repo: defaultdict[str, dict[str, Json]] = field(default_factory=lambda: defaultdict(dict))
     muted: set[str] = field(default_factory=set)
     notified: list[Notification] = field(default_factory=list)
-    labels: list[str] = field(default_factory=list)  # put on it by a moderator
-    app_passwords: list[str] = field(default_factory=list)
+    app_passwords: dict[str, str] = field(default_factory=dict)  # by name
+    preferences: Json = field(default_factory=dict)  # for notifications
 
 
 class EmbeddedNetwork(httpx.BaseTransport):
@@ -79,6 +80,8 @@ class EmbeddedNetwork(httpx.BaseTransport):
         self.posts: dict[str, Json] = {}  # by URI, in order of arrival
         self.blobs: dict[str, bytes] = {}
         self.tokens: dict[str, Token] = {}
+        self.labels: dict[str, list[str]] = {}  # a moderator's, by DID or by a post's URI
+        self._passwords: dict[str, str] = {}  # the one that each refresh token came from
         self._children: defaultdict[str, dict[str, None]] = defaultdict(dict)
         self._serial = count(1)
         self._lock = RLock()
@@ -124,6 +127,7 @@ class EmbeddedNetwork(httpx.BaseTransport):
         for account in self.accounts.values():
             account.notified = [entry for entry in account.notified if entry.uri in self.posts]
         self.tokens = {token: held for token, held in self.tokens.items() if held.expires > before}
+        self._passwords = {t: made_by for t, made_by in self._passwords.items() if t in self.tokens}
 
     # XRPC
 
@@ -142,6 +146,9 @@ class EmbeddedNetwork(httpx.BaseTransport):
         }
         if body:
             args = json.loads(body) if "json" in request.headers["content-type"] else {"data": body}
+        args["token"] = token
+        # Naming the moderator without `;redact` shows the label that it would otherwise act on.
+        args["redact"] = request.headers.get("atproto-accept-labelers") != _MODERATOR
         with self._lock:
             try:
                 if endpoint is None:
@@ -152,7 +159,8 @@ class EmbeddedNetwork(httpx.BaseTransport):
                 status, answer = HTTPStatus.OK, endpoint(did, args)
             except XrpcError as error:
                 status, answer = error.status, {"error": error.code, "message": error.code}
-            return httpx.Response(status, json=answer)
+            applied = {"atproto-content-labelers": f"{_MODERATOR};redact"}
+            return httpx.Response(status, json=answer, headers=applied)
 
     def _own(self, did: str) -> Account:
         if not did:
@@ -160,12 +168,20 @@ class EmbeddedNetwork(httpx.BaseTransport):
         return self.accounts[did]
 
     def xrpc_create_account(self, _: str, args: Json) -> Json:
-        return self.xrpc_refresh_session(self.register(args["handle"], args["password"]), {})
+        return self._session(self.register(args["handle"], args["password"]), args["password"])
 
     def xrpc_create_app_password(self, did: str, args: Json) -> Json:
         password = f"test-only-pass-{next(self._serial):04}"
-        self._own(did).app_passwords.append(password)
+        self._own(did).app_passwords[args["name"]] = password
         return {"name": args["name"], "password": password}
+
+    def xrpc_revoke_app_password(self, did: str, args: Json) -> Json:
+        """Its refresh tokens end at once, and its access tokens last out their time."""
+        revoked = self._own(did).app_passwords.pop(args["name"])
+        for token, password in self._passwords.items():
+            if password == revoked:
+                self.tokens.pop(token, None)
+        return {}
 
     def xrpc_describe_server(self, _: str, __: Json) -> Json:
         return {"did": "did:web:localhost", "availableUserDomains": [".test"]}
@@ -173,15 +189,19 @@ class EmbeddedNetwork(httpx.BaseTransport):
     def xrpc_create_session(self, _: str, args: Json) -> Json:
         for account in self.accounts.values():
             named = args["identifier"] in (account.handle, account.did)
-            if named and args["password"] in (account.password, *account.app_passwords):
-                return self.xrpc_refresh_session(account.did, {})
+            if named and args["password"] in (account.password, *account.app_passwords.values()):
+                return self._session(account.did, args["password"])
         raise XrpcError(HTTPStatus.UNAUTHORIZED, "AuthenticationRequired")
 
     def xrpc_refresh_session(self, did: str, args: Json) -> Json:
-        session = self.xrpc_get_session(did, args)
+        return self._session(did, self._passwords.get(args["token"], ""))
+
+    def _session(self, did: str, password: str) -> Json:
+        session = self.xrpc_get_session(did, {})
         for name, life in (("accessJwt", _ACCESS_LIFE), ("refreshJwt", _REFRESH_LIFE)):
             session[name] = f"{name}-{next(self._serial)}"
             self.tokens[session[name]] = Token(did, self.now() + life)
+        self._passwords[session["refreshJwt"]] = password
         return session
 
     def xrpc_get_session(self, did: str, _: Json) -> Json:
@@ -260,6 +280,22 @@ class EmbeddedNetwork(httpx.BaseTransport):
         self._own(did).muted.add(args["actor"])
         return {}
 
+    def xrpc_get_preferences(self, did: str, _: Json) -> Json:
+        return {"preferences": self._own(did).preferences}
+
+    def xrpc_put_preferences_v2(self, did: str, args: Json) -> Json:
+        kinds = {kind: chosen for kind, chosen in args.items() if isinstance(chosen, dict)}
+        self._own(did).preferences.update(kinds)
+        return self.xrpc_get_preferences(did, {})
+
+    def _labels_on(self, subject: str, args: Json) -> list[Json]:
+        shown = (val for val in self.labels.get(subject, ()) if val != _HELD or not args["redact"])
+        return [{"src": _MODERATOR, "val": val} for val in shown]
+
+    def _is_held_from(self, viewer: str, post: Json) -> bool:
+        """Nobody follows anybody here, so only its writer sees a held account's reply."""
+        return viewer != post["did"] and _HELD in self.labels.get(post["did"], ())
+
     def _blocks(self, blocker: str, blocked: str) -> bool:
         blocks = self.accounts[blocker].repo[_BLOCKS].values() if blocker else ()
         return any(block["value"]["subject"] == blocked for block in blocks)
@@ -303,6 +339,7 @@ class EmbeddedNetwork(httpx.BaseTransport):
                     for reply in reversed(self._replies_to(post["uri"]))
                     if reply["value"]["reply"]["root"]["uri"] == root
                     and not self._either_blocks(post["did"], reply["did"])
+                    and not self._is_held_from(did, reply)
                 ]
             return shown
 
@@ -315,7 +352,8 @@ class EmbeddedNetwork(httpx.BaseTransport):
         return (post for post in posts if not self._either_blocks(did, post["did"]))
 
     def xrpc_get_posts(self, did: str, args: Json) -> Json:
-        return {"posts": [self._view(did, post) for post in self._visible(did, args["uris"])]}
+        views = (self._view(did, post) for post in self._visible(did, args["uris"]))
+        return {"posts": [{**view, "labels": self._labels_on(view["uri"], args)} for view in views]}
 
     def xrpc_list_notifications(self, did: str, args: Json) -> Json:
         account = self._own(did)
@@ -343,7 +381,7 @@ class EmbeddedNetwork(httpx.BaseTransport):
             record = account.repo[_PROFILE].get("self")
             own = dig(record, "value", "labels", "values", default=[])
             labels = [{"src": account.did, **label} for label in own]
-            labels += [{"src": _MODERATOR, "val": label} for label in account.labels]
+            labels += self._labels_on(account.did, args)
             return {
                 **self._author(did, account),
                 "labels": labels,

@@ -21,7 +21,7 @@ from bot.bot import Bot, Duty, log
 from bot.locks import lock_path
 from config import Settings
 from service import subprocesses
-from service.health import checks, findings
+from service.health import account, checks, findings
 from service.health.monitor import Monitor
 from service.heartbeat import Heartbeat
 from service.supervised_tick import supervised_tick
@@ -41,7 +41,7 @@ class _Tick(NamedTuple):
 
 
 class Supervisor:
-    """A context for the daemon's whole life. Whatever ends it is left in the heartbeat."""
+    """Surrounds the daemon's whole life, and writes the error that ends it to the heartbeat."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings, self._home = settings, settings.minesweeper_home
@@ -80,6 +80,7 @@ class Supervisor:
         self._in_hand = _Tick(get_ident(), time.monotonic())
         try:
             if not bot.stopping.is_set():
+                account.take_up_password(bot)
                 self._note(supervised_tick(bot, self._beat))
         except Exception as error:
             self._fatal = error
@@ -143,7 +144,7 @@ class Supervisor:
 
 
 def _monitor_of(settings: Settings) -> Monitor | None:
-    """A rehearsal has none, since it must not vouch for the live bot."""
+    """The monitor, if one is set. A dry run has none: its pings would pass for the live bot's."""
     url = settings.healthcheck_url.get_secret_value()
     return Monitor(url) if url and settings.post_mode == "live" else None
 
@@ -151,7 +152,7 @@ def _monitor_of(settings: Settings) -> Monitor | None:
 def settings_or_alarm() -> Settings:
     """The daemon's settings. If they are invalid, the monitor hears why."""
     try:
-        return config.load()
+        return config.load(with_behaviors=True)
     except config.ConfigError as error:
         with suppress(config.ConfigError):  # the address itself may be what is wrong
             if monitor := _monitor_of(config.load_only("HEALTHCHECK_URL", "POST_MODE")):

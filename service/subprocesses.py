@@ -19,7 +19,7 @@ _LOOK_EVERY_SECONDS = 0.5
 class Result(NamedTuple):
     ok: bool
     output: str
-    timed_out: bool = False
+    killed: bool = False  # by the time limit or by a signal
 
     @property
     def last_line(self) -> str:
@@ -55,13 +55,15 @@ def run(
             output, errors = child.communicate(timeout=timeout)
         except subprocess.TimeoutExpired:
             complaint = f"{Path(command[0]).name} gave no answer in {timeout:g} s"
-            return Result(False, complaint, timed_out=True)
+            return Result(False, complaint, killed=True)
         finally:
             if child.returncode is None:
                 with suppress(OSError):
                     os.killpg(child.pid, signal.SIGKILL)
     ok = child.returncode == 0
-    return Result(ok, (output if ok else output + (errors or "")).strip())
+    return Result(
+        ok, (output if ok else output + (errors or "")).strip(), killed=child.returncode < 0
+    )
 
 
 def polling(seconds: float) -> Iterator[None]:

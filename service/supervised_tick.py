@@ -8,7 +8,7 @@ from bot.schedule import DAY
 from bot.tick import DISK_REMEDY, back_off, tick
 from engines.network.network import LoginRefused, NetworkError
 from engines.store.connection import is_busy
-from service.health import duties
+from service.health import account, duties
 from service.heartbeat import Heartbeat
 from service.log_files import trim_job_logs
 
@@ -23,6 +23,7 @@ def supervised_tick(bot: Bot, beat: Heartbeat) -> Heartbeat:
     crashed = False
     try:
         fault = tick(bot)
+        account.check_if_due(bot)
     except (LoginRefused, db.DatabaseError):
         raise
     except Exception as error:
@@ -41,7 +42,11 @@ def supervised_tick(bot: Bot, beat: Heartbeat) -> Heartbeat:
             trim_job_logs(bot.settings.minesweeper_home)
     latest = beat.with_trouble(bot.trouble, bot.now(), needs_operator=needs_operator)
     latest = latest._replace(crashed=crashed, duties=duties.advance(bot, beat.duties))
-    return _recorded(bot, latest, changed=bot.trouble != beat.trouble)
+    return _recorded(bot, latest, changed=_faults(latest) != _faults(beat))
+
+
+def _faults(beat: Heartbeat) -> set[str]:
+    return {beat.trouble, *(progress.cause for progress in beat.duties.values())} - {""}
 
 
 def _take_over_trouble(bot: Bot, beat: Heartbeat) -> None:

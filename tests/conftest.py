@@ -4,8 +4,10 @@ import shutil
 import subprocess
 import tempfile
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
+import httpx
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -13,12 +15,12 @@ import config
 from bluesky import Bluesky
 from sandbox.embedded import EmbeddedNetwork
 from sandbox.world import World
-from service.jobs import WITHIN, deploy
+from support import fence
 from support.boards import TUESDAY
 from support.browser import LAPTOP, PHONE, watched
 from support.follower import undrawn_picture
-from support.quick import skip_disk_syncs
-from support.servers import Loopback, Servers
+from support.quick import keep_deploys_in, skip_disk_syncs
+from support.servers import Loopback, Pings, Servers
 
 settings.register_profile(
     "seeded",
@@ -30,28 +32,30 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def gates_deploys(item):
+    """The others need the real home and a package index, for pip, npm and Chromium."""
+    return not (item.get_closest_marker("system") or item.get_closest_marker("reference"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """The fence goes up here, so that it also holds the fixtures that tests share."""
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        fence.hide_the_jobs(patch, Path(folder))
+        if gates_deploys(item):
+            fence.hide_the_home_and_the_network(patch, Path(folder))
+        return (yield)
+
+
 @pytest.fixture(autouse=True)
-def no_real_settings(monkeypatch, tmp_path):
-    """No test sees the operator's `.env`, environment or database."""
-    for name in (*config.NAMES, WITHIN):
-        monkeypatch.delenv(name, raising=False)
+def own_folder(request, monkeypatch, tmp_path):
+    """Each test has a home of its own, and leaves no process behind."""
     monkeypatch.setenv("MINESWEEPER_HOME", str(tmp_path / "home"))
-
-
-@pytest.fixture(autouse=True)
-def no_real_jobs(request, monkeypatch, tmp_path):
-    """No test that gates a deploy sees the operator's jobs, or reaches their systemd."""
-    if not request.node.get_closest_marker("system"):  # pip and Chromium need the real home
+    keep_deploys_in(tmp_path, monkeypatch.setattr)
+    if gates_deploys(request.node):
         monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path))
-    monkeypatch.delenv("DBUS_SESSION_BUS_ADDRESS", raising=False)
-
-
-@pytest.fixture(autouse=True)
-def no_real_deploys(monkeypatch, tmp_path):
-    """No test sees how the last deploy of this checkout went."""
-    monkeypatch.setattr(deploy, "WORK", tmp_path / "deploy")
-    monkeypatch.setattr(deploy, "_GIT_LOCK", tmp_path / "index.lock")
+    with fence.watching_processes(tmp_path) if gates_deploys(request.node) else nullcontext():
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -117,13 +121,26 @@ def testnet():
 
 @pytest.fixture
 def embedded():
-    with Loopback(EmbeddedNetwork(time.time)) as server:
-        yield Servers(server.url, server.url)
+    network = EmbeddedNetwork(time.time)
+    with Loopback(network) as server:
+        yield Servers(server.url, server.url, set_labels=network.labels.__setitem__)
 
 
 @pytest.fixture
 def reference(testnet):
-    return Servers(testnet["pds"], testnet["appview"], main=config.CODE / "main.py")
+    def set_labels(uri, labels):
+        httpx.post(testnet["moderator"], json={"uri": uri, "labels": labels}).raise_for_status()
+
+    return Servers(testnet["pds"], testnet["appview"], config.CODE / "main.py", set_labels)
+
+
+@pytest.fixture
+def pings():
+    monitor = Pings()
+    with Loopback(monitor) as server:
+        monitor.url = server.url + Pings.PATH
+        yield monitor
+        monitor.answering.set()
 
 
 @pytest.fixture(params=["embedded", pytest.param("reference", marks=pytest.mark.reference)])

@@ -158,3 +158,9 @@ def test_the_docs_list_every_command_and_flag():
     for name, command in {"": parser, **commands}.items():
         flags = set(re.findall(r"--[a-z-]+", command.format_usage())) - {"--help"}
         assert all(flag in rows.get(name, page) for flag in flags), name
+
+
+def test_the_set_up_guide_has_the_steps_that_bluesky_asks_of_a_new_account():
+    """Field case 99."""
+    guide = (config.CODE / "docs/operating.md").read_text().partition("## Set up")[2]
+    assert {"email", "contact"} <= set(re.findall(r"\w+", guide.partition("\n## ")[0]))

@@ -18,7 +18,9 @@ def account(servers):
 
 @pytest.fixture
 def client(servers, account, tmp_path):
-    return Bluesky(servers.pds, account.handle, account.app_password(), tmp_path / "session.json")
+    account.password = account.app_password()
+    login = (servers.pds, account.handle, account.password, tmp_path / "session.json")
+    return Bluesky(*login, appview=servers.appview)
 
 
 def post(client, text="board"):
@@ -40,7 +42,44 @@ def test_a_spoilt_access_token_is_refreshed(client):
         session.access = login.session.access = session.access[:-4] + "AAAA"
         login._file.save(session)
     login._password = "not needed"
-    assert client.check_login()
+    assert client.find(records.tid(1)) is None
+
+
+def test_a_revoked_password_is_found_out_though_its_token_still_works(account, client):
+    client.account()
+    account.revoke(account.password)
+    client._login._granted_at = 0
+    with pytest.raises(LoginRefused):
+        client.check_password()
+    assert client.find(records.tid(1)) is None
+    assert client.use_password(account.app_password()) and client.check_login()
+
+
+def test_a_hold_for_review_hides_answers_from_strangers_and_its_label_from_apps(
+    servers, account, client
+):
+    root = post(client)
+    vote = servers.person().reply("A1", root)
+    (answer,) = client.posts([account.reply("safe", vote, root).uri])
+    assert not client.is_hidden_from_strangers(answer)
+    servers.label(account.did, "needs-review")
+    servers.label(root.uri, "spam")
+    assert client.is_hidden_from_strangers(answer)
+    assert PublicView(servers.appview).profiles([account.did])[0].labels == ()
+    assert client.public_profile(account.did).labels == ("needs-review",)
+    shown = client.public_posts([root.uri, answer.uri])
+    assert [each.labels for each in shown] == [("spam",), ()]
+
+
+def test_notification_preferences_are_read_with_an_app_password(account, client):
+    assert client.limited_notifications() == []
+    account.call(
+        "app.bsky.notification.putPreferencesV2",
+        reply={"include": "all", "list": True, "push": False},
+        mention={"include": "all", "list": False, "push": True},
+        quote={"include": "follows", "list": True, "push": True},
+    )
+    eventually(lambda: client.limited_notifications() == ["mention", "quote"])
 
 
 def test_a_key_makes_one_post_and_a_repeat_is_an_unclear_failure(client):

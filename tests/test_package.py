@@ -1,5 +1,6 @@
 """The installed package, as a library beside a user's own modules and as a command."""
 
+import os
 import subprocess
 import sys
 
@@ -57,7 +58,12 @@ def test_the_command_plays_with_a_behaviour_that_imports_game(venv, tmp_path):
     home = tmp_path / ".minesweeper-bot"
     home.mkdir()
     (home / "play.py").write_text(BEHAVIOR)
-    env = {"HOME": str(tmp_path), "POST_MODE": "dry", "TIERS": "16x16:40"}
+    env = {
+        "HOME": str(tmp_path),
+        "PATH": os.environ["PATH"],
+        "POST_MODE": "dry",
+        "TIERS": "16x16:40",
+    }
     env |= {"MINE_BEHAVIOR": "play:Loud", "BIG_BOARD_DAY": "off"}
     for command in ("turn", "turn", "turn", "setup"):
         subprocess.run([venv / "bin/minesweeper-bot", command], env=env, cwd=tmp_path, check=True)

@@ -7,10 +7,9 @@ import sys
 import pytest
 
 import config
+from support.site import copy_previous_release
 
 pytestmark = pytest.mark.system
-
-PREVIOUS_RELEASE = "10ed892"
 
 # Each stint plays a few turns, and is stopped with a board post unconfirmed and an answer queued.
 STINT = """
@@ -65,9 +64,7 @@ print(world.saved.state.number, world.saved.state.turn)
 
 def test_a_board_plays_on_through_an_upgrade_a_rollback_and_another_upgrade(tmp_path):
     released, home = tmp_path / "released", tmp_path / "home"
-    released.mkdir()
-    archive = subprocess.check_output(["git", "archive", PREVIOUS_RELEASE], cwd=config.CODE)
-    subprocess.run(["tar", "-x", "-C", released], input=archive, check=True)
+    copy_previous_release(released)
     reached = [
         subprocess.check_output([sys.executable, "-c", STINT, home], cwd=tree, text=True).split()
         for tree in (released, config.CODE, released, config.CODE)

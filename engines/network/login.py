@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
 from hashlib import sha256
 from http import HTTPStatus
 from pathlib import Path
@@ -21,6 +20,7 @@ from engines.network.session import Session, SessionFile
 from engines.network.views import dig
 
 _ASK_FOR_HOST_SECONDS = 600
+_TOKEN_TRUSTED_SECONDS = 900
 _FINGERPRINT_LENGTH = 4
 
 
@@ -39,15 +39,28 @@ class Login:
         self._url, self._handle, self._password = service, handle, password
         self._now, self._send = now, send
         self._file = SessionFile(session_path, f"{handle} at {service}")
-        self._asked_for_host_at = -math.inf
+        self._asked_for_host_at = self._granted_at = -math.inf
         self.session = self._file.load()
 
+    def use_password(self, password: str) -> bool:
+        is_new, self._password = password != self._password, password
+        return is_new
+
     def check_password(self) -> None:
-        """Try the password, unless the session is known to have come from it."""
+        """Raise `LoginRefused` if the password does not log in.
+
+        Revoking a password ends its refresh tokens, so a refresh tests it and spends no login.
+        """
+        now = self._now()
         with self._file.locked() as saved:
-            if saved.tried != self._fingerprint or saved.refusal:
-                self._log_in(saved)
-                self._file.save(saved)
+            is_its_session = saved.earned_by == self._fingerprint
+            if is_its_session and 0 <= now - self._granted_at < _TOKEN_TRUSTED_SECONDS:
+                return
+            saved.respect_limit(now)
+            if is_its_session and (granted := self._refresh(saved, saved.pds)):
+                self._adopt(saved, granted, saved.pds)
+            else:
+                self._adopt(saved, self._log_in(saved), self._url)
 
     def found_new_host(self) -> bool:
         """Ask the login service, now and then, whether the account has left its failing host."""
@@ -94,12 +107,17 @@ class Login:
                 saved.note_limit(wait)
                 self._file.save(saved)
                 raise
-            # A plain-HTTP service is a test network or a local proxy, and is never left.
-            named_host = _pds_in(granted) if self._url.startswith("https:") else ""
-            saved.did, saved.pds = granted["did"], named_host or host
-            saved.access, saved.refresh = granted["accessJwt"], granted["refreshJwt"]
-            self.session = saved  # first, so that a full disk does not cost the login
-            self._file.save(saved)
+            self._adopt(saved, granted, host)
+
+    def _adopt(self, saved: Session, granted: Json, host: str) -> None:
+        """Use and save the tokens that `host` has granted."""
+        # A plain-HTTP service is a test network or a local proxy, and is never left.
+        named_host = _pds_in(granted) if self._url.startswith("https:") else ""
+        saved.did, saved.pds = granted["did"], named_host or host
+        saved.access, saved.refresh = granted["accessJwt"], granted["refreshJwt"]
+        self.session = saved  # first, so that a full disk does not cost the login
+        self._granted_at = self._now()
+        self._file.save(saved)
 
     def _refresh(self, saved: Session, host: str) -> Json | None:
         """New tokens, or None if the session is over."""
@@ -109,6 +127,7 @@ class Login:
             granted = self._send(host, saved.refresh, "com.atproto.server.refreshSession", "did")
         except Refused as refusal:
             if refusal.code:
+                saved.earned_by = ""
                 return None
             raise NotDone(str(refusal)) from None  # a proxy's page, and no verdict on the token
         saved.note_refreshed(self._now())
@@ -150,6 +169,7 @@ class Login:
             self._file.save(saved)
             raise
         saved.note_login_granted(now)
+        saved.earned_by = self._fingerprint
         return granted
 
     def _is_up(self) -> bool:
@@ -160,7 +180,7 @@ class Login:
             return False
         return True
 
-    @cached_property
+    @property
     def _fingerprint(self) -> str:
         """Enough to notice a changed password, and far too short to find one from."""
         return sha256(self._password.encode()).hexdigest()[:_FINGERPRINT_LENGTH]

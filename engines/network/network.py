@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 Json = dict[str, Any]
 
@@ -68,6 +68,7 @@ class Post(NamedTuple):
     mentions: tuple[str, ...] = ()  # the DIDs in its facets
     langs: tuple[str, ...] = ()  # as its writer's app declares them, which is often wrong
     replies_off: bool = False  # its thread's owner does not let the bot reply
+    labels: tuple[str, ...] = ()  # put on the post by moderators
 
 
 @dataclass(slots=True)
@@ -126,3 +127,26 @@ class Network(Protocol):
 
     def label_and_pin(self, post: Ref) -> None:
         """Mark the account as a bot and pin the post, keeping the rest of the profile."""
+
+
+@runtime_checkable
+class LiveNetwork(Network, Protocol):
+    """A network with a login and a public, which a dry run's lacks. Health asks these of it."""
+
+    def use_password(self, password: str) -> bool:
+        """Log in with this password from now on. Return whether it is a new one."""
+
+    def check_password(self) -> None:
+        """Raise `LoginRefused` if the password no longer logs in, even though a token works."""
+
+    def public_profile(self, did: str) -> Profile | None:
+        """The account as shown with no login, with the labels that apps are not shown."""
+
+    def public_posts(self, uris: Sequence[str]) -> list[Post]:
+        """The same for posts."""
+
+    def is_hidden_from_strangers(self, reply: Post) -> bool:
+        """Whether the reply's thread shows it to the bot, and not to somebody with no login."""
+
+    def limited_notifications(self) -> list[str]:
+        """Those of "reply", "mention" and "quote" that the account's preferences cut down."""

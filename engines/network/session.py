@@ -26,6 +26,7 @@ class Session:
     pds: str = ""
     access: str = ""
     refresh: str = ""
+    earned_by: str = ""  # a fingerprint of the password that the tokens came from
     limited_until: float = 0
     # The ration
     tried: str = ""  # a fingerprint of the password, so that a new one is tried at once

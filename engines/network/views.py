@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
-from engines.network.network import MOST_REPLIES, Json, Post, Ref, Thread
+from engines.network.network import MOST_REPLIES, Json, Post, Profile, Ref, Thread
 
 _SILENCERS = ("muted", "mutedByList", "blocking", "blockingByList")
 _MOST_LANGUAGES = 3
@@ -127,6 +127,19 @@ def _read_post(view: Json) -> Post | None:
         mentions=mentions_in(record) if "facets" in record else (),
         langs=_languages(record) if "langs" in record else (),
         replies_off=_object(view.get("viewer")).get("replyDisabled") is True,
+        labels=_moderators_labels(view, did) if view.get("labels") else (),
+    )
+
+
+def read_profile(view: Json) -> Profile:
+    return Profile(
+        did=dig(view, "did"),
+        handle=dig(view, "handle"),
+        followers=dig(view, "followersCount", default=0),
+        follows=dig(view, "followsCount", default=0),
+        posts=dig(view, "postsCount", default=0),
+        silenced=is_silenced(view),
+        labels=_moderators_labels(view, dig(view, "did")),
     )
 
 
@@ -135,12 +148,12 @@ def is_silenced(profile: Json) -> bool:
     return any(map(_object(profile.get("viewer")).get, _SILENCERS))
 
 
-def moderators_labels(profile: Json) -> tuple[str, ...]:
-    """The labels in force on an account, apart from those that it gave itself."""
+def _moderators_labels(view: Json, owner: str) -> tuple[str, ...]:
+    """The labels in force on an account or a post, apart from those that its owner gave it."""
     values = {
         dig(label, "val")
-        for label in dig(profile, "labels", default=[])
-        if dig(label, "src") != profile.get("did") and not dig(label, "neg", default=False)
+        for label in dig(view, "labels", default=[])
+        if dig(label, "src") != owner and not dig(label, "neg", default=False)
     }
     return tuple(sorted(values - {""}))
 

@@ -8,6 +8,7 @@ from xml.parsers.expat import ExpatError
 
 import psutil
 
+import config
 from db import Database, DatabaseError
 from engines.store import foreign
 from engines.store.connection import NoGame
@@ -19,7 +20,7 @@ DATABASE_NAME = "minesweeper.db"
 
 
 def refuse_if_running(database: Path) -> None:
-    """Anything that it did after the import would be lost, and both would post."""
+    """Refuse to import while the earlier bot runs: its later turns would be lost."""
     if launchd.available() and launchd.is_loaded(BOT) and not manager.is_current(BOT):
         raise Failure(
             f"the earlier bot is still running, as {BOT}. Nothing was changed."
@@ -36,7 +37,7 @@ def refuse_if_running(database: Path) -> None:
 
 
 def _uses(process: psutil.Process, database: Path) -> bool:
-    """It opens the file only now and then, so its main.py is looked for too."""
+    """Whether the process has the database open, or runs the main.py beside it."""
     program, *arguments = process.cmdline() or [""]
     if "python" in Path(program).name.lower() and arguments:
         if Path(process.cwd(), arguments[-1]).resolve() == database.with_name("main.py"):
@@ -55,14 +56,17 @@ def has_game(database: Path, now: float) -> bool:
 
 def left_behind(database: Path, now: float) -> list[str]:
     """A warning, if setting up would replace the earlier bot's jobs and leave its players."""
-    plist = launchd.path(BOT)
-    # There may be no such job, and any other fault here is reported elsewhere.
-    with suppress(OSError, ValueError, KeyError, ExpatError, DatabaseError):
-        job = plistlib.loads(plist.read_bytes())
-        is_ours = WITHIN in job.get("EnvironmentVariables", {})
-        if is_ours or has_game(database, now):
-            return []
-        its_database = Path(job["WorkingDirectory"], DATABASE_NAME)
-        if advice.is_its_database(foreign.table_names(its_database)):
-            return [f"{advice.about_database(its_database)}. To start afresh, delete {plist}"]
+    plists = [launchd.path(BOT)]
+    if not database.exists():  # `setup --stop` moves its plist to backups/
+        plists += sorted(config.home().glob(f"backups/{BOT}-*.plist"))
+    for plist in plists:
+        # There may be no such job, and any other fault here is reported elsewhere.
+        with suppress(OSError, ValueError, KeyError, ExpatError, DatabaseError):
+            job = plistlib.loads(plist.read_bytes())
+            is_ours = WITHIN in job.get("EnvironmentVariables", {})
+            if is_ours or has_game(database, now):
+                return []
+            its_database = Path(job["WorkingDirectory"], DATABASE_NAME)
+            if advice.is_its_database(foreign.table_names(its_database)):
+                return [f"{advice.about_database(its_database)}. To start afresh, delete {plist}"]
     return []

@@ -52,8 +52,14 @@ def pulse(beat: Heartbeat | None, now: float) -> Finding:
     if beat.needs_operator:
         return Finding(False, f"The bot is running, but: {trouble}")
     since = beat.trouble_since or beat.at
-    text = f"The bot has been failing since {local(since)}, and keeps trying: {trouble}"
-    return Finding(False, text, can_wait=beat.at - since < _OUTAGE_TOO_LONG_SECONDS)
+    is_brief = beat.at - since < _OUTAGE_TOO_LONG_SECONDS
+    advice = (
+        "Nothing need be done yet"
+        if is_brief
+        else "Check this machine's connection and status.bsky.app; it needs no restart"
+    )
+    text = f"The bot has been failing since {local(since)}, and keeps trying: {trouble}. {advice}"
+    return Finding(False, text, can_wait=is_brief)
 
 
 def game(db: Database, settings: Settings, now: float) -> list[Finding]:

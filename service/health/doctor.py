@@ -6,7 +6,7 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from email.utils import parsedate_to_datetime
 from pathlib import Path
 from random import Random
@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING
 import config
 import game
 import renderer
+from bot import visibility
 from bot.bot import check_owner, load_board
-from bot.labels import labelled
 from bot.posts import hashtags
 from bot.publishing.turns import unplayable
 from bot.publishing.write_budget import settings_problem
@@ -30,7 +30,7 @@ from service import subprocesses
 from service.commands import Failure
 from service.earlier_bot.advice import with_advice
 from service.earlier_bot.guards import left_behind
-from service.health import checks
+from service.health import account, checks, duties
 from service.health.checks import pulse
 from service.health.findings import Finding, plain, report
 from service.heartbeat import Heartbeat
@@ -48,7 +48,7 @@ _PROTECTED = ("Documents", "Desktop", "Downloads", "Library/Mobile Documents")
 
 def doctor(connect: Callable[[Settings], Bluesky]) -> int:
     try:
-        settings = config.load()
+        settings = config.load(with_behaviors=True)
     except ConfigError as error:
         return report([Finding(False, fault) for fault in with_advice(error).splitlines()])
     home, now = settings.minesweeper_home, time.time()
@@ -59,11 +59,7 @@ def doctor(connect: Callable[[Settings], Bluesky]) -> int:
             network = connect(settings)
             found += _login_and_clock(settings, network)
             did = network.account()
-            found += [
-                Finding(False, labelled(own.labels))
-                for own in network.profiles([did])
-                if own.labels
-            ]
+            found += _account(settings, network, now)
         except (Failure, NetworkError) as error:
             found.append(Finding(False, plain(str(error))))
     found.append(_database(settings, did))
@@ -164,6 +160,18 @@ def _login_and_clock(settings: Settings, network: Bluesky) -> Iterator[Finding]:
         else:
             advice = "Turn on automatic date and time"
             yield Finding(False, f"The clock is {drift:.0f} s off the server's. {advice}")
+
+
+def _account(settings: Settings, network: Bluesky, now: float) -> Iterator[Finding]:
+    own = visibility.OwnPosts()
+    with (
+        suppress(DatabaseError, Error),  # `_database` reports it
+        closing(Database(settings.database, now, read_only=True)) as db,
+    ):
+        own = visibility.own_posts(db, now)
+    for duty, fault in (*account.check(network), *visibility.look(network, own)):
+        said = duties.with_remedy(duty, fault) if fault else "yes"
+        yield Finding(not fault, plain(f"{duty}: {said}"))
 
 
 def mac(*folders: Path) -> Iterator[Finding]:

@@ -26,6 +26,7 @@ class _Terms(NamedTuple):
 
 
 _TERMS = {
+    Duty.LOGIN: _Terms(0, "The bot takes up a new password from .env by itself"),
     Duty.TURNS: _Terms(20 * MINUTE, "See the log, and the account's profile in the app"),
     Duty.ANSWERS: _Terms(90 * MINUTE, "See the log. To try again, reply help to the board"),
     Duty.NEWS: _Terms(6 * HOUR, "See the log. A lower REPLY_BUDGET leaves more room for them"),
@@ -33,21 +34,28 @@ _TERMS = {
     Duty.LABELS: _Terms(0, "This clears when the label is taken off"),
     Duty.REPLIES: _Terms(3 * HOUR),
     Duty.NOTIFICATIONS: _Terms(3 * HOUR),
+    Duty.PREFERENCES: _Terms(
+        0, "In the Bluesky app, under Settings > Notifications, turn them on for everyone"
+    ),
     Duty.BACKUPS: _Terms(15 * MINUTE, "Check the disk, and that backups/ can be written"),
     Duty.DEPLOYS: _Terms(HOUR, "Mend that, or run ./setup.sh --stop and then ./setup.sh"),
     Duty.MONITOR: _Terms(0, "No alert can arrive. Check HEALTHCHECK_URL, then restart the bot"),
 }
 
 
+def with_remedy(duty: Duty, cause: str) -> str:
+    return f"{cause}. {_TERMS[duty].remedy}"
+
+
 def findings(progress: Mapping[str, Progress], *, paused: bool) -> Iterator[Finding]:
-    for duty, (grace, remedy) in _TERMS.items():
+    for duty, (grace, _) in _TERMS.items():
         last = progress.get(duty, Progress())
         worked = f"last worked {local(last.worked_at)}" if last.worked_at else "has not worked yet"
         only_unchecked = duty is Duty.PUBLIC and not last.cause
         if last.owed_at and last.owed_for >= grace and not only_unchecked:
             # If a ping gets through, the monitor's fault is over, so it is never reported there.
             can_wait = paused or duty is Duty.MONITOR
-            text = f"{duty} {worked}: {last.cause or 'it is overdue'}. {remedy}"
+            text = f"{duty} {worked}: {with_remedy(duty, last.cause or 'it is overdue')}"
             yield Finding(False, text, can_wait)
         elif last.worked_at:
             yield Finding(True, f"{duty} {worked}")

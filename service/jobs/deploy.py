@@ -10,7 +10,7 @@ import shutil
 import sys
 import time
 from contextlib import AbstractContextManager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Self
@@ -38,6 +38,7 @@ _GIT_LOCK = CODE / ".git/index.lock"
 _GIT_LOCK_STALE_SECONDS = 3600
 _VENV_NAME_LENGTH = 12
 _LINES_SHOWN = 25  # of a failed step's output
+_KILLED = "it was killed during its tests, perhaps for lack of memory"
 
 
 @dataclass
@@ -46,6 +47,7 @@ class Record:
 
     | The commit                                 | What is set        | The watcher           |
     | was deployed                               | no `failure`       | awaits the next       |
+    | was in its tests when a deploy was killed  | `testing`          | records a failure     |
     | is being switched to                       | `switching_from`   | undoes the switch     |
     | had its switch undone                      | `interrupted`      | tries it at once      |
     | did not install, or could not be put there | `may_pass_later`   | tries it every hour   |
@@ -61,6 +63,7 @@ class Record:
     switching_from: str = ""
     previous_venv: str = ""
     interrupted: bool = False  # and undone since, so it is tried again at once
+    testing: str = ""  # a later commit, while its tests run
     watched_at: float = 0  # when the watcher last had a good run
     watcher_fault: str = ""  # why its last run failed
 
@@ -127,6 +130,10 @@ def _fetch_and_deploy(if_changed: bool, fetch_seconds: float, heartbeat_seconds:
         raise Failure(fault)
     manager.check_home()
     last = Record.load()
+    if last.testing:
+        last = last.next_for(last.testing)
+        last.failure, last.may_pass_later = _KILLED, True
+        last.save()
     if last.switching_from:
         _GIT_LOCK.unlink(missing_ok=True)  # left by the git that was killed
         last.interrupted = True
@@ -141,6 +148,7 @@ def _fetch_and_deploy(if_changed: bool, fetch_seconds: float, heartbeat_seconds:
 
 
 def _deploy(last: Record, target: str, running: str, heartbeat_seconds: float) -> None:
+    replace(last, testing=target).save()
     record = last.next_for(target)
     record.failure, record.may_pass_later = "it was interrupted", True
     try:
@@ -191,8 +199,8 @@ def _try_out(record: Record) -> Path:
     if wanted != installed:
         venv = _VENVS / sha256(wanted + record.commit.encode()).hexdigest()[:_VENV_NAME_LENGTH]
 
-    # No setting reaches the tests, and a clone has no `.env` or `voice.toml`.
-    env = {name: value for name, value in os.environ.items() if name not in config.NAMES}
+    # The tests see no setting and no job, and a clone has no `.env` or `voice.toml`.
+    env = {name: value for name, value in os.environ.items() if name not in (*config.NAMES, WITHIN)}
     env |= {"MINESWEEPER_VENV": str(venv), "PYTHON": str(Path(sys.executable).resolve())}
 
     def run(step: str) -> subprocesses.Result:
@@ -201,7 +209,7 @@ def _try_out(record: Record) -> Path:
     print(f"Testing {short(record.commit)}.", flush=True)
     _must(run("--build"), "its requirements did not install")
     tested = run("test")
-    record.may_pass_later = tested.ok or tested.timed_out
+    record.may_pass_later = tested.ok or tested.killed
     _must(tested, "its tests failed")
     return venv
 

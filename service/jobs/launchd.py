@@ -67,8 +67,12 @@ def stop(job: str) -> None:
             raise Failure(f"{job} did not stop")
 
 
+def disable(job: str) -> None:
+    """launchd starts at login whatever has a plist, and keeps no other note of it."""
+
+
 def load(job: str) -> None:
-    """Just after a `bootout`, `bootstrap` fails for a while."""
+    """Load the job afresh. It keeps trying, since `bootstrap` fails just after a `bootout`."""
     stop(job)
     _launchctl("enable", job)
     for _ in subprocesses.polling(_BOOTSTRAP_SECONDS):
@@ -82,7 +86,7 @@ def load(job: str) -> None:
 
 
 def wake(job: str) -> None:
-    """launchd can leave a job pending for ever, even with KeepAlive."""
+    """Start a loaded job, which launchd can leave pending for ever, even with KeepAlive."""
     _launchctl("kickstart", job)
 
 

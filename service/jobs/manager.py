@@ -1,15 +1,15 @@
 """Install, start and judge the jobs, under whichever manager this machine has."""
 
 from collections.abc import Iterator
-from hashlib import sha256
 from pathlib import Path
 from typing import Protocol
 
 import config
+from engines.store.backups import keep_copy
 from service import subprocesses
 from service.commands import Failure
 from service.health.findings import Finding
-from service.jobs import BOT, JOBS, KEPT_UP, last_output, launchd, log_path, systemd
+from service.jobs import BOT, DEPLOY, JOBS, KEPT_UP, last_output, launchd, log_path, systemd
 
 _SPAWN_SECONDS = 10
 
@@ -25,7 +25,8 @@ class Manager(Protocol):
     def is_running(self, job: str) -> bool: ...
     def load(self, job: str) -> None: ...  # afresh, from its files
     def wake(self, job: str) -> None: ...
-    def stop(self, job: str) -> None: ...
+    def stop(self, job: str) -> None: ...  # until the next boot
+    def disable(self, job: str) -> None: ...  # called before its files are removed
 
 
 def chosen() -> Manager:
@@ -72,7 +73,7 @@ def findings() -> Iterator[Finding]:
 
 
 def logout_fault() -> str:
-    """Only Linux has a remedy: a Mac's jobs always need their user logged in."""
+    """The cause and the remedy, if logging out would stop the jobs. A Mac has no remedy."""
     return systemd.logout_fault() if chosen() is systemd and is_installed() else ""
 
 
@@ -80,8 +81,7 @@ def start(job: str) -> None:
     """Write the job's files, and load it afresh."""
     log_path(job).parent.mkdir(parents=True, exist_ok=True)
     for path, content in chosen().files(job).items():
-        if path.exists() and path.read_bytes() != content:
-            _keep_copy(path)
+        _keep_if_different(path, content)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
         path.chmod(0o644)  # launchd refuses a plist that others can write
@@ -97,11 +97,20 @@ def kickstart(job: str) -> None:
         raise Failure(finding(job).text)
 
 
-def _keep_copy(path: Path) -> None:
-    """Copy aside a file that is about to be overwritten, which may be another bot's."""
-    other = path.read_bytes()
-    copy = config.home() / "backups" / f"{path.stem}-{sha256(other).hexdigest()[:8]}{path.suffix}"
-    copy.parent.mkdir(parents=True, exist_ok=True)
-    copy.touch(mode=0o600)  # it may hold a password
-    copy.write_bytes(other)
-    print(f"Kept the old {path.name} as {copy}.")
+def remove_all() -> None:
+    """Stop the jobs and delete their files, so that no reboot or deploy starts them again.
+
+    `launchctl disable` would also bar another bot that uses the same labels.
+    """
+    for job in (DEPLOY, *KEPT_UP):  # the watcher first, or its deploy could start the others
+        chosen().disable(job)
+        chosen().stop(job)
+        for path, content in chosen().files(job).items():
+            _keep_if_different(path, content)
+            path.unlink(missing_ok=True)
+
+
+def _keep_if_different(path: Path, ours: bytes) -> None:
+    """Copy a job's file into backups/ if it is not as we write it: it may be another bot's."""
+    if path.exists() and path.read_bytes() != ours:
+        print(f"Kept the old {path.name} as {keep_copy(path, config.home())}.")

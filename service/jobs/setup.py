@@ -7,6 +7,7 @@ import time
 from contextlib import closing
 
 import config
+from bot.bot import Duty
 from bot.locks import Busy
 from config import CODE, Settings
 from db import Database, DatabaseError, Error
@@ -18,7 +19,7 @@ from service.earlier_bot.advice import with_advice
 from service.earlier_bot.guards import left_behind
 from service.health import checks, doctor, findings
 from service.health.findings import Finding
-from service.heartbeat import Heartbeat
+from service.heartbeat import Heartbeat, Progress
 from service.jobs import BOT, DEPLOY, JOBS, KEPT_UP, WITHIN, last_output, launchd, manager
 from service.jobs.deploy import deploy_lock
 
@@ -70,9 +71,8 @@ def check() -> int:
 
 
 def stop() -> int:
-    for job in JOBS:
-        manager.chosen().stop(job)
-    print("No job is running. ./setup.sh starts them again, and so does a reboot.")
+    manager.remove_all()
+    print("No job is running, and a reboot starts none. ./setup.sh starts them again.")
     return 0
 
 
@@ -92,7 +92,8 @@ def restart() -> int:
 
 def reload_watcher() -> int:
     with deploy_lock(wait=True):
-        manager.start(DEPLOY)
+        if manager.is_installed():  # unless the jobs were stopped meanwhile
+            manager.start(DEPLOY)
     return 0
 
 
@@ -135,6 +136,8 @@ def _await_bot() -> int:
     pulse = checks.pulse(beat, time.time())
     if not pulse.ok:
         raise Failure(f"ATTENTION: {pulse.text}")
+    if refusal := beat.duties.get(Duty.LOGIN, Progress()).cause:
+        raise Failure(f"ATTENTION: {findings.plain(refusal)}")
     print("The bot is running.")
     if fault := manager.logout_fault():
         raise Failure(f"ATTENTION: {fault}")
@@ -149,7 +152,7 @@ def _refuse_unless_bot_could_start() -> None:
 
 def _settings_of_jobs() -> Settings:
     """The settings as the jobs will see them, which is without this shell's environment."""
-    return config.load({"MINESWEEPER_HOME": str(config.home())})
+    return config.load({"MINESWEEPER_HOME": str(config.home())}, with_behaviors=True)
 
 
 def _faults() -> list[str]:

@@ -35,6 +35,7 @@ def path(job: str) -> Path:
 def files(job: str) -> dict[Path, bytes]:
     # ExecStart has rules of its own for $ and quotes, so it is given only relative paths.
     # Environment takes JSON's escapes, and the other paths are read as they stand, but for %.
+    # OOMPolicy lets a deploy outlive tests that are killed for memory, and record the failure.
     pairs = (f"{name}={value}" for name, value in jobs.environment(job).items())
     service = f"""[Unit]
 StartLimitIntervalSec=0
@@ -44,6 +45,7 @@ ExecStart=/usr/bin/env {" ".join(jobs.command(job, Path()))}
 Environment={" ".join(json.dumps(pair, ensure_ascii=False) for pair in pairs)}
 StandardOutput=append:{jobs.log_path(job)}
 TimeoutStopSec={jobs.EXIT_SECONDS}
+OOMPolicy=continue
 """.replace("%", "%%")
     if job in jobs.KEPT_UP:
         return {path(job): (service + _KEPT_UP).encode()}
@@ -56,7 +58,7 @@ def installed_environment(job: str) -> dict[str, str]:
 
 
 def is_loaded(job: str) -> bool:
-    """It runs or waits to, and will again after a reboot."""
+    """Whether the job runs or waits to, and will again after a reboot."""
     state = _systemctl("is-active", _unit(job)).output
     return state in ("active", "activating") and _systemctl("is-enabled", _unit(job)).ok
 
@@ -70,8 +72,13 @@ def stop(job: str) -> None:
         _must("stop", *units)
 
 
+def disable(job: str) -> None:
+    if path(job).with_name(_unit(job)).exists():
+        _must("disable", _unit(job))
+
+
 def load(job: str) -> None:
-    """A deploy that the watcher has in hand goes on, since only its timer is restarted."""
+    """Load the job afresh. Only the watcher's timer restarts, so a deploy in hand goes on."""
     subprocesses.run("loginctl", "--no-ask-password", "enable-linger", _USER)  # see `logout_fault`
     _must("daemon-reload")
     _must("enable", _unit(job))

@@ -24,16 +24,8 @@ from service.heartbeat import Heartbeat
 from support.servers import Install, Loopback, Pings, Servers, eventually
 from web.dashboard import app
 
-PROMPT = {"service.daemon._REPORT_EVERY_SECONDS": 0.1}  # a reference run uses the real times
-
-
-@pytest.fixture
-def pings():
-    monitor = Pings()
-    with Loopback(monitor) as server:
-        monitor.url = server.url + Pings.PATH
-        yield monitor
-        monitor.answering.set()
+# A reference run uses the real times.
+PROMPT = {"service.daemon._REPORT_EVERY_SECONDS": 0.1, "main._TICK_SECONDS": 0.2}
 
 
 @pytest.fixture

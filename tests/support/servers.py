@@ -56,6 +56,8 @@ class Loopback(ThreadingTCPServer):
                     response = transport.handle_request(request)
                     handler.send_response(response.status_code)
                     handler.send_header("content-type", "application/json")
+                    if labelers := response.headers.get("atproto-content-labelers"):
+                        handler.send_header("atproto-content-labelers", labelers)
                     if response.is_closed:  # else it is a stream, sent as it comes
                         handler.send_header("content-length", str(len(response.content)))
                     handler.end_headers()
@@ -110,7 +112,7 @@ class Person:
             email=f"{self.handle}@mail.test",
             password=PASSWORD,
         )
-        self.did = made["did"]
+        self.did, self._password_names = made["did"], {}
         self.http.headers["authorization"] = f"Bearer {made['accessJwt']}"
 
     def call(self, method, **body):
@@ -119,7 +121,12 @@ class Person:
         return response.json() if response.content else {}
 
     def app_password(self):
-        return self.call("com.atproto.server.createAppPassword", name=uuid.uuid4().hex)["password"]
+        made = self.call("com.atproto.server.createAppPassword", name=uuid.uuid4().hex)
+        self._password_names[made["password"]] = made["name"]
+        return made["password"]
+
+    def revoke(self, password):
+        self.call("com.atproto.server.revokeAppPassword", name=self._password_names[password])
 
     def ask(self, method, **params):
         return self.http.get(method, params=params).json()
@@ -172,8 +179,12 @@ class Person:
 class Servers:
     """A network's addresses, and the script that runs a bot against it."""
 
-    def __init__(self, pds, appview, main=QUICK_MAIN):
-        self.pds, self.appview, self.main = pds, appview, main
+    def __init__(self, pds, appview, main=QUICK_MAIN, set_labels=None):
+        self.pds, self.appview, self.main, self._set_labels = pds, appview, main, set_labels
+
+    def label(self, subject, *labels):
+        """As a moderator, give an account or a post these labels and no others."""
+        self._set_labels(subject, labels)
 
     def person(self, name="player"):
         return Person(self.pds, name)

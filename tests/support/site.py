@@ -5,27 +5,40 @@ import os
 import plistlib
 import re
 import shutil
+import socket
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import config
 from service.heartbeat import Heartbeat
+from support import fence
+from support.servers import Servers, eventually
 
+PREVIOUS_RELEASE = "10ed892"
 JOBS = [f"com.minesweeper.{name}" for name in ("bot", "deploy", "dashboard")]
 STAND_INS = {
-    "launchd": {"launchctl": "launchctl.py"},
-    "systemd": {"systemctl": "systemctl.py systemctl", "loginctl": "systemctl.py loginctl"},
+    "launchctl": "launchctl.py",
+    "systemctl": "systemctl.py systemctl",
+    "loginctl": "systemctl.py loginctl",
 }
+DEPLOY_SECONDS = 1800
 # In place of the real suite, which a deploy would otherwise run inside this one.
 ONE_TEST = """import os
 from pathlib import Path
+
+import psutil
 
 def test_it():
     with open({runs!r}, "a") as runs:
         runs.write("x")
     assert not Path(".env").exists() and "BLUESKY_APP_PASSWORD" not in os.environ
     assert not Path("failing").exists()
+    if Path("out of memory").exists():  # the kernel ends the whole job
+        deploy = next(p for p in psutil.Process().parents() if "deploy" in p.cmdline())
+        deploy.kill()
 """
 
 
@@ -34,20 +47,38 @@ def git(folder, *args):
     return subprocess.check_output(["git", *identity, "-C", folder, *args], text=True).strip()
 
 
-def copy_project(folder):
-    """The working tree's source as a new repository, without the tests."""
+def path_without_the_fence():
+    folders = os.environ["PATH"].split(os.pathsep)
+    return os.pathsep.join(folder for folder in folders if folder != str(fence.REFUSING))
+
+
+def copy_files(folder, *, with_tests=False):
+    """Copy the working tree's files."""
     listed = git(config.CODE, "ls-files", "--cached", "--others", "--exclude-standard").splitlines()
     for name in listed:
-        if not name.startswith("tests/") and (config.CODE / name).exists():
+        if (with_tests or not name.startswith("tests/")) and (config.CODE / name).exists():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(config.CODE / name, folder / name)
+
+
+def copy_previous_release(folder):
+    folder.mkdir(exist_ok=True)
+    archive = subprocess.check_output(["git", "archive", PREVIOUS_RELEASE], cwd=config.CODE)
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+
+
+def copy_project(folder, copy=copy_files):
+    """The source as a new repository."""
+    copy(folder)
     git(folder, "init", "-q", "-b", "main")
     git(folder, "add", "-A")
     git(folder, "commit", "-qm", "start")
 
 
 class Site:
-    def __init__(self, root, manager="launchd"):
+    """Only `manager` runs jobs here, but every call to any manager is logged."""
+
+    def __init__(self, root, manager="launchd", copy=copy_files):
         self.home, self.developer, self.origin = (
             root / "home",
             root / "developer",
@@ -55,24 +86,75 @@ class Site:
         )
         self.checkout, self.runs = self.home / "mine sweeper", root / "runs"
         self.manager, self.state = manager, self.home / "launchd"  # the stand-ins share it
+        self.call_log = root / "calls"
         programs = self.state / "bin"
         programs.mkdir(parents=True)
-        for name, script in STAND_INS[manager].items():
-            command = f'"{sys.executable}" -I "{Path(__file__).parent}"/{script}'
-            (programs / name).write_text(f'#!/bin/sh\nexec {command} "$@"\n')
-            (programs / name).chmod(0o755)
+        for name, script in STAND_INS.items():
+            if name != "launchctl" or manager == "launchd":  # or launchd would be chosen
+                (programs / name).write_text(
+                    f'#!/bin/sh\necho "$(pwd -P)|{name} $*" >> "{self.call_log}"\n'
+                    f'exec "{sys.executable}" -I "{Path(__file__).parent}"/{script} "$@"\n'
+                )
+                (programs / name).chmod(0o755)
         if manager == "launchd":
             (self.state / "pending").touch()  # so every start and rollback must use kickstart
         self.env = {name: value for name, value in os.environ.items() if name not in config.NAMES}
-        self.env |= {"HOME": str(self.home), "PATH": f"{programs}:{os.environ['PATH']}"}
+        self.env |= {"HOME": str(self.home), "PATH": f"{programs}:{path_without_the_fence()}"}
         self.env |= {"XDG_RUNTIME_DIR": str(self.state)}
         self.env |= {"PYTHON": str(Path(sys.executable).resolve())}
 
         self.runs.touch()
-        copy_project(self.developer)
+        copy_project(self.developer, copy)
         git(root, "init", "-q", "--bare", "-b", "main", self.origin)
-        self.push({"tests/test_one.py": ONE_TEST.format(runs=str(self.runs))})
+        self.push(self.one_test())
         git(root, "clone", "-q", self.origin, self.checkout)
+
+    def one_test(self):
+        return {"tests/test_one.py": ONE_TEST.format(runs=str(self.runs))}
+
+    def fill_in_env(self, testnet, **settings):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.account = Servers(testnet["pds"], testnet["appview"]).person("bot")
+        self.password = self.account.app_password()
+        settings |= {
+            "BLUESKY_HANDLE": self.account.handle,
+            "BLUESKY_APP_PASSWORD": self.password,
+            "BLUESKY_SERVICE": testnet["pds"],
+            "BLUESKY_APPVIEW": testnet["appview"],
+            "DASHBOARD_PORT": self.port,
+        }
+        with (self.checkout / ".env").open("a") as file:
+            file.writelines(f"{name}={value}\n" for name, value in settings.items())
+
+    @contextmanager
+    def running(self):
+        try:
+            self.run("setup.sh")
+            assert self.beat()
+            yield
+        finally:
+            for job in JOBS:
+                self.ask("bootout", "stop", job)
+            eventually(lambda: not self.supervisors(), 90)
+
+    def push_working_tree(self, edits=(), *, with_tests):
+        """Replace the developer's files with this project's, and push."""
+        git(self.developer, "rm", "-rq", ".")
+        copy_files(self.developer, with_tests=with_tests)
+        return self.push({**({} if with_tests else self.one_test()), **dict(edits)})
+
+    def let_the_watcher_try(self, commit):
+        """Have the manager run the watcher. Returns each call made meanwhile, with its folder."""
+        eventually(lambda: self.ask("kickstart", "start", JOBS[1]))
+        self.call_log.write_text("")
+
+        def is_over():
+            is_running = (self.state / f"{JOBS[1]}.running").exists()
+            return self.record().get("commit") == commit and not is_running
+
+        eventually(is_over, DEPLOY_SECONDS)
+        return [tuple(line.split("|", 1)) for line in self.call_log.read_text().splitlines()]
 
     def push(self, edits, *options):
         """Each edit is a file's new text, a function of its old text, or None to delete it."""
@@ -147,6 +229,10 @@ class Site:
     def record(self):
         file = self.checkout / ".deploy/record.json"
         return json.loads(file.read_text()) if file.exists() else {}
+
+    def board_and_deadline(self):
+        with closing(sqlite3.connect(self.checkout / "minesweeper.db")) as sql:
+            return self.shown(), sql.execute("SELECT number, deadline FROM boards").fetchall()
 
     def shown(self):
         return json.loads(self.run("run.sh", "show", "--json"))

@@ -87,7 +87,8 @@ def systemctl(user, verb, *units):
     elif verb != "show-environment":
         if verb.endswith("start") and (STATE / "refuse").exists():
             return "Failed to connect to bus: No medium found"
-        steps = {"enable": [enable], "stop": [stop], "start": [start], "restart": [stop, start]}
+        steps = {"stop": [stop], "start": [start], "restart": [stop, start]}
+        steps |= {"enable": [enable], "disable": [disable]}
         for unit in units:
             for step in steps[verb]:
                 step(unit)
@@ -97,6 +98,10 @@ def systemctl(user, verb, *units):
 def enable(unit):
     assert "WantedBy=" in (UNITS / unit).read_text()
     (STATE / f"{unit}.enabled").touch()
+
+
+def disable(unit):
+    (STATE / f"{unit}.enabled").unlink(missing_ok=True)
 
 
 def loginctl(*args):

@@ -341,6 +341,13 @@ def test_setup_keeps_anothers_plist_and_fails_without_a_heartbeat(run, earlier_j
     assert copy.read_bytes() == earlier_job[0]
 
 
+def test_stop_leaves_no_job_for_a_reboot_to_start_and_keeps_anothers_plist(run, earlier_job):
+    theirs, asked = earlier_job
+    assert run("setup", "--stop")[0] == 0 and "bootout" in asked and "disable" not in asked
+    assert not list(launchd.path(BOT).parent.iterdir())
+    assert [copy.read_bytes() for copy in config.home().glob("backups/*.plist")] == [theirs]
+
+
 def test_the_quick_commands_do_not_import_the_sdk():
     code = "import sys, main; main.main(['parse', 'D4']); print('atproto_client' in sys.modules)"
     out = subprocess.check_output([sys.executable, "-c", code], cwd=config.CODE, text=True)

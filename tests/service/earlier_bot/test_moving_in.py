@@ -225,9 +225,11 @@ def test_setup_leaves_its_jobs_alone_until_its_players_have_come_over(old, run):
     plist.write_bytes(plistlib.dumps({"WorkingDirectory": str(old)}))
     config.home().mkdir()
     (config.home() / ".env").write_text("POST_MODE=dry")
-    for command in ("setup", "doctor"):
-        status, said = run(command)
-        assert status == 1 and f"./run.sh import '{old}'" in said
+    for _ in ("running", "stopped"):
+        for command in ("setup", "doctor"):
+            status, said = run(command)
+            assert status == 1 and f"./run.sh import '{old}'" in said
+        run("setup", "--stop")
     run("import", old)
     assert "./run.sh import" not in run("doctor")[1]
 

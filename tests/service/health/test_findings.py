@@ -128,16 +128,13 @@ def test_a_database_that_is_locked_for_a_moment_calls_nobody(daemon):
     assert "locked" in daemon.complaints() and not daemon.alarm()
 
 
-def test_a_moderators_label_needs_the_operator_until_it_is_taken_off(make_world):
-    daemon = Daemon(make_world(FOLLOWER_SNAPSHOT_MINUTES="0"))
-    labels = daemon.world.network.accounts[daemon.world.did].labels
-    labels.append("spam")
-    daemon.run_for(15 * MINUTE, step=5 * MINUTE)
-    daemon.restart()
-    assert "(spam)" in daemon.alarm()  # and not the account's own label, `bot`
-    labels.clear()
-    daemon.run_for(15 * MINUTE, step=5 * MINUTE)
-    assert not daemon.complaints()
+def test_an_outage_is_told_in_plain_words_with_whether_to_act(daemon):
+    """Field case 99."""
+    daemon.fail()
+    daemon.run_for(MINUTE)
+    assert "Nothing need be done" in daemon.complaints() and "app.bsky" not in daemon.complaints()
+    daemon.run_for(20 * MINUTE, step=5 * MINUTE)
+    assert "Nothing need be done" not in daemon.alarm() and "connection" in daemon.alarm()
 
 
 def test_notifications_that_fail_for_hours_need_the_operator_though_play_goes_on(daemon):

@@ -62,6 +62,10 @@ def test_systemd_finds_nothing_wrong_with_the_units(tmp_path, monkeypatch):
     assert "com.minesweeper" not in done.stdout + done.stderr
 
 
+def test_systemd_is_told_to_let_a_deploy_outlive_tests_that_run_out_of_memory():
+    assert b"\nOOMPolicy=continue\n" in systemd.files(DEPLOY)[systemd.path(DEPLOY)]
+
+
 @pytest.mark.skipif(not (config.CODE / ".git").exists(), reason="needs a checkout")
 def test_the_watcher_records_a_git_that_only_prints_an_xcrun_error(programs, monkeypatch):
     programs(git="echo 'xcrun: error: invalid active developer path' >&2; exit 1")

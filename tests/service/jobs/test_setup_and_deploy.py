@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-import socket
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -11,8 +11,8 @@ from pathlib import Path
 import httpx
 import pytest
 
-from support.servers import Loopback, Pings, Servers, eventually
-from support.site import JOBS, Site, git
+from support.servers import Loopback, Pings, eventually
+from support.site import JOBS, Site, copy_previous_release, git, path_without_the_fence
 
 pytestmark = pytest.mark.system
 
@@ -28,7 +28,7 @@ def monitor():
 @pytest.fixture(scope="module", params=["launchd", "systemd"])
 def site(request, tmp_path_factory, testnet, monitor):
     """Set up as an operator would, checking each step on the way."""
-    if request.param == "systemd" and shutil.which("launchctl"):
+    if request.param == "systemd" and shutil.which("launchctl", path=path_without_the_fence()):
         pytest.skip("this machine's own launchd would win")
     site = Site(tmp_path_factory.mktemp("site"), request.param)
     untouched = site.files()
@@ -41,28 +41,13 @@ def site(request, tmp_path_factory, testnet, monitor):
     assert env.stat().st_mode & 0o777 == 0o600 and not site.supervisors()
     assert "BLUESKY_APP_PASSWORD" in site.run("setup.sh", status=1)
 
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        site.port = probe.getsockname()[1]
-    site.account = Servers(testnet["pds"], testnet["appview"]).person("bot")
-    site.password = site.account.app_password()
-    with env.open("a") as file:
-        file.write(
-            f"BLUESKY_HANDLE={site.account.handle}\nBLUESKY_APP_PASSWORD={site.password}\n"
-            f"BLUESKY_SERVICE={testnet['pds']}\nBLUESKY_APPVIEW={testnet['appview']}\n"
-            f"DASHBOARD_PORT={site.port}\nHEALTHCHECK_URL={monitor.url}\n"
-        )
+    site.fill_in_env(testnet, HEALTHCHECK_URL=monitor.url)
     untouched = site.files()
     assert site.run("setup.sh", "--dry-run").count("Would write") == 3
     site.run("setup.sh", "--check", status=1)
     assert site.files() == untouched
-    try:
-        site.run("setup.sh")
-        assert site.beat()
+    with site.running():
         yield site
-    finally:
-        for job in JOBS:
-            site.ask("bootout", "stop", job)
-        eventually(lambda: not site.supervisors())
 
 
 def packages(site):
@@ -192,6 +177,18 @@ def test_a_deploy_killed_in_mid_switch_is_finished_by_the_next(site):
     deploys(site, commit)
 
 
+def test_a_deploy_killed_in_its_tests_is_recorded_and_not_tested_again_at_once(site):
+    if site.manager != "systemd":
+        pytest.skip("no manager has a part in it, so once is enough")
+    runs = len(site.runs.read_text())
+    site.push({"out of memory": ""})
+    site.run("deploy.sh", "--if-changed", status=-signal.SIGKILL)
+    for _ in range(2):
+        site.run("deploy.sh", "--if-changed")
+    assert len(site.runs.read_text()) == runs + 1 and "killed" in site.verdict()
+    deploys(site, site.push({"out of memory": None}))
+
+
 def test_an_edit_made_on_the_machine_is_never_overwritten(site):
     tags = site.checkout / "hashtags.txt"
     tags.write_text("#mine\n")
@@ -241,6 +238,20 @@ def test_setup_fails_with_the_cause_while_the_bot_dies_as_it_starts(site, monito
     monitor.await_well()
 
 
+def test_a_restart_fails_on_a_mistyped_password_though_the_session_still_works(site, monitor):
+    if site.manager != "launchd":
+        pytest.skip("both managers restart alike, so once is enough")
+    env = site.checkout / ".env"
+    good = env.read_text()
+    env.write_text(good.replace(site.password, "aaaa-bbbb-cccc-eeee"))
+    for said in (site.run("setup.sh", "--restart", status=1), site.verdict()):
+        assert "ATTENTION" in said and "refused the login" in said
+    monitor.await_failure("refused the login")
+    env.write_text(good)
+    monitor.await_well()
+    assert site.verdict().startswith("OK")
+
+
 def test_a_restart_with_bad_settings_leaves_the_running_bot_alone(site):
     env, pid = site.checkout / ".env", site.beat().pid
     good = env.read_text()
@@ -261,6 +272,16 @@ def test_jobs_that_would_stop_at_logout_are_reported_with_the_remedy(site):
     assert site.verdict().startswith("OK")
 
 
+def test_jobs_that_are_stopped_are_started_by_no_reboot_and_no_deploy(site):
+    site.run("setup.sh", "--stop")
+    assert not site.job_files() and not list(site.state.glob("*.enabled"))
+    commit = site.push({"note": "while stopped"})
+    site.run("deploy.sh")
+    assert not site.job_files() and not site.supervisors()
+    site.run("setup.sh")
+    assert site.beat().commit == commit and site.verdict().startswith("OK")
+
+
 def test_a_start_that_keeps_failing_exits_non_zero(site):
     """Under launchd, every restart above met a few seconds of refusal, and outlasted it."""
     site.run("setup.sh", "--stop")
@@ -270,3 +291,34 @@ def test_a_start_that_keeps_failing_exits_non_zero(site):
     (site.state / "refuse").unlink()
     site.run("setup.sh", "--restart")
     eventually(lambda: site.verdict().startswith("OK"))
+
+
+def the_watcher_deploys_with_the_real_suite(site, edits=()):
+    """Field case 93. A call from a test would be made in the trial's folder, or in its own."""
+    before, commit = site.board_and_deadline(), site.push_working_tree(edits, with_tests=True)
+    calls = site.let_the_watcher_try(commit)
+    assert not site.record()["failure"], (site.checkout / "logs/deploy.log").read_text()
+    assert {folder for folder, _ in calls} == {str(site.checkout.resolve())}
+    assert not [call for _, call in calls if re.search(f"(bootout|stop) .*{JOBS[1]}", call)]
+    assert site.beat().commit == commit and site.board_and_deadline() == before
+    eventually(lambda: site.verdict().startswith("OK"))
+
+
+def test_the_watcher_runs_the_real_suite_and_no_test_reaches_a_manager(site):
+    if site.manager != "systemd":
+        pytest.skip("the suite is slow, and the next test runs it under launchd")
+    installed = (site.checkout / "requirements.txt").read_text()  # so that no venv is built
+    the_watcher_deploys_with_the_real_suite(site, {"requirements.txt": installed})
+
+
+def test_the_previous_releases_watcher_rolls_this_one_back_and_deploys_it(tmp_path, testnet):
+    site = Site(tmp_path, "launchd", copy_previous_release)
+    site.fill_in_env(testnet)
+    with site.running():
+        before, released = site.board_and_deadline(), site.beat().commit
+        crash = {"bot/tick.py": lambda text: text.replace("    bot.account()\n", "    1 / 0\n")}
+        site.let_the_watcher_try(site.push_working_tree(crash, with_tests=False))
+        assert re.search("ZeroDivisionError.*rolled back", site.record()["failure"])
+        assert eventually(site.beat).commit == released and site.board_and_deadline() == before
+        the_watcher_deploys_with_the_real_suite(site)
+        assert len(site.account.records()) == 1
