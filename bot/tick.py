@@ -11,7 +11,7 @@ from bot.replies import inbox
 from bot.replies.closing import ShortRead
 from engines.network.backoff import Backoff
 from engines.network.network import LoginRefused, NetworkError
-from engines.store.connection import is_busy
+from engines.store.connection import is_bad_statement, is_busy
 
 OVERDUE_SECONDS = 600  # longer than a turn may wait for a short read
 
@@ -47,6 +47,8 @@ def tick(bot: Bot) -> Exception | None:
         back_off(bot, str(error))
         return error
     except (db.Error, OSError) as error:
+        if is_bad_statement(error):
+            raise
         if db.is_damage(error):
             bot.db.refuse_as_damaged(str(error))
         remedy = "Close any other program that has it open" if is_busy(error) else DISK_REMEDY

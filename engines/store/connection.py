@@ -48,6 +48,11 @@ def is_busy(error: BaseException) -> bool:
     return _code(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
 
 
+def is_bad_statement(error: BaseException) -> bool:
+    """Whether SQLite rejected the statement itself, which is a fault in the code."""
+    return _code(error) in (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
+
+
 def _code(error: BaseException) -> int:
     return getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE
 

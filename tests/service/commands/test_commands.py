@@ -175,6 +175,7 @@ def test_parse(run):
         "unchecks": [],
         "cancels": [],
         "sure": True,
+        "topic": None,
     }
     assert "error" in second and third["vote"] is None and (status, err[:6]) == (1, "line 3")
     explained = run("parse", "not C3, D4")[1]

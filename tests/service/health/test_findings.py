@@ -97,6 +97,13 @@ def test_a_fault_in_the_code_calls_for_help_at_once_and_until_it_is_gone(daemon,
     assert not daemon.complaints()
 
 
+def test_a_statement_that_sqlite_rejects_is_a_fault_in_the_code_and_not_the_disk(daemon):
+    """Field case 96."""
+    daemon.world.bot.db._run("DROP TABLE intent")
+    daemon.run_for(MINUTE)
+    assert daemon.beat.crashed and "intent" in daemon.alarm() and "disk" not in daemon.alarm()
+
+
 def test_a_disk_with_no_room_is_reported_before_any_write_fails(daemon, monkeypatch):
     usage = shutil.disk_usage(daemon.settings.minesweeper_home)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage._replace(free=0))
