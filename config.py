@@ -132,6 +132,12 @@ def _rungs(value: Any) -> Any:
     return () if value.lower() in _OFF else _items(value)
 
 
+def _counts(value: Any) -> Any:
+    if isinstance(value, int):
+        return (value,)
+    return (0,) if isinstance(value, str) and value.lower() in _OFF else _items(value)
+
+
 def _decimal(value: Any) -> Any:
     """Take a decimal comma for a point."""
     return re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", value) if isinstance(value, str) else value
@@ -230,6 +236,9 @@ Url = Annotated[str, AfterValidator(_url)]
 Rungs = Annotated[
     tuple[Annotated[int, Field(gt=0)], ...], BeforeValidator(_rungs), AfterValidator(_ascending)
 ]
+_ByTier = Annotated[
+    tuple[Annotated[int, Field(ge=0, le=99)], ...], BeforeValidator(_counts), Field(min_length=1)
+]
 Sizes = Annotated[tuple[Size, ...], PlainValidator(_sizes), PlainSerializer(_sizes_as_json)]
 _SizeOrSizes = Annotated[
     Size | tuple[Size, ...], PlainValidator(_size_or_sizes), PlainSerializer(_sizes_as_json)
@@ -259,6 +268,8 @@ class Settings(BaseModel):
     guess_wait_hours: Duration = 8
     quiet_hours: Annotated[str, AfterValidator(_hours_or_off)] = "off"
     no_guess: bool = False
+    hard_steps: _ByTier = (0,)
+    learner_moves: Count = 5
     flag_cap: Count = 2
     tiers: Sizes = (Size(9, 9, 13), Size(10, 10, 18), Size(11, 11, 24))
     grow_participation: Share = 0.75

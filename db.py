@@ -24,6 +24,7 @@ from engines.store.questions import Questions
 from engines.store.replies import Replies
 from engines.store.reporting import Reporting
 from engines.store.rows import FollowerCount
+from engines.store.sharpness import SharpCalls
 
 __all__ = [
     "BACKUPS_KEPT",
@@ -44,11 +45,11 @@ Name = str  # of a single value; `Meta` lists them
 _GAME_TABLES = (
     "boards", "turns", "moves", "flags", "scores", "days", "notices", "milestones",
     "intent", "outbox", "gambles", "questions", "open_questions", "named_mines",
-    "dropped_moves",
+    "dropped_moves", "sharpness",
 )  # fmt: skip
 
 
-class Database(Boards, Players, PostLog, Replies, Questions, Erasing, Reporting):
+class Database(Boards, Players, PostLog, Replies, Questions, SharpCalls, Erasing, Reporting):
     def __init__(
         self, path: Path, now: float, *, read_only: bool = False, durable: bool = True
     ) -> None:
@@ -99,8 +100,12 @@ class Database(Boards, Players, PostLog, Replies, Questions, Erasing, Reporting)
                 self._run(f"DELETE FROM {table}")
             self._run("UPDATE replies SET used = 1, anchor = NULL")
             self._run("UPDATE forgotten SET conduct = NULL, goodbye = NULL, kept_until = 0")
-            self._run("DELETE FROM players WHERE NOT (opted_out OR no_tags OR quiet)")
+            self._run(
+                "DELETE FROM players WHERE NOT (opted_out OR no_tags OR quiet)"
+                " AND reminders_from IS NULL"
+            )
             self._run(
                 """UPDATE players
-                SET move_points = 0, flag_points = 0, conduct = NULL, day_rung = 0"""
+                SET move_points = 0, flag_points = 0, conduct = NULL, day_rung = 0,
+                    reminders_from = min(reminders_from, 0)"""
             )

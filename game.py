@@ -28,6 +28,8 @@ from engines.voice.texts import SHIPPED
 _DEALS_A_CELL = 1_000  # before giving up on a board that its opening does not clear
 _OPENING_SIDE = 3
 NO_GUESS_DEALS = 300
+_HARD_DEAL_CELLS = 40_000  # in all the boards tried
+_CHANGES_A_START = 150
 
 # Characters of a post that a behaviour's own words may take.
 _RULE_LENGTH = 110
@@ -161,15 +163,67 @@ class Deal:
     board: Board
     opening: Cell
     no_guess: bool  # proof alone clears it
+    hard_steps: int = 0
 
 
-def deal(size: Size, rng: Random, no_guess: bool = False) -> Deal:
-    """A new board with its free opening played."""
+def deal(size: Size, rng: Random, no_guess: bool = False, hard_steps: int = 0) -> Deal:
+    """A new board with its free opening played. `hard_steps` implies `no_guess`."""
+    if hard_steps and (hard := _deal_hard(size, rng, hard_steps)):
+        return hard
     for _ in range(NO_GUESS_DEALS if no_guess else 0):
         board, opening = _lay(size, rng)
         if clears_by_proof(board):
             return Deal(board, opening, no_guess=True)
     return Deal(*_lay(size, rng), no_guess=False)
+
+
+def _deal_hard(size: Size, rng: Random, wanted: int) -> Deal | None:
+    """A no-guess board with so many hard steps, or else the hardest seen. None if none was.
+
+    Hard boards are rare, so it keeps moving one mine of the hardest so far. It starts afresh now
+    and then, in case that board leads nowhere.
+    """
+    hardest, current = None, None
+    for attempt in range(_HARD_DEAL_CELLS // (size.rows * size.cols)):
+        if current is None or attempt % _CHANGES_A_START == 0:
+            current, (board, opening) = None, _lay(size, rng)
+        else:
+            board, opening = _with_a_mine_moved(current, rng), current.opening
+        steps = hard_steps_in(board)
+        if steps is not None and (current is None or steps >= current.hard_steps):
+            current = Deal(board, opening, no_guess=True, hard_steps=steps)
+            if hardest is None or steps > hardest.hard_steps:
+                hardest = current
+            if steps >= wanted:
+                break
+    return hardest
+
+
+def _with_a_mine_moved(dealt: Deal, rng: Random) -> Board:
+    old, shape = dealt.board, dealt.board.shape
+    taken = {dealt.opening, *shape.beside(dealt.opening), *old.mines}
+    source = rng.choice(sorted(old.mines))
+    target = rng.choice([cell for cell in shape.cells if cell not in taken])
+    board = Board(old.rows, old.cols, old.mines - {source} | {target})
+    board.open(dealt.opening)
+    return board
+
+
+def hard_steps_in(board: Board) -> int | None:
+    """Open all that can be proven, round after round, and count the rounds that are hard.
+
+    In those the single-cell rule gives nothing. None if the board needs a guess, or no move.
+    """
+    if board.status is not Status.PLAYING:
+        return None
+    trial, steps = board.copy(), 0
+    while trial.status is Status.PLAYING:
+        analysis = solver.analyse(trial.position())
+        if not analysis.safe:
+            return None
+        steps += analysis.level is not solver.Level.SINGLE
+        trial.open(*analysis.safe)
+    return steps
 
 
 def _lay(size: Size, rng: Random) -> tuple[Board, Cell]:

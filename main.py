@@ -146,10 +146,24 @@ def new_board(args: Args) -> int:
 
 
 def pause(args: Args) -> int:
-    paused = args.command == "pause"
+    from service.commands import post_now
+
+    settings = load_settings()
+    try:
+        if args.announce:
+            with open_bot(settings) as bot:
+                post_now.announce_pause(bot)
+    finally:  # an announcement that fails must not leave the bot posting
+        with closing(open_database(settings)) as db, db.transaction():
+            db.meta.paused = db.meta.pause_untold = True
+        print("Paused: nothing is posted until resume.")
+    return 0
+
+
+def resume(_: Args) -> int:
     with closing(open_database(load_settings())) as db:
-        db.meta.paused = paused
-    print("Paused: nothing is posted until resume." if paused else "Resumed.")
+        db.meta.paused = False
+    print("Resumed.")
     return 0
 
 
@@ -368,8 +382,8 @@ def build_parser() -> argparse.ArgumentParser:
     command("config", show_config, "print the settings in force", json="as JSON")
     command("voice", voice, "print the bot's words and colours", preview="write sample posts")
     command("doctor", doctor, "check settings, login, database, disk and clock")
-    command("pause", pause, "stop posting until resume")
-    command("resume", pause, "go on after pause")
+    command("pause", pause, "stop posting until resume", announce="first tell the followers")
+    command("resume", resume, "go on after pause")
     command("new-board", new_board, "abandon the board, voiding open bets, and start another")
     command("profile", profile, "add the bot label and pin a how-to-play post")
     sub = command("dashboard", dashboard, "serve the operator's page on 127.0.0.1")

@@ -63,7 +63,8 @@ def view_of(
         or {flag in board.mines}
         for flag in flags
     }
-    unfound = len(board.mines) - len(board.spent) - len(board.pennants)
+    # A flag under a warning can't be seen, so the counter leaves it out.
+    unfound = len(board.mines) - len(board.spent) - len(board.pennants - board.warnings)
     return View(
         grid=tuple(display_grid(board)),
         counter=0 if board.status is Status.WON else max(0, unfound),

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
+from math import prod
 
 from engines.deduction.clues import Knowledge, indices
 from engines.deduction.counting import Count, count
@@ -22,10 +23,12 @@ __all__ = [
     "Proof",
     "Prover",
     "analyse",
+    "dullest_cell",
     "flag_assists",
     "mine_odds",
     "proven_safe",
     "safest_cell",
+    "sharp_cells",
 ]
 
 WORK_BUDGET = 900_000  # steps of exact counting; past it the odds are estimated
@@ -93,6 +96,25 @@ def safest_cell(position: Position) -> Cell | None:
     knowledge = Knowledge(position)
     _prove(knowledge)
     return position.shape.cells[best_guess(knowledge, _count(knowledge)[0])]
+
+
+def dullest_cell(position: Position) -> Cell | None:
+    """The proven cell that is least likely to flood. With none proven, `safest_cell`."""
+    analysis, shape = analyse(position), position.shape
+
+    def chance_of_a_blank(cell: Cell) -> float:
+        return prod(1 - analysis.odds[index] for index in shape.neighbours[shape.index[cell]])
+
+    if not analysis.safe:
+        return safest_cell(position)
+    sharp = sharp_cells(position)  # of equally dull cells, these are left for people to find
+    return min(analysis.safe, key=lambda cell: (chance_of_a_blank(cell), cell in sharp))
+
+
+def sharp_cells(position: Position) -> frozenset[Cell]:
+    """The cells that are proven safe, but not by the single-cell rule."""
+    plain = {position.shape.cells[index] for index in indices(Knowledge(position).safe)}
+    return frozenset(analyse(position).safe) - plain
 
 
 def flag_assists(

@@ -91,7 +91,7 @@ def load_player(db: Database, did: str) -> Player:
     row = db.player(did)
     if row is None:
         return Player(did)
-    return Player(did, row.handle, bool(row.opted_out), bool(row.no_tags))
+    return Player(did, row.handle, bool(row.opted_out), bool(row.no_tags), bool(row.quiet))
 
 
 def load_voice(db: Database, settings: Settings) -> texts.Voice:
@@ -131,10 +131,10 @@ class Bot:
     # What this process has done so far. Anything that must survive a restart is in the database.
     done_at: dict[str, float] = field(default_factory=dict)
     complaints: set[str] = field(default_factory=set)
-    answered: set[str] = field(default_factory=set)  # replies with an answer that is not logged
+    answered: set[str] = field(default_factory=set)  # CIDs of replies whose answer is not logged
     known_alone: bool = False
     resume_at: float = 0
-    # Maps each reply's URI to our answer's, for answers that a restored database lacks.
+    # Maps each reply's CID to our answer's URI, for answers that a restored database lacks.
     unlogged_answers: dict[str, str] = field(default_factory=dict)
     # What the tick has to report. The daemon copies it to the heartbeat, where it is judged.
     trouble: str = ""  # why the last attempt failed

@@ -33,6 +33,7 @@ def _tidy_and_back_up(bot: Bot) -> None:
     db, now = bot.db, bot.now()
     still_open = [post.created_at for post in inbox.open_posts(db)]
     db.forget_replies(min([now - _REPLIES_KEPT_SECONDS, *still_open]))
+    forgetting.drop_what_was_kept(db, now)
     db.verify()  # or fourteen copies of the damage would push out the good backups
     db.back_up(now)
     db.meta.backed_up_at = now

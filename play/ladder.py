@@ -43,6 +43,8 @@ def rules_for(
     rules = Rules(
         tier=tier,
         no_guess=settings.no_guess,
+        hard_steps=settings.hard_steps[min(tier, len(settings.hard_steps)) - 1],
+        learner_moves=settings.learner_moves,
         turn_minutes=settings.turn_minutes,
         quorum=settings.quorum,
         elimination_turns=settings.elimination_turns,

@@ -32,12 +32,17 @@ class Mode(ABC):
     def choose(self, position: Position, tally: Tally) -> tuple[Chooser, list[Call]]:
         """The cells to play, in order, and who chose them."""
         if not tally.calls:
-            return Chooser.SILENCE, [_own_call(position)]
+            return Chooser.SILENCE, [self._own_call(position)]
         return self._choose_among(position, tally)
 
     def set_aside(self, position: Position, tally: Tally, busiest: int) -> list[Call]:
         """The calls on proven mines to leave out. Where every move is played, they are blunders."""
         return []
+
+    def _own_call(self, position: Position) -> Call:
+        cell = (solver.dullest_cell if self.rules.modest_bot else solver.safest_cell)(position)
+        assert cell is not None, "a board in play has a safe cell left"
+        return Call(cell, ())
 
     @abstractmethod
     def _choose_among(self, position: Position, tally: Tally) -> tuple[Chooser, list[Call]]: ...
@@ -81,7 +86,7 @@ class Voting(Mode):
             if safer := self._safe_majority_against(winner, position, tally):
                 return Chooser.SAFE_MAJORITY, [safer]
             return Chooser.CROWD, [winner]
-        own = _own_call(position)
+        own = self._own_call(position)
         analysis = solver.analyse(position)
         for call in tally.calls:
             if analysis.risk(call.cell) <= analysis.risk(own.cell):
@@ -166,9 +171,3 @@ def mode_of(rules: Rules) -> Mode:
 def _on_proven_mines(position: Position, tally: Tally) -> list[Call]:
     analysis = solver.analyse(position)
     return [call for call in tally.calls if analysis.risk(call.cell) == 1]
-
-
-def _own_call(position: Position) -> Call:
-    cell = solver.safest_cell(position)
-    assert cell is not None, "a board in play has a safe cell left"
-    return Call(cell, ())

@@ -41,6 +41,7 @@ def pay_safe_votes(state: State, rules: Rules) -> dict[str, int]:
         if due := cells - hidden:
             paid[player] = len(due) * rules.cell_points
             add_points(state.move_scores, player, paid[player])
+            state.paid_votes[player] = (*state.paid_votes.get(player, ()), *sorted(due))
         if due != cells:
             waiting[player] = cells - due
     state.safe_votes = waiting

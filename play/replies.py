@@ -63,6 +63,7 @@ class Fate(StrEnum):
     TOO_LATE = "too late"
     FINISHED = "board finished"
     UNCONFIRMED = "an unsure gamble with no yes"
+    LEFT_SHUT = "left shut"  # a learner's call on a proven mine
     HELD_BACK = "held back"  # a cautioned player's needless gamble
 
 

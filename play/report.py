@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from engines.position import MINE, Cell, Position
 from game import Status
-from play.replies import Receipt
+from play.replies import Fate, Receipt
 
 
 class Chooser(StrEnum):
@@ -58,6 +58,7 @@ class Report:
     exact: bool = True  # whether the risks are
     voters: int = 0
     no_guess: bool = False
+    is_hard: bool = False  # a new board with all its HARD_STEPS
     warnings: frozenset[Cell] = frozenset()
     # The last turn before this on which each warning showed. The bot fills it in from its history.
     warned_on: dict[Cell, int] = field(default_factory=dict)
@@ -74,6 +75,10 @@ class Report:
     misread: dict[str, str] = field(default_factory=dict)  # "withdrawn" or "unclear", by reply
     gambles: list[Gamble] = field(default_factory=list)
     late_points: dict[str, int] = field(default_factory=dict)  # paid now, for safe votes that lost
+    paid_votes: dict[str, tuple[Cell, ...]] = field(default_factory=dict)  # all those, so far
+    # By player. Neither is published while its cell is hidden.
+    safe_calls: dict[str, Cell] = field(default_factory=dict)
+    sharp_calls: dict[str, Cell] = field(default_factory=dict)
     benched: dict[str, int | None] = field(default_factory=dict)  # last turn out; None is for good
     # Whether each of a player's bets on this board was right. Empty until the board ends.
     bets: dict[str, dict[Cell, bool]] = field(default_factory=dict)
@@ -103,6 +108,21 @@ class Report:
         mines = [play for play in self.plays if play.mine]
         past_the_spares = self.before.symbols.count(MINE) + len(mines) > self.spares
         return mines[-1] if self.status is Status.LOST and mines and past_the_spares else None
+
+    @property
+    def sharpness(self) -> list[tuple[str, Cell, int]]:
+        """Each player, cell and worth: 1 for a sharp call, and -1 for a gamble, even if dropped."""
+        unconfirmed = [
+            (player, refusal.cell, -1)
+            for player, receipt in self.receipts.items()
+            for refusal in receipt.refusals
+            if refusal.cell and refusal.fate is Fate.UNCONFIRMED
+        ]
+        return [
+            *((player, cell, 1) for player, cell in self.sharp_calls.items()),
+            *((gamble.player, gamble.cell, -1) for gamble in self.gambles),
+            *unconfirmed,
+        ]
 
     @property
     def by_crowd(self) -> bool:

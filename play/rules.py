@@ -24,10 +24,13 @@ class Rules:
     tier: int = 1
     big: bool = False
     no_guess: bool = False
+    hard_steps: int = 0
     turn_minutes: float = 60
     behavior: str = "classic"
     telegraph_fraction: float | None = 0.20
     caution: bool = True
+    learner_moves: int = 5  # until so many sound calls, a player's proven mine is left shut
+    modest_bot: bool = True  # it takes the dullest cell, and leaves the finish to people
     grow_participation: float = 0.75
     shrink_participation: float = 0.50
 

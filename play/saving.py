@@ -45,6 +45,8 @@ _RULES = TypeAdapter(Rules)
 # A board that was stored before a rule existed plays on without it.
 _BEFORE_THE_RULE = {
     "caution": False,
+    "learner_moves": 0,
+    "modest_bot": False,
     "safe_majority": False,
     "pay_safe_votes": False,
     "telegraph_fraction": None,
@@ -91,6 +93,7 @@ class _StoredState(_Stored):
     settled: dict[str, dict[_Cell, bool]] = {}
     shifts: tuple[Annotated[tuple[int, _Cells], AfterValidator(Shift._make)], ...] = ()
     safe_votes: dict[str, _Cells] = {}
+    paid_votes: dict[str, tuple[_Cell, ...]] = {}
 
 
 def dump_rules(rules: Rules) -> Json:

@@ -51,6 +51,7 @@ class State:
     settled: dict[str, dict[Cell, bool]] = field(default_factory=dict)  # whether each bet was right
     # Each player's losing votes for proven-safe cells. They are unpublished until they are paid.
     safe_votes: dict[str, frozenset[Cell]] = field(default_factory=dict)
+    paid_votes: dict[str, tuple[Cell, ...]] = field(default_factory=dict)  # in the order paid
 
     @property
     def playing(self) -> bool:
@@ -83,6 +84,7 @@ class State:
             move_scores=dict(self.move_scores),
             benched=dict(self.benched),
             safe_votes=dict(self.safe_votes),
+            paid_votes=dict(self.paid_votes),
         )
 
 

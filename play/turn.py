@@ -41,7 +41,7 @@ class Outcome:
 
 
 def open_board(number: int, rules: Rules, rng: Random, now: float) -> Outcome:
-    dealt = deal(rules.size, rng, rules.no_guess)
+    dealt = deal(rules.size, rng, rules.no_guess, rules.hard_steps)
     state = State(dealt.board, number, no_guess=dealt.no_guess)
     uncovered = [cell for cell in dealt.board.shape.cells if not dealt.board.is_hidden(cell)]
     behaved = let_mines_behave(state, rules, rng, Action((dealt.opening,), tuple(uncovered)))
@@ -51,6 +51,7 @@ def open_board(number: int, rules: Rules, rng: Random, now: float) -> Outcome:
     opening = Play(dealt.opening, players=(), risk=0.0, uncovered=len(uncovered))
     report = _report(state, rules, blank, Chooser.OPENING, [opening])
     report.fault = behaved.fault
+    report.is_hard = state.no_guess and 0 < rules.hard_steps <= dealt.hard_steps
     report.news, report.opened_by_mines = behaved.news, behaved.uncovered
     return Outcome(state, report, [], now)
 
@@ -77,7 +78,7 @@ def plan_turn(
     analysis = solver.analyse(posted.position)
     plays, floods = _open_cells(state, count.calls, analysis, spares_for(rules, state.busiest))
     if rules.pay_safe_votes:
-        move_points.note_safe_votes(state, count.safe_votes)
+        move_points.note_safe_votes(state, count.judged.safe.items())
     points = move_points.pay_calls(state, count.calls, floods, rules)
     blunders = [
         Play(call.cell, call.backers, risk=1.0, uncovered=0, blunder=True)
@@ -86,7 +87,7 @@ def plan_turn(
     ]
     mines = [play for play in plays if play.mine] + blunders
     unlucky = [player for play in mines for player in play.players]
-    state.benched = mode.bench(state.benched, state.turn, unlucky + count.held_back)
+    state.benched = mode.bench(state.benched, state.turn, unlucky + count.judged.held_back)
     flags.credit_assists(state, posted.position, plays)
     behaved = _after_the_moves(state, rules, rng, plays, floods)
     flags.settle(state, rules)
@@ -95,11 +96,12 @@ def plan_turn(
     report = _report(state, rules, posted.position, count.chooser, plays + blunders)
     report.exact, report.voters = analysis.exact, count.tally.voters
     report.receipts, report.overruled = count.receipts, count.overruled
-    report.late_points = late_points
+    report.late_points, report.paid_votes = late_points, state.paid_votes
+    report.safe_calls, report.sharp_calls = count.judged.safe, count.judged.sharp
     report.spares_gained = report.spares - spares_before
     report.changed, report.fault = behaved.changed, behaved.fault
     report.news, report.opened_by_mines = behaved.news, behaved.uncovered
-    report.gambles, report.benched = list(count.gambles), dict(state.benched)
+    report.gambles, report.benched = count.judged.gambles, dict(state.benched)
     report.misread = misreadings(count.heard)
     if report.by_crowd:
         state.crowd_turns += 1
@@ -109,7 +111,7 @@ def plan_turn(
     if not state.playing:
         report.flag_scores, report.bets = flags.board_scores(state), state.settled
         awards += _flag_awards(state)
-    return Outcome(state, report, awards, now, count.conduct)
+    return Outcome(state, report, awards, now, count.judged.conduct)
 
 
 def abandon(state: State, rules: Rules | None = None) -> tuple[State, list[Award]]:

@@ -1,36 +1,30 @@
 """Count a turn's replies: the verdict on each, and what would be played. No cell is opened."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from engines.position import Cell
-from play import caution
 from play.ballots import Ballots
 from play.caution import Conduct
+from play.judging import Judged, judge_calls
 from play.modes import mode_of
-from play.replies import CountedReply, Fate, Receipt, Reply
-from play.report import Chooser, Gamble
+from play.replies import CountedReply, Receipt, Reply
+from play.report import Chooser
 from play.rules import Rules
 from play.state import State
 from votes import Call, Tally, tally
-
-_NO_CALLS_YET = Conduct()
 
 
 class Count(NamedTuple):
     marked: State  # a copy with this turn's flags and checks on it; it holds the layout
     heard: list[CountedReply]
     receipts: dict[str, Receipt]
-    held_back: list[str]
-    conduct: dict[str, Conduct]  # of each player who has a current move, with that call scored
+    judged: Judged
     tally: Tally
     chooser: Chooser
     calls: list[Call]  # to be played in this order, until the board ends
-    gambles: Sequence[Gamble] = ()
     set_aside: Sequence[Call] = ()  # calls on proven mines that took no part in the choice
     overruled: Cell | None = None  # it won the vote, and is not to be played
-    safe_votes: Sequence[tuple[str, Cell]] = ()  # each move that was proven safe when it was made
 
     def why(self, rules: Rules, *, for_player: bool) -> str:
         """Explain the choice, for the pages."""
@@ -57,30 +51,11 @@ def count_turn(
     conduct: Mapping[str, Conduct],
 ) -> Count:
     """Count replies given in order. `conduct` has the record of each player who has one."""
-    marked = state.copy()
+    marked, position = state.copy(), state.board.position()
     ballots = Ballots(marked, rules, replies)
-    risks_in = cache(caution.Risks)
-    ballots.drop_unsure_gambles(
-        lambda cell, posted: caution.is_sound(risks_in(posted.position).needless(cell))
-    )
-    records, held_back, gambles, safe_votes = {}, [], [], []
-    for player, cell in ballots.moves.items():
-        risks = risks_in(ballots.answered(player).position)
-        risk, needless = risks.risk(cell), risks.needless(cell)
-        before = conduct.get(player, _NO_CALLS_YET)
-        record = records[player] = caution.scored(before, needless, now, cautioning=rules.caution)
-        if rules.caution and (before.cautioned or record.cautioned):
-            _note_caution(ballots.receipts[player], before, record)
-        if risk == 0:
-            safe_votes.append((player, cell))
-        elif not caution.is_sound(needless):
-            gambles.append(Gamble(player, cell, risk, needless))
-            if rules.caution and record.cautioned:
-                held_back.append(player)
-    for player in held_back:
-        ballots.refuse(player, Fate.HELD_BACK)
+    judged = judge_calls(ballots, position, rules, now, conduct)
 
-    mode, position, votes = mode_of(rules), state.board.position(), tally(ballots.moves)
+    mode, votes = mode_of(rules), tally(ballots.moves)
     set_aside = mode.set_aside(position, votes, max(state.busiest, votes.voters))
     chooser, calls = mode.choose(position, _without(votes, set_aside))
     overruled = None
@@ -88,25 +63,8 @@ def count_turn(
         overruled = votes.leader.cell
         chooser = Chooser.SAFE_MAJORITY if calls[0].backers else chooser
     return Count(
-        marked=marked,
-        heard=ballots.heard,
-        receipts=ballots.receipts,
-        held_back=held_back,
-        conduct=records,
-        tally=votes,
-        chooser=chooser,
-        calls=calls,
-        gambles=gambles,
-        set_aside=set_aside,
-        overruled=overruled,
-        safe_votes=safe_votes,
+        marked, ballots.heard, ballots.receipts, judged, votes, chooser, calls, set_aside, overruled
     )
-
-
-def _note_caution(receipt: Receipt, before: Conduct, after: Conduct) -> None:
-    receipt.caution_began = 0 if before.cautioned else after.run_left
-    receipt.caution_left = after.run_left
-    receipt.caution_ended = not after.cautioned
 
 
 def _without(votes: Tally, calls: Sequence[Call]) -> Tally:

@@ -3,7 +3,11 @@
 from enum import StrEnum
 
 import solver
+from engines.position import Position
+from play.rules import Rules
 from play.state import State
+
+_LAST_FEW = 3  # safe cells
 
 
 class Wait(StrEnum):
@@ -13,10 +17,21 @@ class Wait(StrEnum):
     FOR_A_HUMAN = "a human"
 
 
-def reason_to_wait(state: State, *, quiet_hours: bool, patience_left: bool) -> Wait | None:
-    """Why the bot would not play a turn with no move, or None if it would play it."""
+def reason_to_wait(
+    state: State, rules: Rules, *, quiet_hours: bool, patience_left: bool, finish_was_offered: bool
+) -> Wait | None:
+    """Why the bot would not play a turn with no move, or None if it would play it.
+
+    `finish_was_offered` says that it has waited for the finish on an earlier turn of this board.
+    """
     if quiet_hours:
         return Wait.QUIET_HOURS
-    if patience_left and not solver.analyse(state.board.position()).safe:
+    position = state.board.position()
+    offers_the_finish = rules.modest_bot and is_the_finish(position) and not finish_was_offered
+    if patience_left and (offers_the_finish or not solver.analyse(position).safe):
         return Wait.FOR_A_HUMAN
     return None
+
+
+def is_the_finish(position: Position) -> bool:
+    return position.safe_cells_left <= _LAST_FEW

@@ -45,6 +45,7 @@ class Crowd:
     sabotage: str = "blunt"
     pace: int = 8  # the shortest at which proven mines never bring a caution
     guessers: int = 0  # this many of the voters name any hidden cell, whatever the style
+    experts: int = 0  # this many, after the guessers, look for a sharp cell and never gamble
 
     def moves(self, position: Position, showing: frozenset[Cell], rng: Random) -> list[Cell]:
         """One for each voter who replies. None names a cell whose warning shows."""
@@ -62,6 +63,8 @@ class Crowd:
                 continue
             if voter < self.guessers:
                 calls[voter] = rng.choice(options.playable)
+            elif voter < self.guessers + self.experts:
+                calls[voter] = rng.choice(options.sharp or [options.safest])
             elif calls and _happens(self.herd, rng):
                 calls[voter] = rng.choice(list(calls.values()))
             elif _happens(self.slips, rng) and options.proven_mines:
@@ -150,6 +153,10 @@ class _Options:
     @cached_property
     def proven_mines(self) -> list[Cell]:
         return [cell for cell in self.playable if self.analysis.risk(cell) == 1]
+
+    @cached_property
+    def sharp(self) -> list[Cell]:
+        return sorted(solver.sharp_cells(self._position))
 
     @cached_property
     def unproven(self) -> list[Cell]:

@@ -113,14 +113,14 @@ class EmbeddedNetwork(httpx.BaseTransport):
         self.xrpc_create_record(post["did"], {**address, "record": {**post["value"], "text": text}})
 
     def picture(self, record: Json) -> bytes | None:
-        images = dig(record, "embed", "images", default=[])
+        images = records.pictures_in(record)
         return self.blobs.get(dig(images[0], "image", "ref", "$link")) if images else None
 
     def forget(self, before: float) -> None:
         """Drop old posts, so that a long run holds only what is recent."""
         for uri in [uri for uri, post in self.posts.items() if post["arrived"] < before]:
             post = self.posts[uri]
-            for image in dig(post, "value", "embed", "images", default=[]):
+            for image in records.pictures_in(post["value"]):
                 self.blobs.pop(dig(image, "image", "ref", "$link"), None)
             self.delete(uri)
             self._children.pop(uri, None)
@@ -321,7 +321,7 @@ class EmbeddedNetwork(httpx.BaseTransport):
         }
         if quoted := self.posts.get(quoted_in(post["value"])):
             shown = {"uri": quoted["uri"], "cid": quoted["cid"], "value": quoted["value"]}
-            if pictures := dig(quoted, "value", "embed", "images", default=[]):
+            if pictures := records.pictures_in(quoted["value"]):
                 shown["embeds"] = [{"images": pictures}]
             view["embed"] = {"$type": "app.bsky.embed.record#view", "record": shown}
         if gate := author.repo[_GATES].get(records.key_of(post["uri"])):

@@ -107,6 +107,7 @@ CROWD_FLAGS = {
     ),
     "pace": Flag(Number(int, 1), "a paced saboteur strikes once in this many calls"),
     "guessers": Flag(_PLAYERS, "voters who name any hidden cell"),
+    "experts": Flag(_PLAYERS, "voters who look for sharp cells, and never gamble"),
     "flaggers": Flag(_PLAYERS, "voters who also flag"),
     "flag_style": Flag(_OneOf(FLAG_STYLES), "proven mines, or any frontier cell"),
 }
@@ -114,6 +115,8 @@ CROWD_FLAGS = {
 _SETTING_FLAGS = {
     "knockout": Flag(_SWITCH, "play every move"),
     "no_guess": Flag(_SWITCH, "deal boards that proof alone clears"),
+    "hard_steps": Flag(_COUNT, "deal no-guess boards with this many hard steps"),
+    "learner_moves": Flag(_COUNT, "sound calls before a player can open a proven mine"),
     "caution": Flag(_SWITCH, "hold back a reckless player's gambles; off for --style random"),
     "safe_majority": Flag(_SWITCH, "in voting, safe votes stand together"),
     "pay_safe_votes": Flag(_SWITCH, "pay a safe vote that loses, later"),
@@ -137,6 +140,7 @@ _OTHER_FLAGS = {
     "mines": Flag(Number(int, 1), "as --rows"),
     "spares": Flag(_COUNT, "fix them, in knockout; default: as the bot would give"),
     "blunders": Flag(_SWITCH, "in a large crowd, a proven mine costs no spare"),
+    "modest_bot": Flag(_SWITCH, "the bot takes the dullest cell, and leaves the finish"),
     "night": Flag(Number(int, 0, 24), f"hours from {NIGHTFALL}:00 in which nobody replies"),
     "flag_penalty": Flag(_COUNT, "points lost for a wrong flag"),
     "seed": Flag(Number(int), "the same seed deals the same boards"),
@@ -159,7 +163,7 @@ def add_flags(parser: ArgumentParser) -> None:
         **{field.name: field.default for field in fields(Crowd) + fields(Experiment)},
         **{name: getattr(settings, name) for name in _SETTING_FLAGS},
         "season": None,  # it depends on the saboteurs
-        "flag_penalty": Rules().flag_penalty,
+        **{name: getattr(Rules(), name) for name in ("flag_penalty", "hard_steps", "modest_bot")},
     }
     for name, flag in _FLAGS.items():
         default = defaults.get(name)
@@ -170,7 +174,7 @@ def add_flags(parser: ArgumentParser) -> None:
         parser.add_argument(
             option(name), type=flag.read_list, default=[default], help=meaning, **form
         )
-    parser.set_defaults(caution=[None])  # left to `_rules`
+    parser.set_defaults(caution=[None], learner_moves=[None])  # left to `_rules`
     parser.add_argument(
         "--behavior",
         help="as MINE_BEHAVIOR, or with --big BIG_BOARD_BEHAVIOR;"
@@ -225,6 +229,8 @@ def crowd_from(chosen: dict[str, Any]) -> Crowd:
         raise ValueError("--flaggers are some of the --voters, so cannot be more")
     if crowd.guessers and crowd.guessers >= crowd.voters:
         raise ValueError("--guessers must be fewer than the --voters; for all, use --style random")
+    if crowd.guessers + crowd.experts > crowd.voters:
+        raise ValueError("--experts and --guessers are some of the --voters, so cannot be more")
     if crowd.skill + crowd.skill_spread > 1 or crowd.skill_spread > crowd.skill:
         raise ValueError("--skill-spread must keep every skill around --skill from 0 to 1")
     return crowd
@@ -237,8 +243,9 @@ def _rules(chosen: dict[str, Any], usual: Size) -> Rules:
     )
     given = {**chosen, **asdict(size)}
     del given["spares"], given["big"], given["blunders"]  # the experiment holds these
-    if given["caution"] is None:  # with it, the bot would end up playing in a random crowd's place
-        given["caution"] = default_settings().caution and chosen["style"] != "random"
+    for guard in ("caution", "learner_moves"):  # with them, the bot would play for a random crowd
+        if given[guard] is None:
+            given[guard] = 0 if chosen["style"] == "random" else getattr(Rules(), guard)
     return Rules(
         **{field.name: given[field.name] for field in fields(Rules) if field.name in given}
     )

@@ -1,12 +1,12 @@
 """One crowd playing board after board through the real turn planner."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from random import Random
 
 import config
 import solver
-from bot.schedule import DAY, HOUR, after_quiet_hours
+from bot.schedule import DAY, HOUR, WEEK, after_quiet_hours
 from engines.position import Cell
 from game import Status
 from play.caution import Conduct
@@ -15,11 +15,13 @@ from play.report import Report
 from play.rules import Rules
 from play.state import State
 from play.turn import Outcome, open_board, plan_turn
-from play.waiting import reason_to_wait
+from play.waiting import Wait, is_the_finish, reason_to_wait
 from sandbox.crowd import Crowd
 
 Figures = Counter[str]  # what one board came to
 
+_FLOOD = 5  # cells
+_PODIUM = 3
 NIGHTFALL = 23  # o'clock
 
 
@@ -43,7 +45,8 @@ class Season:
         self.now = 0.0
         self.conduct: dict[str, Conduct] = {}
         self.move_points: Counter[str] = Counter()
-        self._boards = 0
+        self.sharpness: defaultdict[int, Counter[str]] = defaultdict(Counter)  # by the week
+        self._boards = self._finish_offered_on = 0
         self._cautioned_since: dict[str, float] = {}
         self._voters = [f"player{number}" for number in range(max(crowd.voters, crowd.surge))]
         self._flaggers = self._voters[: crowd.flaggers]
@@ -57,6 +60,7 @@ class Season:
         state = _unless_faulty(open_board(1, rules, secret, self.now)).state
         saboteurs = self.crowd.saboteur_names(self._boards)
         figures: Figures = Counter()
+        sharpness: set[tuple[str, Cell, int]] = set()
         while state.playing:
             level = solver.analyse(state.board.position()).level
             figures[level] += 1
@@ -64,11 +68,15 @@ class Season:
             outcome = self._play_turn(state, rules, secret, rng)
             state = _unless_faulty(outcome).state
             figures["lone_guesses"] += level is solver.Level.GUESS and not outcome.report.voters
+            _count_the_bots_share(outcome.report, figures)
+            sharpness.update(outcome.report.sharpness)
             self.conduct.update(outcome.conduct)
             figures["overruled"] += outcome.report.overruled is not None
             for player in outcome.conduct.keys() - saboteurs:
                 self._count_honest_call(player, outcome.report, figures)
         self.move_points.update(state.move_scores)
+        for player, _, worth in sorted(sharpness):
+            self.sharpness[int(self.now // WEEK)][player] += worth
         points = [state.move_scores.get(who, 0) for who in self._voters]
         guessers, others = points[: self.crowd.guessers], points[self.crowd.guessers :]
         figures.update(
@@ -90,9 +98,21 @@ class Season:
         )
         return state, figures
 
+    def weekly_tables(self) -> Figures:
+        """How often an expert tops a whole week's sharpest, and a guesser is in its top three."""
+        guessers = self._voters[: self.crowd.guessers]
+        experts = self._voters[self.crowd.guessers :][: self.crowd.experts]
+        figures: Figures = Counter()
+        for week in range(int(self.now // WEEK)):
+            top = [player for player, _ in (+self.sharpness[week]).most_common(_PODIUM)]
+            figures["weeks"] += 1
+            figures["expert_weeks"] += bool(top) and top[0] in experts
+            figures["guesser_weeks"] += any(player in guessers for player in top)
+        return figures
+
     def _play_turn(self, state: State, rules: Rules, secret: Random, rng: Random) -> Outcome:
         """Go from deadline to deadline, until one finds a move or the bot stops waiting."""
-        gives_up_at = 0.0
+        gives_up_at, finish_was_offered = 0.0, self._finish_offered_on == self._boards
         while True:
             asleep = (self.now - NIGHTFALL * HOUR) % DAY < self._night * HOUR
             replies = [] if asleep else self._replies(state, rules, rng)
@@ -103,8 +123,17 @@ class Season:
             quiet = after_quiet_hours(self.now, self._settings) > self.now
             if not quiet:
                 gives_up_at = gives_up_at or self.now + self._settings.guess_wait_hours * HOUR
-            if not reason_to_wait(state, quiet_hours=quiet, patience_left=self.now < gives_up_at):
+            wait = reason_to_wait(
+                state,
+                rules,
+                quiet_hours=quiet,
+                patience_left=self.now < gives_up_at,
+                finish_was_offered=finish_was_offered,
+            )
+            if wait is None:
                 return outcome
+            if wait is Wait.FOR_A_HUMAN and is_the_finish(state.board.position()):
+                self._finish_offered_on = self._boards
 
     def _replies(self, state: State, rules: Rules, rng: Random) -> list[Reply]:
         """The saboteurs reply first, and so win every tie."""
@@ -152,6 +181,14 @@ def sabotage_moves(
     return {
         who: cell for who, cell in zip(saboteurs, cells, strict=True) if who not in state.benched
     }
+
+
+def _count_the_bots_share(report: Report, figures: Figures) -> None:
+    for play in report.plays:
+        is_flood, is_own = play.uncovered >= _FLOOD, not play.players
+        figures.update(cells=play.uncovered, floods=is_flood)
+        figures.update(bot_cells=is_own * play.uncovered, bot_floods=is_own and is_flood)
+    figures["bot_finishes"] += report.status is Status.WON and not report.plays[0].players
 
 
 def _unless_faulty(outcome: Outcome) -> Outcome:

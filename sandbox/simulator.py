@@ -28,7 +28,14 @@ _Z = 1.96  # for 95% intervals
 _LEADING_SHARE = 0.1  # of the players, for how concentrated a season's points are
 
 # The fields of `Rules` that no setting has.
-_CONSTANTS = ("mark_cap", "flag_reward", "flag_penalty", "withdrawal_penalty", "assist_points")
+_CONSTANTS = (
+    "mark_cap",
+    "flag_reward",
+    "flag_penalty",
+    "withdrawal_penalty",
+    "assist_points",
+    "modest_bot",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,6 +132,7 @@ def _play_season(experiment: Experiment, numbers: range) -> list[Figures]:
         if experiment.ladder:
             tier = ladder.next_board(state, rules, len(experiment.tiers), big_board_due=False).tier
     leaders = ceil(max(crowd.voters, crowd.surge) * _LEADING_SHARE)
+    played[-1].update(season.weekly_tables())
     played[-1]["leaders_points"] = sum(
         points for _, points in season.move_points.most_common(leaders)
     )
@@ -167,6 +175,10 @@ def summarise(experiment: Experiment, boards: Sequence[Figures]) -> dict[str, An
         "levels_ci": {level: _interval(boards, level, "turns") for level in levels},
         "bot_share": _share(total, "bot_turns", "turns"),
         "bot_share_ci": _interval(boards, "bot_turns", "turns"),
+        "bot_cells": _share(total, "bot_cells", "cells"),
+        "bot_floods": _share(total, "bot_floods", "floods"),
+        "bot_finishes": _share(total, "bot_finishes", "cleared"),
+        "deep_turns": (total["subset"] + total["enumeration"]) / games,
         "turns_watched": total["watched"] / games / max(crowd.voters, crowd.surge, 1),
         "mines_hit": total["mines_hit"] / games,
         "held_back": _share(total, "held_back", "calls"),
@@ -185,6 +197,10 @@ def summarise(experiment: Experiment, boards: Sequence[Figures]) -> dict[str, An
     if crowd.guessers:  # a guesser's points, as a share of another voter's
         summary["guesser_pay"] = _share(total, "guesser_points", "usual_points")
         summary["guesser_pay_ci"] = _interval(boards, "guesser_points", "usual_points")
+    if crowd.experts:  # shares of the whole weeks played
+        summary["weeks"] = total["weeks"]
+        summary["expert_tops"] = _share(total, "expert_weeks", "weeks")
+        summary["guesser_in_top_three"] = _share(total, "guesser_weeks", "weeks")
     if experiment.ladder:
         tiers = Counter(board["tier"] for board in boards)
         summary["tiers"] = [tiers[tier + 1] / games for tier in range(len(experiment.tiers))]

@@ -26,6 +26,7 @@ PLOT_FORMATS = (".png", ".svg", ".pdf")
 LEGEND = """
 Brackets are 95% intervals. Turns and hours are medians.
 The four levels are shares of turns, by the proof needed.
+The bot's floods are those of five cells or more, and its finishes a share of the boards won.
 Held back is the share of honest calls that caution stopped. Top points are the shares of move
 points that went to each board's top player, and to each season's top tenth of the players.
 Overruled is the share of turns whose leader lost to safer votes. Scorers is the share of players
@@ -70,12 +71,19 @@ def table_row(swept, result):
     for level, value in result["levels"].items():
         row[level] = share(value, result["levels_ci"][level])
     row["bot's turns"] = share(result["bot_share"], result["bot_share_ci"])
+    row["its cells/floods/finishes"] = "{bot_cells:.0%}/{bot_floods:.0%}/{bot_finishes:.0%}".format(
+        **result
+    )
     row["held back"] = f"{result['held_back']:.2%}"
     row["top points"] = "{top_player_share:.0%}/{top_tenth_share:.0%}".format(**result)
     row["overruled"] = f"{result['overruled']:.2%}"
     row["scorers"] = f"{result['scorers']:.0%}"
     if "guesser_pay" in result:
         row["guesser's pay"] = f"{result['guesser_pay']:.0%}"
+    if "expert_tops" in result:
+        row["expert tops/guesser places"] = "{expert_tops:.0%}/{guesser_in_top_three:.0%}".format(
+            **result
+        )
     if "flag_points" in result:
         row["flag/move points"] = "{flag_points:+.1f}/{flagger_move_points:.1f}".format(**result)
     if "tiers" in result:

@@ -19,7 +19,15 @@ from service.commands.parse_and_solve import summary
 from votes import Reading, parse_reply
 
 _MOST_CELLS_NAMED = 8
-_REQUESTS = ("command", "opts_out", "opts_in", "tags", "quiet", "topic")  # fields of a reading
+_REQUESTS = (
+    "command",
+    "opts_out",
+    "opts_in",
+    "tags",
+    "quiet",
+    "reminders",
+    "topic",
+)  # fields of a reading
 
 
 class Effect(StrEnum):
@@ -77,6 +85,7 @@ OUTCOMES: dict[Fate, tuple[str, Effect]] = {
     Fate.TOO_LATE: ("too late, since the post that it answers is out of date", Effect.REFUSED),
     Fate.FINISHED: ("too late, since that board has finished", Effect.REFUSED),
     Fate.UNCONFIRMED: ("dropped unless it gets a yes, as an unsure gamble", Effect.REFUSED),
+    Fate.LEFT_SHUT: ("left shut, as a learner's call on a proven mine", Effect.REFUSED),
     Fate.HELD_BACK: ("held back, as a cautioned player's needless gamble", Effect.REFUSED),
 }
 _ABSENCES = {
@@ -102,7 +111,11 @@ def as_players_see_it(snapshot: TurnSoFar) -> TurnSoFar:
             yes = YesOrNo(True, reply.uri, heard.reading.vote)
             replies.append(reply._replace(uri="", text="", edited=False, says=yes))
     rules = replace(
-        snapshot.saved.rules, caution=False, safe_majority=False, blunders=Blunders.NEVER
+        snapshot.saved.rules,
+        caution=False,
+        learner_moves=0,
+        safe_majority=False,
+        blunders=Blunders.NEVER,
     )
     saved = snapshot.saved._replace(rules=rules)
     return replace(snapshot, saved=saved, replies=replies)
@@ -123,7 +136,7 @@ def forecast(snapshot: TurnSoFar, *, for_player: bool = False) -> Forecast:
     elif count.calls[0].backers:
         headline = f"{_in_order(cells)} would be opened"
     else:
-        headline = f"The bot would open {cells[0]}, its safest cell"
+        headline = f"The bot would open {cells[0]}, as safe a cell as any"
     return Forecast(cells, headline, count.why(rules, for_player=for_player))
 
 

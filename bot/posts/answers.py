@@ -16,7 +16,7 @@ from game import Status
 from play.caution import LONGEST_DAYS
 from play.crowds import SMALL_CROWD
 from play.modes import mode_of
-from play.replies import Receipt
+from play.replies import Fate, Receipt
 from play.report import Report
 from play.rules import Rules
 
@@ -28,7 +28,16 @@ ONCE_EVER = (WELCOME, FIRST_FLAG, FIRST_CHECK, READ_BACK_TIP)
 
 _NO_BET = "no bet"
 _DAY_RUNG = "day rung"
+_PAID_VOTES = "paid votes"  # with how many of them have been told
 _EVERY_BOARD = 0
+
+
+class Calls(NamedTuple):
+    """One player's calls on a board."""
+
+    made: int = 0
+    safe: int = 0  # proven so
+    sharp: int = 0
 
 
 class Progress(NamedTuple):
@@ -41,6 +50,7 @@ class Progress(NamedTuple):
     milestones: Mapping[str, int] = {}  # rungs of points for which the milestone post had no room
     players: Collection[str] = ()  # who moved or flagged; once the board has ended, on any turn
     latest_replies: Mapping[str, str] = {}  # to answer, for a player with no receipt
+    calls: Mapping[str, Calls] = {}  # once the board has ended
     pictures_left: int = 0  # for explanations
 
 
@@ -110,7 +120,7 @@ class _Writer:
         play, rung = self._plays.get(player), self.progress.rung_reached.get(player)
         lone_caller = play is not None and play.caller == player and len(self.report.plays) == 1
         return (
-            lone_caller or self._hit_a_mine(player),
+            lone_caller or self._hit_a_mine(player) or bool(self._left_shut(player)),
             player in self.report.bets,
             WELCOME not in self.told[player],
             bool(self.receipt(player).refusals),
@@ -130,11 +140,17 @@ class _Writer:
         if summary:  # it has their points, and matters more than the last move
             result = [part if part.rank else part.if_room() for part in self._result(player)]
             return [*result, *troubles, *summary, *news]
-        return [*self._result(player), *self._totals(player), *troubles, *news]
+        points = [*self._paid_votes(player), *self._totals(player)]
+        return [*self._result(player), *points, *troubles, *news]
 
     def _hit_a_mine(self, player: str) -> bool:
         play = self._plays.get(player)
         return play is not None and (play.mine or play.blunder)
+
+    def _left_shut(self, player: str) -> Cell | None:
+        """The proven mine that a learner called."""
+        refused = self.receipt(player).refusals
+        return next((one.cell for one in refused if one.fate is Fate.LEFT_SHUT), None)
 
     def _is_notable(self, player: str, news: list[Part]) -> bool:
         """Whether to answer: for every result in a small crowd, and a striking one in a large."""
@@ -166,6 +182,9 @@ class _Writer:
             if self._hit_a_mine(player) and report.playing:
                 what = f"{what} {refusals.penalty(self.rules, voice)}".strip()
             parts.append(Part(what))
+            may_still_pay = report.playing and receipt.move in report.after.hidden()
+            if play is None and self.rules.pay_safe_votes and may_still_pay:
+                parts.append(Part(voice.say("result.paid_if_safe"), rank=1))
         if play and play.risk == 1:
             parts.append(self._proof(play.cell))
         elif play and play.risk:
@@ -201,6 +220,21 @@ class _Writer:
             return "result.backed"
         return "result.flood" if play.uncovered > 1 else "result.shows"
 
+    def _paid_votes(self, player: str) -> list[Part]:
+        """Name the votes that lost and have been paid since the player was last told."""
+        paid = self.report.paid_votes.get(player, ())
+        counts = (notice.removeprefix(_PAID_VOTES) for notice in self.told[player])
+        untold = paid[max((int(n) for n in counts if n.strip().isdigit()), default=0) :]
+        if not untold:
+            return []
+        wordings = self.voice.wordings(
+            "result.paid_votes",
+            count=len(untold),
+            cells=self.voice.listed(map(str, untold)),
+            points=self._points(len(untold) * self.rules.cell_points),
+        )
+        return [Part(*wordings, rank=2, key=f"{_PAID_VOTES} {len(paid)}")]
+
     def _totals(self, player: str) -> list[Part]:
         report, receipt = self.report, self.receipt(player)
         earned = receipt.points + report.late_points.get(player, 0)
@@ -235,7 +269,12 @@ class _Writer:
             sentences.append(voice.say("summary.place", place=place, players=players))
         elif not bets:
             sentences.append(voice.say("summary.no_points"))
-        return [Part(" ".join(sentences), gap="\n")]
+        parts = [Part(" ".join(sentences), gap="\n")]
+        if (calls := self.progress.calls.get(player, Calls())).safe:
+            key = "summary.sharp_calls" if calls.sharp else "summary.safe_calls"
+            told = voice.say(key, count=calls.made, safe=calls.safe, sharp=calls.sharp)
+            parts.append(Part(told, rank=1))
+        return parts
 
     def _troubles(self, player: str) -> list[Part]:
         """The refusals that the player has yet to be told, and any change in a caution."""
@@ -249,6 +288,8 @@ class _Writer:
             turns_out=None if last_turn_out is None else last_turn_out - report.turn,
             voice=voice,
         )
+        if mine := self._left_shut(player):
+            parts.append(self._proof(mine))
         if receipt.caution_began:
             moves = voice.say("notice.safe_moves", count=receipt.caution_began)
             days = voice.counted(LONGEST_DAYS, "day")
@@ -267,7 +308,8 @@ class _Writer:
         parts = []
         if rung := progress.milestones.get(player):
             parts.append(Part(voice.say("notice.milestone", points=self._points(rung)), rank=1))
-        if receipt.move or receipt.flags or receipt.checks or receipt.unbet_flags:
+        has_marked = receipt.flags or receipt.checks or receipt.unbet_flags
+        if receipt.move or has_marked or self._left_shut(player):
             if rung := progress.rung_reached.get(player):
                 parts.append(self._day_rung(rung))
             parts += [*self._about_marks(receipt), self._welcome()]

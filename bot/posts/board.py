@@ -1,10 +1,11 @@
 """The text of the posts of a board in play. `ending` has the game-over post."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
+import solver
 from bot.posts import news
-from bot.posts.players import Cast
-from bot.posts.richtext import PARAGRAPH, Part
+from bot.posts.players import Cast, Player, short_names_clash
+from bot.posts.richtext import PARAGRAPH, Part, Text, compose, fits_whole
 from bot.posts.words import behavior_rule, bench_length, board_name, duration
 from engines.position import MINE, Position
 from engines.voice.texts import SHIPPED, Voice
@@ -12,12 +13,13 @@ from game import load_behavior
 from play.modes import mode_of
 from play.report import Report
 from play.rules import Rules
+from play.waiting import is_the_finish
 
-_LAST_FEW = 3  # safe cells
 
-
-def opening(report: Report, rules: Rules, voice: Voice = SHIPPED) -> list[Part]:
-    """A new board's size, tier, points, mode and mine behaviour."""
+def opening(
+    report: Report, rules: Rules, voice: Voice = SHIPPED, *, called_off: int | None = None
+) -> list[Part]:
+    """A new board's size, tier, points, mode and mine behaviour. It may follow one `called_off`."""
     title = voice.wordings(
         "opening.title_with_cap" if rules.move_cap else "opening.title",
         board=report.board,
@@ -27,12 +29,16 @@ def opening(report: Report, rules: Rules, voice: Voice = SHIPPED) -> list[Part]:
     )
     stakes = {"bench": bench_length(rules, voice), "spares": voice.counted(rules.spares, "spare")}
     parts = [Part(*title), Part(*voice.wordings(f"mode.{mode_of(rules).name}.rule", **stakes))]
+    if called_off:
+        parts.insert(0, Part(voice.say("opening.called_off", board=called_off), rank=1))
     if rule := behavior_rule(rules.behavior, voice):
         parts.append(Part(rule, rank=1))
     elif report.warnings:
         parts.append(Part(voice.say("status.warnings"), rank=1, gap="\n"))
     if report.no_guess:
-        parts.append(Part(voice.say("opening.no_guess"), rank=2))
+        parts.append(
+            Part(voice.say("opening.hard" if report.is_hard else "opening.no_guess"), rank=2)
+        )
     time = duration(rules.turn_seconds, voice)
     return [*parts, Part(*voice.wordings("opening.invitation", time=time), gap=PARAGRAPH)]
 
@@ -68,10 +74,32 @@ def repost(
 def needs_a_human(
     turn: int, position: Position, rules: Rules, patience: float, voice: Voice = SHIPPED
 ) -> list[Part]:
-    """Nothing is provably safe and nobody has moved, so the bot waits before it guesses."""
-    plea = Part(*voice.wordings("board.needs_a_human"))
+    """Nobody has moved, and the bot neither guesses nor finishes the board alone."""
+    key = "board.your_finish" if solver.analyse(position).safe else "board.needs_a_human"
+    plea = Part(*voice.wordings(key))
     invitation = voice.wordings("board.waiting", time=duration(patience, voice))
     return [plea, *_status(turn, position, rules, voice), Part(*invitation, gap=PARAGRAPH)]
+
+
+def after_a_pause(parts: list[Part], voice: Voice) -> list[Part]:
+    return [Part(voice.say("board.after_a_pause"), rank=1), *parts]
+
+
+def reminders(players: Sequence[Player], tags: Sequence[str], voice: Voice) -> list[Text]:
+    """As many replies as it takes to mention everybody."""
+
+    def parts_for(group: Sequence[Player]) -> list[Part]:
+        short = not short_names_clash(group) or len(group) == 1
+        names = voice.listed(player.mention(short, voice) for player in group)
+        return [Part(*voice.wordings("opening.reminder", names=names))]
+
+    groups: list[list[Player]] = []
+    for player in players:
+        if groups and fits_whole(parts_for([*groups[-1], player]), tags):
+            groups[-1].append(player)
+        else:
+            groups.append([player])
+    return [compose(parts_for(group), tags) for group in groups]
 
 
 def _status(
@@ -79,7 +107,7 @@ def _status(
 ) -> list[Part]:
     """One line: the turn, the safe cells and spares left, and what a behaviour's marks mean."""
     gap, left = voice.say("status.gap"), position.safe_cells_left
-    to_go = voice.say("status.last_few" if left <= _LAST_FEW else "status.to_go", count=left)
+    to_go = voice.say("status.last_few" if is_the_finish(position) else "status.to_go", count=left)
     parts = [Part(voice.say("status.turn", turn=turn), gap="\n")] if turn else []
     parts.append(Part(to_go, gap=gap if turn else "\n"))
     if report and rules.knockout:

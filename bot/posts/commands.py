@@ -6,11 +6,13 @@ from math import ceil, inf
 from bot.posts.immediate import AskingToErase
 from bot.posts.richtext import Part, Span
 from bot.posts.words import MINUTE, duration, next_rung
+from engines.store.rows import Sharpness
 from engines.voice.texts import SHIPPED, Voice
 from play.caution import Conduct
 from votes import Command
 
 _DAY = 86_400
+_NO_SHARP_CALLS = (Sharpness(), Sharpness())
 
 
 def confirmation(command: Command, voice: Voice) -> Part:
@@ -48,6 +50,7 @@ def stats(
     players: int,
     *,
     days: int = 0,
+    sharpness: Sequence[Sharpness] = _NO_SHARP_CALLS,  # this week's, and for all time
     conduct: Conduct | None = None,
     point_rungs: Sequence[int] = (),
     day_rungs: Sequence[int] = (),
@@ -69,6 +72,10 @@ def stats(
     ]
     if days:
         sentences.append(voice.say("stats.days", days=voice.counted(days, "day")))
+    week, ever = sharpness
+    if ever.sharp_calls:
+        values = {"count": ever.sharp_calls, "week": week.score, "all_time": ever.score}
+        sentences.append(voice.say("stats.sharp", **values))
     if conduct and conduct.calls:
         percent = 100 * conduct.sound_calls // conduct.calls
         sentences.append(voice.say("stats.sound", percent=percent, count=conduct.calls))

@@ -30,10 +30,14 @@ def announcement(
         key = "ending.lost" if report.fatal else "ending.lost_to_behavior"
     turns = voice.counted(report.turn, "turn")
     parts = [Part(voice.say(key, board=report.board, turns=turns))]
-    # A loss must say how it came about. After a win, the credits matter more than the last move.
-    for part in news.of_turn(report, rules, cast, voice=voice):
-        part.rank = 4 if report.status is Status.WON or part.rank else part.rank
-        parts.append(part)
+    if report.status is Status.WON:
+        parts.append(news.winning_move(report, rules, cast, voice))
+    else:
+        for part in news.of_turn(report, rules, cast, voice=voice):
+            part.rank = (
+                4 if part.rank else part.rank
+            )  # the credits matter more than what is optional here
+            parts.append(part)
     parts[1].gap = "\n"
     parts += _mvp(report, cast, voice)
     parts += _credits("ending.movers", report.move_scores, cast, voice, rank=2)

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from bot.posts.players import Player, short_names_clash
-from bot.posts.richtext import Part, Span, fits_whole
+from bot.posts.richtext import Part, fits_whole
 from bot.posts.words import next_rung
 from engines.network.network import Json
 from engines.network.views import dig
@@ -17,10 +17,6 @@ _MARK = "minesweeperMilestone"
 class Milestone(NamedTuple):
     player: Player
     rung: int
-    quiet: bool = False  # so the player is named, and not notified
-
-    def name(self, short: bool, voice: Voice) -> str | Span:
-        return self.player.link(short, voice) if self.quiet else self.player.mention(short, voice)
 
 
 def post(reached: Sequence[Milestone], rungs: Sequence[int], voice: Voice = SHIPPED) -> list[Part]:
@@ -30,7 +26,7 @@ def post(reached: Sequence[Milestone], rungs: Sequence[int], voice: Voice = SHIP
     short = not short_names_clash(milestone.player for milestone in reached)
     parts = [Part(voice.say("milestone.heading"))]
     for rung, group in groupby(reached, key=lambda milestone: milestone.rung):
-        names = voice.listed(milestone.name(short, voice) for milestone in group)
+        names = voice.listed(milestone.player.mention(short, voice) for milestone in group)
         points = voice.counted(rung, "point")
         parts.append(Part(voice.phrase("milestone.row", points=points, names=names), gap="\n"))
     return parts
@@ -63,7 +59,7 @@ def announced_in(record: Json) -> list[tuple[str, int]]:
 
 def _for_one_player(milestone: Milestone, rungs: Sequence[int], voice: Voice) -> list[Part]:
     points = voice.counted(milestone.rung, "point")
-    names = (milestone.name(short, voice) for short in (False, True))
+    names = (milestone.player.mention(short, voice) for short in (False, True))
     parts = [
         Part(*(voice.phrase("milestone.one_player", name=name, points=points) for name in names))
     ]

@@ -40,6 +40,11 @@ def own_proof(report: Report) -> solver.Proof | None:
     return solver.Prover(report.before, unsaid).proof(play.cell, is_mine=False)
 
 
+def winning_move(report: Report, rules: Rules, cast: Cast, voice: Voice) -> Part:
+    """Who opened the last safe cell."""
+    return _Writer(report, rules, cast, (), voice).winning_move()
+
+
 class _Writer:
     """Picks the sentences for one turn. What is true of nearly every turn gets none."""
 
@@ -68,6 +73,12 @@ class _Writer:
                 ]
         return parts
 
+    def winning_move(self) -> Part:
+        last = next((play for play in reversed(self._plays) if play.uncovered), self._plays[-1])
+        if last.players:
+            return self._sentence("ending.last_move", last.players, last)
+        return Part(self._voice.say("ending.own_last_move", cell=str(last.cell)))
+
     def changes_to_the_board(self) -> list[Part]:
         report, voice = self._report, self._voice
         lines = [report.news]
@@ -85,6 +96,8 @@ class _Writer:
         named = [self._cast(did) for did in players]
         most = _MOST_NAMED if len(named) > _MOST_NAMED + 1 else len(named)  # never "and 1 other"
         names = roll_calls(named, most, self._voice)
+        if not self._report.playing:  # whoever made a board's last move is always named
+            names = names[:-1] or names
         return Part(*(self._voice.phrase(key, names=who, **values) for who in names), rank=rank)
 
     def _facts(self, play: Play) -> dict[str, object]:

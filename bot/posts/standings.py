@@ -19,9 +19,15 @@ class Standings(NamedTuple):
     week: Table
     all_time: Table
     flags: Table
+    sharpest: Table = ()  # this week
 
     def headed(self, voice: Voice = SHIPPED) -> dict[str, Table]:
-        headings = ("standings.week", "standings.all_time", "standings.all_time_flags")
+        headings = (
+            "standings.week",
+            "standings.all_time",
+            "standings.all_time_flags",
+            "standings.sharpest",
+        )
         return dict(zip(map(voice.say, headings), self, strict=True))
 
 
@@ -29,7 +35,7 @@ def weekly(
     standings: Standings, always: Sequence[str], extra: Sequence[str], voice: Voice = SHIPPED
 ) -> list[Text]:
     """The post, then replies for any rows that do not fit in it."""
-    week, all_time, flags = (table[: len(_MEDALS)] for table in standings)
+    week, all_time, flags, _ = (table[: len(_MEDALS)] for table in standings)
     short = not short_names_clash(player for player, _ in (*week, *all_time))
     pages = [[Part(voice.say("standings.title"))]]
     for heading, table in (("standings.week", week), ("standings.all_time", all_time)):
@@ -66,6 +72,15 @@ def welcome(
         for key, players in groups.items()
         if players
     ]
+
+
+def sharpest(standings: Standings, voice: Voice) -> list[Part]:
+    """For the reply under the standings: the week's sharpest player, if it had one."""
+    if not standings.sharpest:
+        return []
+    player, score = standings.sharpest[0]
+    name = player.mention(short=True, voice=voice)
+    return [Part(*voice.wordings("standings.sharpest_player", name=name, score=score))]
 
 
 def _row(heading: str, place: int, entry: tuple[Player, int], short: bool, voice: Voice) -> Part:

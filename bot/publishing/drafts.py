@@ -10,7 +10,7 @@ from bot.bot import Bot, Saved, view_of
 from bot.past_turns import PastTurns
 from bot.posts import board, ending, news
 from bot.posts.richtext import NamedMine, Part, compose
-from bot.publishing import diagrams, outbox, turn_answers
+from bot.publishing import diagrams, outbox, reminders, turn_answers
 from engines.network import records
 from engines.network.network import Json
 from engines.store.meta import CrowdRecord
@@ -22,10 +22,14 @@ from play.report import Report
 from play.rules import Rules
 from play.state import State
 from play.turn import Award, Outcome, abandon
-from play.waiting import Wait
+from play.waiting import Wait, is_the_finish
 
 # Each with its key in the voice's [setback] table.
-_DROPPED = {Fate.UNCONFIRMED: "unconfirmed", Fate.HELD_BACK: "held_back"}
+_DROPPED = {
+    Fate.UNCONFIRMED: "unconfirmed",
+    Fate.HELD_BACK: "held_back",
+    Fate.LEFT_SHUT: "left_shut",
+}
 
 
 class Changes(TypedDict):
@@ -49,6 +53,7 @@ class Changes(TypedDict):
     gambles: NotRequired[list[tuple[str, str, float, float]]]
     misread: NotRequired[dict[str, str]]
     named_mines: NotRequired[list[NamedMine]]
+    sharpness: NotRequired[list[tuple[str, str, int]]]
     dropped_moves: NotRequired[list[tuple[str, str, str]]]  # the player, the cell and the cause
 
 
@@ -61,8 +66,11 @@ class Draft(NamedTuple):
 
 def opening(bot: Bot, outcome: Outcome, rules: Rules, previous: Saved | None) -> Draft:
     """A new board. One still in play is abandoned by it, and its tier is held."""
-    draft = _of_outcome(bot, outcome, rules, board.opening(outcome.report, rules, bot.voice))
+    called_off = previous.state.number if previous and previous.state.playing else None
+    parts = board.opening(outcome.report, rules, bot.voice, called_off=called_off)
+    draft = _of_outcome(bot, outcome, rules, parts)
     changes = draft.changes
+    changes["letters"] += reminders.prepare(bot, outcome.report.board, draft.key)
     changes["meta"]["next_board"] = ladder.NextBoard(rules.tier)
     changes["meta"]["behavior_fault"] = outcome.report.fault
     changes["meta"]["post_position_again"] = False
@@ -113,6 +121,7 @@ def turn(
     changes["letters"] += owed.answers
     changes["notices"] = owed.notices
     changes["named_mines"] += owed.named_mines
+    changes["sharpness"] = [(player, str(cell), worth) for player, cell, worth in report.sharpness]
     changes["dropped_moves"] = _dropped_moves(report)
     return draft
 
@@ -130,7 +139,7 @@ def repost(bot: Bot, saved: Saved) -> Draft:
 
 
 def needs_a_human(bot: Bot, saved: Saved, patience: float) -> Draft:
-    """The position again, to say that the bot will not guess for up to `patience` seconds."""
+    """The position again, to say that the bot leaves this move to people for `patience` seconds."""
     state, rules, _ = saved
     position = state.board.position()
     parts = board.needs_a_human(state.turn, position, rules, patience, bot.voice)
@@ -138,6 +147,8 @@ def needs_a_human(bot: Bot, saved: Saved, patience: float) -> Draft:
     draft.changes["wait"] = min(rules.turn_seconds, patience)
     since = (state.number, state.turn, bot.now())
     draft.changes["meta"].update(waiting=Wait.FOR_A_HUMAN, human_wanted=since)
+    if is_the_finish(position):
+        draft.changes["meta"]["finish_offered"] = (state.number, state.turn)
     return draft
 
 
@@ -199,6 +210,8 @@ def _record_with(bot: Bot, status: Status) -> CrowdRecord:
 def _of_state(
     bot: Bot, state: State, rules: Rules, view: renderer.View, parts: list[Part]
 ) -> Draft:
+    if bot.db.meta.pause_untold:
+        parts = board.after_a_pause(parts, bot.voice)
     text = compose(parts, bot.settings.hashtag_always, bot.hashtags())
     picture = renderer.board_picture(view, bot.handle, bot.voice)
     record = outbox.record_of(bot, text)
@@ -216,7 +229,7 @@ def _of_state(
         notices=[],
         abandoned=None,
         named_mines=list(text.names_mines),
-        meta={"waiting": ""},
+        meta={"waiting": "", "pause_untold": False},
     )
     return Draft(bot.new_key(), record, picture.png, changes)
 
@@ -241,5 +254,6 @@ def _of_outcome(bot: Bot, outcome: Outcome, rules: Rules, parts: list[Part]) -> 
             changes["flags"].append({"player": player, "cell": str(cell)})
         if receipt.move:
             move = {"player": player, "cell": str(receipt.move), "points": receipt.points}
+            move["safe"] = player in report.safe_calls
             changes["moves"].append(move)
     return draft

@@ -48,8 +48,7 @@ def crossed_by(bot: Bot, did: str, before: int, points: int) -> Milestone | None
     rungs = [rung for rung in bot.settings.milestones if before < rung <= before + points]
     if not rungs or bot.db.has_milestone(did, rungs[-1]):
         return None
-    row = bot.db.player(did)
-    return Milestone(bot.player(did), rungs[-1], quiet=bool(row and row.quiet))
+    return Milestone(bot.player(did), rungs[-1])
 
 
 def _in_the_post(bot: Bot, reached: list[Milestone]) -> list[Milestone]:

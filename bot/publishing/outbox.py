@@ -70,7 +70,7 @@ def answer(
 
 def post_later(bot: Bot, prepared: Json) -> str:
     """Queue a prepared post, and return its key."""
-    life: float = _ANSWER_LIFE if prepared["kind"] in _ANSWERS else _NEWS_LIFE
+    life: float = _ANSWER_LIFE if prepared["kind"] in (*_ANSWERS, "reminder") else _NEWS_LIFE
     if prepared.get("purpose") in (Purpose.RESULT, Purpose.CORRECTION):  # soon old news
         life = min(life, max(_SHORTEST_LIFE, _TURNS_OF_LIFE * bot.settings.turn_minutes * MINUTE))
     key: str = prepared.get("key") or bot.new_key()

@@ -1,12 +1,14 @@
 """Save a confirmed board post and all that it leads to: the turn, its points and its answers."""
 
 from bot.bot import Bot, log
-from bot.publishing import milestones, outbox
+from bot.publishing import milestones, outbox, reminders
 from bot.publishing.drafts import Changes, Draft
 from bot.publishing.write_budget import Purpose
 from bot.replies import answers_per_turn
 from engines.network import records, views
 from engines.network.network import Json, Ref
+from engines.position import Position
+from game import Status
 from play.turn import Award
 
 
@@ -42,6 +44,7 @@ def _save_board(bot: Bot, changes: Changes) -> None:
     db, now, state = bot.db, bot.now(), changes["state"]
     if abandoned := changes["abandoned"]:
         db.save_board(abandoned["state"], {}, now, now)
+        db.disclose_sharpness(abandoned["state"]["number"], (), now)
         _pay(bot, abandoned["state"], abandoned["awards"])
         # The ledger takes one move award a player a turn, and the last turn may have had its own.
         unplayed = {**abandoned["state"], "turn": abandoned["state"]["turn"] + 1}
@@ -54,6 +57,16 @@ def _save_board(bot: Bot, changes: Changes) -> None:
         db.add_gambles(state["number"], state["turn"], changes.get("gambles", ()))
         db.add_dropped_moves(state["number"], state["turn"], changes.get("dropped_moves", ()))
         db.add_named_mines(changes.get("named_mines", ()))
+        db.add_sharpness(state["number"], changes.get("sharpness", ()))
+        db.disclose_sharpness(state["number"], _still_hidden(state), now)
+        if not state["turn"]:
+            reminders.end_for_those_away(db, state["number"])
+
+
+def _still_hidden(state: Json) -> list[str]:
+    """The cells whose fate is not yet public."""
+    position = Position.from_grid(state["grid"], len(state["mines"]))
+    return [str(cell) for cell in position.hidden()] if state["status"] == Status.PLAYING else []
 
 
 def _save_players(bot: Bot, changes: Changes) -> None:

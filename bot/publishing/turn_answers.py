@@ -1,5 +1,6 @@
 """Gather what is known of each player, and prepare the answers that a turn owes."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -7,8 +8,10 @@ from bot.bot import Bot
 from bot.posts import answers
 from bot.posts.richtext import NamedMine
 from bot.publishing import diagrams, milestones, outbox
+from db import Database
 from engines.network import records
 from engines.network.network import Json
+from play.report import Report
 from play.rules import Rules
 from play.turn import Outcome
 
@@ -43,6 +46,7 @@ def prepare(
         milestones=milestones.not_in_the_post(bot, outcome.awards),
         players=players,
         latest_replies=replies,
+        calls={} if report.playing else _calls_on_the_board(db, report),
         pictures_left=diagrams.left_today(bot) - (not report.playing),  # one is for under the board
     )
     told = db.notices(listening, report.board)
@@ -57,3 +61,15 @@ def prepare(
     ]
     prepared = [outbox.answer(bot, one.reply, one.text, board_post) for one in owed]
     return Owed(prepared, notices, [mine for one in owed for mine in one.text.names_mines])
+
+
+def _calls_on_the_board(db: Database, report: Report) -> dict[str, answers.Calls]:
+    """Each player's calls, those of this last turn among them."""
+    made = Counter(player for player, receipt in report.receipts.items() if receipt.move)
+    safe = Counter(report.safe_calls.keys())
+    for player, earlier, earlier_safe in db.calls_on(report.board):
+        made[player] += earlier
+        safe[player] += int(earlier_safe)
+    newest = {(player, str(cell)) for player, cell in report.sharp_calls.items()}
+    sharp = Counter(player for player, _ in db.sharp_calls_on(report.board) | newest)
+    return {player: answers.Calls(made[player], safe[player], sharp[player]) for player in made}

@@ -93,9 +93,9 @@ def _start_board(bot: Bot) -> None:
     outcome = open_board(last.number + 1 if last else 1, rules, bot.secret, bot.now())
     board_posts.publish(bot, drafts.opening(bot, outcome, rules, previous))
     _log_fault(outcome.report)
-    if rules.no_guess and not outcome.report.no_guess:
+    if (rules.no_guess or rules.hard_steps) and not outcome.report.no_guess:
         log.warning(
-            "NO_GUESS is on, but board %d (%s, %s mines) may need a guess",
+            "NO_GUESS or HARD_STEPS is on, but board %d (%s, %s mines) may need a guess",
             outcome.report.board,
             rules.size,
             rules.behavior,

@@ -16,8 +16,11 @@ from play.waiting import Wait, reason_to_wait
 
 def reason(db: Database, settings: Settings, snapshot: TurnSoFar, at: float) -> Wait | None:
     """Why the bot would put off this turn, at a deadline. It only reads."""
+    (state, rules, _), (board, turn) = snapshot.saved, db.meta.finish_offered
     why = reason_to_wait(
-        snapshot.saved.state,
+        state,
+        rules,
+        finish_was_offered=board == state.number and turn < state.turn,
         quiet_hours=schedule.after_quiet_hours(at, settings) > at,
         patience_left=_patience_left(db, settings, snapshot.saved, at) > 0,
     )

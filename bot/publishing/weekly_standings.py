@@ -11,7 +11,7 @@ from bot import days_played, schedule
 from bot.bot import Bot, load_player
 from bot.posts.players import Player
 from bot.posts.richtext import Text, compose
-from bot.posts.standings import Standings, weekly, welcome
+from bot.posts.standings import Standings, sharpest, weekly, welcome
 from bot.publishing import outbox
 from db import Database
 from engines.network import records, views
@@ -26,11 +26,9 @@ def standings_between(db: Database, start: float, end: float) -> Standings:
     """The tables, with the week running from `start` until `end`."""
 
     def named(rows: list[ScoreRow]) -> list[tuple[Player, int]]:
-        quiet = {row.did for row in db.players([row.did for row in rows]) if row.quiet}
-        return [(load_player(db, did)._replace(quiet=did in quiet), points) for did, points in rows]
+        return [(load_player(db, did), points) for did, points in rows]
 
-    week, all_time, flags = _tables(db, start, end, _ROWS_SHOWN, with_left_out=False)
-    return Standings(week=named(week), all_time=named(all_time), flags=named(flags))
+    return Standings(*map(named, _tables(db, start, end, _ROWS_SHOWN, with_left_out=False)))
 
 
 def queue_if_due(bot: Bot) -> None:
@@ -42,7 +40,8 @@ def queue_if_due(bot: Bot) -> None:
         db.meta.standings_checked = (now, slot)
     elif schedule.leaderboard_due(now, checked, settings):
         start, end = schedule.week_start(checked, settings), schedule.week_start(now, settings)
-        standings, greeting = _fresh_standings(bot, start, end), _greeting(bot, start, end)
+        standings = _fresh_standings(bot, start, end)
+        greeting = _greeting(bot, standings, start, end)
         with db.transaction():
             db.meta.standings_checked = (now, slot)
             # The key comes from the slot, so even a restored backup cannot post a week twice.
@@ -66,7 +65,8 @@ def queue_now(bot: Bot) -> list[str]:
     """Queue this week so far, leaving the schedule alone. Returns the keys, if it has points."""
     now = bot.now()
     start, end = schedule.week_so_far(now, bot.settings)
-    standings, greeting = _fresh_standings(bot, start, end), _greeting(bot, start, end)
+    standings = _fresh_standings(bot, start, end)
+    greeting = _greeting(bot, standings, start, end)
     with bot.db.transaction():
         return _queue(bot, standings, greeting, now, bot.new_key())
 
@@ -78,6 +78,7 @@ def _tables(
         db.leaders_between(start, end, limit, with_left_out=with_left_out),
         db.leaders("move", limit, with_left_out=with_left_out),
         db.leaders("flag", limit, with_left_out=with_left_out),
+        db.sharpest_between(start, end, limit, with_left_out=with_left_out),
     ]
 
 
@@ -108,10 +109,11 @@ def _look_up(bot: Bot, dids: Collection[str]) -> list[Player]:
     return [bot.player(did) for did in dids if did not in left_out]
 
 
-def _greeting(bot: Bot, start: float, end: float) -> list[Text]:
-    """The reply that welcomes the week's newcomers and returners, if it had any."""
+def _greeting(bot: Bot, standings: Standings, start: float, end: float) -> list[Text]:
+    """The reply that names the week's sharpest player, newcomers and returners, if any."""
     newcomers, returners = days_played.arrivals(bot.db, bot.settings.leaderboard_tz, start, end)
-    parts = welcome(_to_welcome(bot, newcomers), _to_welcome(bot, returners), bot.voice)
+    parts = sharpest(standings, bot.voice)
+    parts += welcome(_to_welcome(bot, newcomers), _to_welcome(bot, returners), bot.voice)
     return [compose(parts, bot.reply_tags)] if parts else []
 
 

@@ -22,7 +22,7 @@ from play.replies import Act, CountedReply
 from votes import Command, Reading
 
 _NO_TOPIC = "no topic"  # a notice
-_OPT_OUTS = (Command.STOP, Command.NO_TAGS, Command.QUIET)
+_OPT_OUTS = (Command.STOP, Command.NO_TAGS, Command.QUIET, Command.NO_REMINDERS)
 
 
 def handle_new(

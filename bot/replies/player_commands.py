@@ -21,7 +21,21 @@ def apply(db: Database, player: str, reading: Reading) -> Command | None:
     if reading.command is Command.FORGET_ME:  # the player is asked first
         return Command.FORGET_ME
     quietness = _apply_quiet(db, player, reading)
-    return _apply_opt_out(db, player, reading) or quietness
+    reminders = _apply_reminders(db, player, reading)
+    return _apply_opt_out(db, player, reading) or quietness or reminders
+
+
+def _apply_reminders(db: Database, player: str, reading: Reading) -> Command | None:
+    """`stop` and `no tags` end them too. A later `remind me` brings back only the reminders."""
+    wanted = False if reading.opts_out or reading.tags is False else reading.reminders
+    if wanted is None:
+        return None
+    had = (db.player(player) or PlayerRow(player)).reminders_from is not None
+    board = db.latest_board()
+    db.update_player(player, reminders_from=(board.number if board else 0) if wanted else None)
+    if had == wanted or reading.reminders is None:
+        return None
+    return Command.REMIND_ME if wanted else Command.NO_REMINDERS
 
 
 def _apply_quiet(db: Database, player: str, reading: Reading) -> Command | None:
@@ -82,7 +96,9 @@ def erase(bot: Bot, yes: ReplyRow, later: Sequence[ReplyRow], handle: str) -> No
 def answer_to(bot: Bot, command: Command) -> list[Part]:
     """The answer to a command that changed nothing. Each command must have a case here."""
     match command:
-        case Command.START | Command.TAG_ME | Command.LOUD:
+        case (
+            Command.START | Command.TAG_ME | Command.LOUD | Command.REMIND_ME | Command.NO_REMINDERS
+        ):
             return [commands.confirmation(command, bot.voice)]
         case Command.STOP | Command.NO_TAGS | Command.QUIET | Command.FORGET_ME:
             return []

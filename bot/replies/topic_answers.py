@@ -86,6 +86,7 @@ def _this_turn(bot: Bot, saved: Saved | None, player: str, move: Cell | None) ->
 def _stats(bot: Bot, player: str) -> list[Part]:
     db, settings = bot.db, bot.settings
     row = db.player(player) or PlayerRow(player)
+    week_start = schedule.week_start(bot.now(), settings)
     place, players = db.place(row.move_points)
     order = [leader.did for leader in db.leaders("move", players)]
     return commands.stats(
@@ -94,6 +95,7 @@ def _stats(bot: Bot, player: str) -> list[Part]:
         order.index(player) + 1 if player in order else place,
         players,
         days=len(days_played.by_player(db, settings.leaderboard_tz, [player]).get(player, ())),
+        sharpness=[db.sharpness(player, since) for since in (week_start, 0)],
         conduct=load_conduct(db, [player]).get(player),
         point_rungs=settings.milestones,
         day_rungs=settings.day_milestones,

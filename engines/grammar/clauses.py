@@ -82,7 +82,7 @@ SHAPES = Table(NOTATION, [
     Rule("a subordinate clause", Shape.WORD, "[comma] that",
          "ich glaube nicht, dass D4 sicher ist"),
     Rule("so, of a degree", Shape.WORD, "is|others|both|you [so] certain|safe|bad|fear|unknown",
-         "why is everyone so sure about C6?"),
+         "who is so sure about C6?"),
     Rule("yes, spelt like if", Shape.WORD, "[if] comma|stop", "sí, abro la D4"),
     Rule("a verb and its pronoun", Shape.WORD, "verb|remove|place [dash+glued] the|it",
          "le drapeau en I5 est faux, retirez-le et mettez-le en I4"),

@@ -34,6 +34,8 @@ class Command(StrEnum):
     QUIET = "quiet"
     LOUD = "loud"
     FORGET_ME = "forget me"
+    REMIND_ME = "remind me"
+    NO_REMINDERS = "no reminders"
 
 
 class Wishes(NamedTuple):
@@ -44,10 +46,12 @@ class Wishes(NamedTuple):
     opts_in: bool = False
     tags: bool | None = None
     quiet: bool | None = None
+    reminders: bool | None = None
 
 
 STOP, START = Command.STOP, Command.START
 QUIET, LOUD, FORGET_ME = Command.QUIET, Command.LOUD, Command.FORGET_ME
+REMIND_ME, NO_REMINDERS = Command.REMIND_ME, Command.NO_REMINDERS
 _NOTATION = Notation(
     kinds={*Kind, *kinds_in(BASE["requests"])},
     groups={
@@ -72,6 +76,14 @@ REQUESTS: Table[Command | None] = Table(_NOTATION, [
          "remove me from your database"),
     Rule("forget me", FORGET_ME, "[forget] about? me wholly|polite* edge",
          "I'd like you to forget me"),
+
+    # Asking to hear of new boards, or no longer to. These leave every other reply as it is.
+    Rule("no more reminders", NO_REMINDERS, "against word* [reminding]", "stop reminding me"),
+    Rule("tell me of new boards", REMIND_ME,
+         "edge word-against* [verb|reminding|let_know] word{6} new_board",
+         "ping me when a new board starts"),
+    Rule("a wish for reminders", REMIND_ME, "getting word{3} [reminding]",
+         "can I get reminders"),
 
     # Asking for fewer replies, or for all of them. These come before those that would stop them.
     Rule("not fewer", None, "denial word{2} fewer [nouns]", "I don't want fewer replies"),
@@ -170,12 +182,26 @@ _JOINING_SIGNS = frozenset("'\"-/&*")
 _WORD: Sense = frozenset({Kind.WORD})
 _EDGE: Sense = frozenset({Kind.EDGE})
 _PLAYING = NOTATION.any_of("cell|cancel")
-_CLAUSE_COMMANDS = (Command.NO_TAGS, Command.TAG_ME, QUIET, LOUD, FORGET_ME)  # "D4, no tags"
-_ANSWERED = (START, QUIET, LOUD)  # in a sentence too; the most pressing first
+_CLAUSE_COMMANDS = (
+    Command.NO_TAGS,
+    Command.TAG_ME,
+    QUIET,
+    LOUD,
+    FORGET_ME,
+    REMIND_ME,
+    NO_REMINDERS,
+)  # "D4, no tags"
+_ANSWERED = (
+    NO_REMINDERS,
+    REMIND_ME,
+    START,
+    QUIET,
+    LOUD,
+)  # in a sentence too; the most pressing first
 # Every request has a phrase of these kinds, and few moves do. So to save time, the rules are tried
 # only on a reply that has the longest word of such a phrase.
 _REQUEST_KINDS = _NOTATION.any_of(
-    "contact|alone|unsubscribe|removing|adding|off|out|erase|erased|forget"
+    "contact|alone|unsubscribe|removing|adding|off|out|erase|erased|forget|reminding|let_know"
 )
 _REQUEST_PHRASES = [phrase for phrase, sense in _SENSES.items() if sense & _REQUEST_KINDS]
 _REQUEST_WORDS = {max(phrase, key=len) for phrase in [*_REQUEST_PHRASES, *_COMMANDS]} | set(_TYPOS)
@@ -212,7 +238,8 @@ def _wishes(command: Command | None, asked: list[Command]) -> Wishes:
         return next((wish is on for wish in reversed(asked) if wish in (on, off)), None)
 
     stopped, tags = setting(STOP, START), setting(Command.TAG_ME, Command.NO_TAGS)
-    return Wishes(command, stopped is True, stopped is False, tags, setting(QUIET, LOUD))
+    quiet, reminders = setting(QUIET, LOUD), setting(REMIND_ME, NO_REMINDERS)
+    return Wishes(command, stopped is True, stopped is False, tags, quiet, reminders)
 
 
 def _command(words: list[str]) -> Command | None:

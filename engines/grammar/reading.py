@@ -62,6 +62,7 @@ class Reading(NamedTuple):
     tags: bool | None = None  # "no tags" or "tag me"
     rules: tuple[str, ...] = ()  # the name of the rule behind each of `roles`
     quiet: bool | None = None  # "quiet" or "loud"
+    reminders: bool | None = None  # "remind me" or "no reminders"
     asks: bool = False  # it puts a question, with a topic or not
     topic: Topic | None = None  # of a question that makes no move
     asked_about: Cell | None = None  # the first cell that it names, on the board or not

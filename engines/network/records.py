@@ -1,8 +1,10 @@
 """Post records on their way out, and their keys."""
 
+from copy import deepcopy
 from datetime import UTC, datetime
 
 from engines.network.network import POSTS, Json, Ref
+from engines.network.views import dig
 
 CLOCK_ID_BITS = 10  # the lowest of a key, which keep processes apart; the rest count microseconds
 _TID_DIGITS = "234567abcdefghijklmnopqrstuvwxyz"
@@ -59,18 +61,26 @@ def with_quote(record: Json, quoted: Ref) -> Json:
 
 
 def with_picture(record: Json, width: int, height: int, alt: str) -> Json:
-    """The blob is added by `with_blob`, since each attempt to send uploads afresh."""
+    """A quote stays beside it. The blob is added by `with_blob`, since each try uploads afresh."""
     image = {"alt": alt, "aspectRatio": {"width": width, "height": height}}
-    return {**record, "embed": {"$type": "app.bsky.embed.images", "images": [image]}}
+    embed: Json = {"$type": "app.bsky.embed.images", "images": [image]}
+    if quote := record.get("embed"):
+        embed = {"$type": "app.bsky.embed.recordWithMedia", "record": quote, "media": embed}
+    return {**record, "embed": embed}
 
 
 def with_blob(record: Json, blob: Json) -> Json:
-    embed = record["embed"]
-    return {**record, "embed": {**embed, "images": [{**embed["images"][0], "image": blob}]}}
+    record = deepcopy(record)
+    pictures_in(record)[0]["image"] = blob
+    return record
+
+
+def pictures_in(record: Json) -> list[Json]:
+    """The record's pictures, with or without a quote beside them."""
+    media = dig(record, "embed", "media", default={}) or dig(record, "embed", default={})
+    return list(dig(media, "images", default=[]))
 
 
 def alt_of(record: Json) -> str:
-    try:
-        return str(record["embed"]["images"][0]["alt"])
-    except (KeyError, IndexError, TypeError):
-        return ""
+    pictures = pictures_in(record)
+    return dig(pictures[0], "alt") if pictures else ""

@@ -70,6 +70,11 @@ class Boards(Connection):
         rows = [(board, player, turn, cell, cause) for player, cell, cause in moves]
         self._sql.executemany("REPLACE INTO dropped_moves VALUES (?, ?, ?, ?, ?)", rows)
 
+    def calls_on(self, board: int) -> list[Row]:
+        """Each player, their calls and how many were proven safe, of those that were judged."""
+        query = "SELECT player, count(safe), total(safe) FROM moves WHERE board = ? GROUP BY player"
+        return self._rows(query, board)
+
     def moves_of(self, board: int, player: str) -> list[Row]:
         """The turn, cell and cause of each, newest first. One that counted has no cause."""
         query = """SELECT turn, cell, cause FROM dropped_moves WHERE board = ?1 AND player = ?2

@@ -11,8 +11,9 @@ from engines.store.rows import ForgottenRow
 _OWNER_COLUMNS = {
     "players": "did",
     "replies": "author",
-    **dict.fromkeys(("moves", "flags", "gambles", "dropped_moves", "scores", "days"), "player"),
-    **dict.fromkeys(("notices", "milestones", "outbox", "questions", "open_questions"), "player"),
+    **dict.fromkeys(("moves", "flags", "gambles", "dropped_moves", "sharpness"), "player"),
+    **dict.fromkeys(("scores", "days", "notices"), "player"),
+    **dict.fromkeys(("milestones", "outbox", "questions", "open_questions"), "player"),
 }
 _JSON_COLUMNS = ("boards.state", "intent.record", "intent.changes", "meta.value", "outbox.record")
 

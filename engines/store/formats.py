@@ -104,6 +104,11 @@ MIGRATIONS: list[tuple[int, str]] = [
             PRIMARY KEY (board, cell)) WITHOUT ROWID;
         CREATE TABLE dropped_moves (board INTEGER, player TEXT, turn INTEGER NOT NULL,
             cell TEXT NOT NULL, cause TEXT NOT NULL, PRIMARY KEY (board, player)) WITHOUT ROWID;
+        CREATE TABLE sharpness (board INTEGER, player TEXT, cell TEXT, worth INTEGER, at REAL,
+            PRIMARY KEY (board, player, cell, worth)) WITHOUT ROWID;
+        CREATE INDEX sharpness_disclosed ON sharpness (at) WHERE at IS NOT NULL;
+        ALTER TABLE moves ADD COLUMN safe INTEGER;
+        ALTER TABLE players ADD COLUMN reminders_from INTEGER;
         ALTER TABLE forgotten ADD COLUMN conduct TEXT;
         ALTER TABLE forgotten ADD COLUMN goodbye TEXT;
         ALTER TABLE forgotten ADD COLUMN kept_until REAL NOT NULL DEFAULT 0

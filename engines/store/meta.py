@@ -61,6 +61,7 @@ class Meta:
 
     # The operator's switches, and what needs the operator
     paused = _Value(False)
+    pause_untold = _Value(False)  # the next board post is to say that there was one
     new_board = _Value(False)
     halted = _Value[str | None](None)  # why posting has stopped
     behavior_fault = _Value("")  # how this board's mine behaviour last failed
@@ -70,6 +71,7 @@ class Meta:
     next_board = _Value[tuple[int, bool]]((1, False), tuple)  # its tier, and whether it is big
     waiting = _Value("")  # why the deadline was put off: "a human", or "quiet hours"
     human_wanted = _Value[tuple[int, int, float]]((0, 0, 0), tuple)  # board, turn, and since when
+    finish_offered = _Value[tuple[int, int]]((0, 0), tuple)  # the board and turn of that wait
     texts_too_long = _Value[Mapping[str, Any]]({})  # the operator's, by key: no post had room
     handle = _Value("")  # the account's own, for the pictures
     post_position_again = _Value(False)  # before the next turn is played

@@ -49,6 +49,18 @@ class Players(Connection):
             WHERE left_out AND did IN (SELECT value FROM json_each(?))"""
         self._run(query, to_json(list(dids)))
 
+    def to_remind(self, active_from: int) -> list[PlayerRow]:
+        """Those who want reminders, and have asked or played on this board or a later one."""
+        query = """SELECT * FROM players WHERE reminders_from IS NOT NULL AND (reminders_from >= ?1
+            OR did IN (SELECT player FROM moves WHERE board >= ?1)) ORDER BY rowid"""
+        return self._all(PlayerRow, query, active_from)
+
+    def end_reminders(self, active_from: int) -> None:
+        """For those who have neither asked nor played since before this board."""
+        query = """UPDATE players SET reminders_from = NULL WHERE reminders_from < ?1
+            AND did NOT IN (SELECT player FROM moves WHERE board >= ?1)"""
+        self._run(query, active_from)
+
     def conduct(self, dids: Collection[str]) -> dict[str, str]:
         """The stored record of calls, for those of these players who have one."""
         query = """SELECT did, conduct FROM players

@@ -47,6 +47,7 @@ class PlayerRow(NamedTuple):
     conduct: str | None = None
     day_rung: int = 0
     quiet: int = 0
+    reminders_from: int | None = None  # the board during which they asked for reminders
 
 
 class ScoreRow(NamedTuple):
@@ -140,3 +141,8 @@ class ForgottenRow(NamedTuple):
     conduct: str | None = None
     goodbye: str | None = None  # the key of the bot's last post to them, if they had gambled
     kept_until: float = 0  # when those two go, with the bench and gambles under the hash
+
+
+class Sharpness(NamedTuple):
+    sharp_calls: int = 0
+    score: int = 0  # those less their gambles, and never below zero

@@ -94,6 +94,8 @@ def summary(reading: Reading) -> str:
         "tag me": reading.tags is True,
         "quiet": reading.quiet is True,
         "loud": reading.quiet is False,
+        "remind me": reading.reminders is True,
+        "no reminders": reading.reminders is False,
     }
     return "; ".join(said + [what for what, holds in others.items() if holds]) or "no move or mark"
 

@@ -1,4 +1,4 @@
-"""Commands that make the bot post: `turn`, `new-board`, `profile` and `--leaderboard`."""
+"""Commands that make the bot post: `turn`, `new-board`, `profile`, and the like."""
 
 from collections.abc import Sequence
 
@@ -11,6 +11,8 @@ from bot.publishing import outbox, recovery, turns, weekly_standings
 from engines.network import records
 from engines.network.network import NetworkError, Ref
 from service.commands import Failure
+
+_ANNOUNCING = "announcing a pause"  # as the purpose of a queued post
 
 
 def turn(bot: Bot) -> int:
@@ -57,6 +59,19 @@ def profile(bot: Bot) -> int:
     bot.network.label_and_pin(ref)
     print(f"The profile has the bot label, and pins {_where(bot, ref.uri)}")
     return 0
+
+
+def announce_pause(bot: Bot) -> None:
+    """Tell the followers of a pause. A failed post is dropped, or it would go out after resume."""
+    _check_may_post(bot)
+    text = compose([Part(bot.voice.say("board.pausing"))], bot.settings.hashtag_always)
+    key = outbox.post_later(bot, outbox.prepare(bot, "announcement", text, purpose=_ANNOUNCING))
+    try:
+        ref = _send_now(bot, [key])
+    except Failure:
+        bot.db.expire(_ANNOUNCING)
+        raise Failure("Bluesky did not take the announcement; see the log") from None
+    print(f"Announced the pause: {_where(bot, ref.uri)}")
 
 
 def queue_tutorial(bot: Bot) -> str:

@@ -125,6 +125,8 @@ def _carry_over(path: Path, restored: Database, backup: Path) -> None:
             choices = {choice: True for choice in _CHOICES if getattr(row, choice)}
             if choices:
                 restored.update_player(row.did, **choices)
+            if row.reminders_from is not None or restored.player(row.did):
+                restored.update_player(row.did, reminders_from=row.reminders_from)
         if _salvage(path, lambda db: db.meta.paused):
             restored.meta.paused = True
     if restored.meta.wipe_owed:

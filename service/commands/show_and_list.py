@@ -16,7 +16,7 @@ from renderer import describe
 from service.commands import Failure
 from service.log_files import LOG_TIME
 
-_PLAYER_NOTES = ("opted_out", "no_tags", "quiet", "cautioned", "left_out")
+_PLAYER_NOTES = ("opted_out", "no_tags", "quiet", "reminders", "cautioned", "left_out")
 
 
 def utc(at: float) -> str:
@@ -97,6 +97,7 @@ def _players(db: Database, settings: Settings) -> list[Json]:
     rows = {row.did: row for row in db.players()}
     ranked = [row.did for row in db.leaders("move", len(rows), with_left_out=True)]
     played = days_played.by_player(db, settings.leaderboard_tz)
+    sharp_calls = db.sharp_calls()
     records, now = load_conduct(db, rows), time.time()
     cautioned = {did for did, record in records.items() if record.is_cautioned(now)}
     return [
@@ -111,6 +112,8 @@ def _players(db: Database, settings: Settings) -> list[Json]:
             "quiet": bool(rows[did].quiet),
             "cautioned": settings.caution and did in cautioned,
             "left_out": bool(rows[did].left_out),
+            "sharp": sharp_calls.get(did, 0),
+            "reminders": rows[did].reminders_from is not None,
         }
         for did in dict.fromkeys([*ranked, *rows])
     ]

@@ -175,7 +175,7 @@ class Game:
 
 
 def test_knockout_with_a_benched_player_who_still_flags(servers, tmp_path):
-    game, ann = Game(servers, tmp_path, KNOCKOUT="1"), servers.person()
+    game, ann = Game(servers, tmp_path, KNOCKOUT="1", LEARNER_MOVES="0"), servers.person()
     ann.reply(game.mines[0], game.live)
     game.turn()
     assert len(game.board.spent) == 1

@@ -39,6 +39,7 @@ def after(risks, conduct=None, now=TUESDAY):
 
 def turn(rules, records, picture=STANDARD, **texts):
     replies = [Reply(player, player, text, 0) for player, text in texts.items()]
+    rules = replace(rules, learner_moves=0)
     return plan_turn(State(board_from(picture)), replies, rules, Random(1), TUESDAY, records)
 
 
@@ -198,7 +199,7 @@ def test_caution_saves_most_boards_from_a_saboteur(rules, voters, sabotage):
     A saboteur gets a few boards each time that a caution runs out.
     """
     crowd = Crowd(voters, skill=1, saboteurs=1, sabotage=sabotage)
-    provable = replace(rules, no_guess=True, safe_majority=False)  # so that caution stands alone
+    provable = replace(rules, no_guess=True, safe_majority=False, learner_moves=0)  # caution alone
     without = season(replace(provable, caution=False), crowd, games=30)["cleared"]
     assert without < 0.85 <= season(provable, crowd)["cleared"]
 

@@ -132,7 +132,9 @@ def test_through_restarts_two_new_accounts_lose_to_three_safe_cells_which_are_al
 def test_through_restarts_two_saboteurs_who_are_never_stopped_lose_no_board(make_world, kind):
     crowd = Crowd(voters=3, skill=1, saboteurs=2, sabotage=kind, pace=2)
     endings = []
-    world = make_world(TIERS="6x6:5", NO_GUESS="1", BIG_BOARD_DAY="off", CAUTION="0")
+    world = make_world(
+        LEARNER_MOVES="0", TIERS="6x6:5", NO_GUESS="1", BIG_BOARD_DAY="off", CAUTION="0"
+    )
     for safe_majority in "01":
         world.restart(SAFE_MAJORITY=safe_majority)
         world.next_post()

@@ -12,8 +12,14 @@ from support.says import counted, says
 pytestmark = pytest.mark.usefixtures("undrawn")
 
 
-# With safe votes standing together, caution would have nothing left to do on these boards.
-SMALL_BOARDS = {"TIERS": "6x6:5", "NO_GUESS": "1", "BIG_BOARD_DAY": "off", "SAFE_MAJORITY": "0"}
+# Safe votes that stand together, or the learners' rule, would leave caution nothing to do here.
+SMALL_BOARDS = {
+    "TIERS": "6x6:5",
+    "NO_GUESS": "1",
+    "BIG_BOARD_DAY": "off",
+    "SAFE_MAJORITY": "0",
+    "LEARNER_MOVES": "0",
+}
 
 
 def play_board(world, crowd):

@@ -149,7 +149,8 @@ def test_random_play_is_measured_without_caution_unless_it_is_asked_for():
 
 
 def test_records_carry_through_a_season_and_no_further():
-    flags = "--no-guess --voters 1 --skill 1 --saboteurs 1 --safe-majority 0 --games 12 --season 6"
+    flags = "--no-guess --voters 1 --skill 1 --saboteurs 1 --games 12 --season 6"
+    flags += " --safe-majority 0 --learner-moves 0"
     cleared = [board["cleared"] for board in simulator.play(asked(flags), jobs=1)]
     assert (cleared[:2], cleared[4:8], cleared[10:]) == ([0, 0], [1, 1, 0, 0], [1, 1])
 
@@ -292,7 +293,9 @@ def test_the_check_plays_on_only_while_a_target_is_in_doubt(monkeypatch, most, g
 
 def test_the_cost_of_sabotage_is_the_clear_rate_that_it_takes():
     lab = targets.Lab(games=3, seed=1, jobs=1)
-    cost, _ = lab.sabotage_cost("--no-guess --skill 1 --quorum 0 --caution 0", 5, "blunt")
+    cost, _ = lab.sabotage_cost(
+        "--no-guess --skill 1 --quorum 0 --caution 0 --learner-moves 0", 5, "blunt"
+    )
     assert cost == 1
 
 

@@ -17,6 +17,7 @@ from engines.network.records import alt_of
 from engines.position import Cell
 from game import Board
 from play import saving
+from play.caution import Conduct
 from play.replies import Reply
 from play.rules import Rules
 from play.state import State
@@ -34,6 +35,9 @@ STANDARD = """
     ooo*.....
     ooo......
 """
+
+
+REGULAR = Conduct(calls=Rules().learner_moves, sound_calls=Rules().learner_moves)
 
 
 def pacific(*moment):
@@ -78,7 +82,8 @@ class Table:
         for at, line in enumerate(lines):
             player, turn, text = re.fullmatch(r"(?s)(\w+)(?:@(\d+))?: (.*)", line).groups()
             replies.append(Reply(f"r{at}", player, text, int(turn or self.state.turn)))
-        outcome = plan_turn(self.state, replies, self.rules, self.rng, 0)
+        regulars = dict.fromkeys((reply.player for reply in replies), REGULAR)
+        outcome = plan_turn(self.state, replies, self.rules, self.rng, 0, regulars)
         self.state = saving.load_state(saving.dump_state(outcome.state))
         self.awards += outcome.awards
         return outcome.report
@@ -92,13 +97,14 @@ def causes(report, player):
     return [refusal.fate.value for refusal in report.receipts[player].refusals]
 
 
-def rig(world, picture=STANDARD):
-    """Open a board in this world, then swap its layout for a known one."""
+def rig(world, picture=STANDARD, *, learners=False):
+    """Open a board in this world, and swap in a known layout. Unless `learners`, nobody is one."""
     world.next_post()
     db, (state, rules, deadline) = world.bot.db, world.saved
     state.board = board_from(picture)
     size = {"rows": state.board.rows, "cols": state.board.cols, "mines": len(state.board.mines)}
-    db._run("UPDATE boards SET rules = json_patch(rules, ?)", json.dumps(size))
+    off = {} if learners else {"learner_moves": 0}
+    db._run("UPDATE boards SET rules = json_patch(rules, ?)", json.dumps(size | off))
     db.save_board(saving.dump_state(state), saving.dump_rules(rules), 0, deadline)
     view = json.dumps(view_of(state, rules).dump())
     db._run("UPDATE turns SET view = ? WHERE board = ?", view, state.number)

@@ -105,11 +105,14 @@ def test_it_refuses_other_hosts_writes_nothing_and_shows_no_layout_or_secret(run
 @pytest.mark.parametrize(
     ("moves", "reason"),
     [
-        ("", "its safest cell. Nobody has a move"),
+        ("", "as safe a cell as any. Nobody has a move"),
         ("A5", "A5 would be opened. It has the only vote"),
         ("A5 A6", "wins the tie because it was called first. So few voters need no quorum"),
         ("A6 A5 A5", "A5 would be opened. It has 2 of 3 votes."),
-        ("A5 A6 B5", "its safest cell. The 3 voters are split, and no cell has the quorum of 2"),
+        (
+            "A5 A6 B5",
+            "as safe a cell as any. The 3 voters are split, and no cell has the quorum of 2",
+        ),
         ("A5 E4 A6", "E4 is the earliest call that is as safe as the bot's own choice"),
         ("A5 A5 A4 C4 E4", "A5 has 2 of 5 votes, but it is a gamble"),
         ("B4 B4 C4", "C4 would be opened. Set aside as a proven mine: B4"),

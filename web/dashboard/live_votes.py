@@ -22,7 +22,7 @@ _INDEXING_SECONDS = 300  # the AppView may take this long to show a new post
 _MOST_FEEDS_READ = 5
 _AS_SAVED = "These are the replies that the bot has saved"
 _WHY_WAIT = {
-    Wait.FOR_A_HUMAN: "Nobody has a move that counts, and no cell is provably safe.",
+    Wait.FOR_A_HUMAN: "Nobody has a move, and the bot neither guesses nor finishes alone.",
     Wait.QUIET_HOURS: "Nobody has a move that counts, and the turn ends in quiet hours.",
 }
 

@@ -31,12 +31,13 @@ from web import server, turn_in_words
 from web.demo.feed import Feed
 from web.demo.visitor import TOOLS, Hand, status
 
-_VOTING = {"KNOCKOUT": "0", "MINE_BEHAVIOR": "classic", "BIG_BOARD_DAY": "off"}
+_VOTING = {"KNOCKOUT": "0", "MINE_BEHAVIOR": "classic", "BIG_BOARD_DAY": "off", "HARD_STEPS": "0"}
 MODES = {
     "voting": _VOTING,
     "knockout": {**_VOTING, "KNOCKOUT": "1"},
     "telegraphed": {**_VOTING, "MINE_BEHAVIOR": "telegraphed"},
     "drifting": {**_VOTING, "MINE_BEHAVIOR": "drifting"},
+    "hard": {**_VOTING, "HARD_STEPS": "5"},
     "big": {**_VOTING, "BIG_BOARD_DAY": "mon"},
 }
 _ZONE = "UTC"
@@ -73,6 +74,8 @@ class Demo:
         rules = self.world.saved.rules
         if rules.big:
             return "big"
+        if rules.hard_steps:
+            return "hard"
         return rules.behavior if rules.behavior in MODES else mode_of(rules).name
 
     def reply(self, text: str, under: str = "") -> str:

@@ -29,7 +29,7 @@ def world(make_world):
 
 @pytest.fixture
 def knockout(make_world):
-    return rig(make_world(KNOCKOUT="1", KNOCKOUT_SPARES="9", LEARNER_MOVES="0"))
+    return rig(make_world(KNOCKOUT="1", KNOCKOUT_SPARES="9"))
 
 
 def asked(world, text):
@@ -244,7 +244,6 @@ def test_after_thirty_days_only_the_hash_is_left(knockout):
     knockout.clock.sleep(forgetting.KEPT_DAYS * DAY)
     knockout.next_post()
     db = knockout.bot.db
-    forgetting.drop_what_was_kept(db, knockout.clock.time)
     assert "".join(db._sql.iterdump()).count(did_hash) == 1 and not db.forgotten()[did_hash].conduct
 
 
@@ -258,7 +257,9 @@ def test_erasing_renews_no_limit(world):
 
 def test_a_saboteur_who_is_forgotten_after_each_mine_wins_nothing_and_is_reported(make_world):
     def lost_boards(forgets):
-        world = make_world(KNOCKOUT="1", TIERS="9x9:13", NO_GUESS="1", BIG_BOARD_DAY="off")
+        world = make_world(
+            KNOCKOUT="1", TIERS="9x9:13", NO_GUESS="1", BIG_BOARD_DAY="off", LEARNER_MOVES="0"
+        )
         world.next_post()
         while world.saved.state.number <= 6:
             world.play_turn(Crowd(3, skill=1, saboteurs=1))

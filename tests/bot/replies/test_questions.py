@@ -22,7 +22,7 @@ def world(make_world):
 
 @pytest.fixture
 def knockout(make_world):
-    return rig(make_world(KNOCKOUT="1", KNOCKOUT_SPARES="3", LEARNER_MOVES="0"))
+    return rig(make_world(KNOCKOUT="1", KNOCKOUT_SPARES="3"))
 
 
 def last_alt(world):
@@ -94,7 +94,7 @@ def test_a_mine_that_could_be_proven_is_explained_unasked_and_on_request(knockou
 
 
 def test_the_reply_under_a_lost_board_has_the_proof(make_world):
-    world = rig(make_world(LEARNER_MOVES="0"))
+    world = rig(make_world())
     turn(world, ann="B4")
     (under,) = (
         post for post in world.bot_posts() if post["uri"] in replies_to(world, world.live_post)

@@ -80,7 +80,7 @@ class Conversation:
 
 
 def start(make_world):
-    return rig(make_world(KNOCKOUT="1", KNOCKOUT_SPARES="9", POLL_SECONDS="10", LEARNER_MOVES="0"))
+    return rig(make_world(KNOCKOUT="1", KNOCKOUT_SPARES="9", POLL_SECONDS="10"))
 
 
 @pytest.mark.parametrize("seed", SEEDS)

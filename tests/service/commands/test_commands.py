@@ -20,6 +20,7 @@ from service import subprocesses
 from service.health import doctor
 from service.jobs import BOT, launchd, manager
 from support.boards import Table, rig
+from support.says import says
 from support.servers import QUICK_MAIN, Install
 
 
@@ -95,6 +96,17 @@ def test_pause_resume_and_new_board(run, dry):
     run("resume")
     assert run("new-board")[0] == 0
     assert (shown(run)["board"], shown(run)["turn"]) == (2, 0)
+
+
+def test_a_pause_is_announced_only_when_asked_and_mentioned_by_the_next_post(run, dry):
+    def posts():
+        return [file.read_text() for file in sorted(dry.glob("**/*.txt"))]
+
+    run("turn")
+    for command in ("pause", "resume", "pause --announce", "resume", "turn"):
+        assert run(*command.split())[0] == 0
+    _, announcement, after = posts()
+    assert says(announcement, "board.pausing") and says(after, "board.after_a_pause")
 
 
 def test_a_backup_restores_over_a_damaged_database(run, dry):
