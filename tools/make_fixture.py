@@ -11,6 +11,8 @@ from tempfile import TemporaryDirectory
 
 import httpx
 
+from solver import analyse
+
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
@@ -34,8 +36,16 @@ def stop_in_mid_board(world: World) -> bool:
     while (state := world.saved.state).number <= BOARDS:
         if state.number == BOARDS and state.playing and state.bets and state.benched:
             return True
+        call_a_proven_mine(world)
         world.play_turn(CROWD)
     return False
+
+
+def call_a_proven_mine(world: World) -> None:
+    """A learner's slip, which leaves a dropped move and a named mine."""
+    position = world.saved.state.board.position()
+    if mines := [cell for cell in position.hidden() if analyse(position).risk(cell) == 1]:
+        world.say("learner", str(mines[0]))
 
 
 def leave_posts_unsent(world: World) -> None:
@@ -46,7 +56,8 @@ def leave_posts_unsent(world: World) -> None:
 
     world.transport = httpx.MockTransport(fail_to_post)
     world.restart()
-    world.say("curious", "help")
+    world.say("curious", "how do points work?")
+    world.say("leaving", "forget me")
     world.poll()
     world.play_turn(CROWD)
 

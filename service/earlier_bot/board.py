@@ -32,7 +32,7 @@ def convert(earlier: Earlier, old: GameState, settings: Settings) -> tuple[State
 
 
 def _rules(earlier: Earlier, old: GameState, size: Size, settings: Settings) -> Rules:
-    """The rules that its board started under: classic mines, fixed spares and no caution."""
+    """The rules that its board started under: classic mines, fixed spares, every call played."""
     big = size not in settings.tiers and size in settings.big_boards
     if size in settings.tiers:
         tier = settings.tiers.index(size) + 1
@@ -45,7 +45,8 @@ def _rules(earlier: Earlier, old: GameState, size: Size, settings: Settings) -> 
     rules = ladder.rules_for(ladder.NextBoard(tier, big), settings)
     if rules.knockout and old.mine_budget is not None:
         rules = replace(rules, spares=old.mine_budget)
-    return replace(rules, **asdict(size), behavior="classic", spares_grow=False, caution=False)
+    rules = replace(rules, caution=False, learner_moves=0)
+    return replace(rules, **asdict(size), behavior="classic", spares_grow=False)
 
 
 def _board(old: GameState) -> Board:

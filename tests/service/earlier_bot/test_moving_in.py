@@ -236,8 +236,7 @@ def test_setup_leaves_its_jobs_alone_until_its_players_have_come_over(old, run):
 
 def moved_in(make_world, monkeypatch, tmp_path, run, **changes):
     """A world whose account has the earlier bot's last post, just after the import."""
-    settings = {"KNOCKOUT": "1", "TIERS": "8x8:10, 5x9:5", "LEARNER_MOVES": "0"}
-    world = make_world(TUESDAY + HOUR, MILESTONES="20 50", **settings)
+    world = make_world(TUESDAY + HOUR, MILESTONES="20 50", KNOCKOUT="1", TIERS="8x8:10, 5x9:5")
     record = records.post_record("An old board", [], TUESDAY)
     made = {"collection": POSTS, "record": record, "rkey": records.tid(TUESDAY)}
     last_post = world.network.xrpc_create_record(world.did, made)["uri"]
