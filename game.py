@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -34,6 +35,7 @@ _CHANGES_A_START = 150
 # Characters of a post that a behaviour's own words may take.
 _RULE_LENGTH = 110
 _NEWS_LENGTH = 80
+_END_OF_A_SENTENCE = re.compile(r"(?<=[.!?])\s+(?![a-z])|\n\s*\n")
 
 
 class Status(StrEnum):
@@ -73,11 +75,13 @@ class Board:
     mines: frozenset[Cell]
     symbols: str = ""  # as in `Position`
     status: Status = Status.PLAYING
-    spent: frozenset[Cell] = frozenset()
+    spent: frozenset[Cell] = frozenset()  # the mines that are showing
     warnings: frozenset[Cell] = frozenset()  # showing now
     warned: frozenset[Cell] = frozenset()  # ever shown
     pennants: set[Cell] = field(default_factory=set)
     checks: set[Cell] = field(default_factory=set)
+    shown: frozenset[Cell] = frozenset()  # of the spent mines, those that cost no spare
+    spares_taken: int = 0  # by the mine behaviour
 
     def __post_init__(self) -> None:
         self.symbols = self.symbols or HIDDEN * (self.rows * self.cols)
@@ -85,6 +89,10 @@ class Board:
     @property
     def shape(self) -> Shape:
         return shape_of(self.rows, self.cols)
+
+    @property
+    def spares_used(self) -> int:
+        return len(self.spent - self.shown) + self.spares_taken
 
     def copy(self) -> Board:
         return replace(self, pennants=set(self.pennants), checks=set(self.checks))
@@ -112,7 +120,7 @@ class Board:
             if cell in self.mines:
                 symbols[index] = MINE
                 self.spent |= {cell}
-                fatal = len(self.spent) > spares
+                fatal |= cell not in self.shown and self.spares_used > spares
                 continue
             count = len(self.mines.intersection(shape.beside(cell)))
             symbols[index] = DIGITS[count]
@@ -126,6 +134,17 @@ class Board:
         elif only_mines_left and self.status is Status.PLAYING:
             self.status = Status.WON
         return uncovered
+
+    def show(self, *cells: Cell) -> None:
+        """Open cells. A mine among them is spent, but costs no spare and ends nothing."""
+        self.shown |= self.mines.intersection(cells) - self.spent
+        self.open(*cells)
+
+    def take_spare(self, spares: int) -> None:
+        """Use up one of the board's `spares`. With none left, the board is lost."""
+        self.spares_taken += 1
+        if self.spares_used > spares:
+            self.status = Status.LOST
 
     def warn(self, cells: Iterable[Cell]) -> None:
         """Show a warning on these mines, in place of the warnings showing now."""
@@ -254,6 +273,7 @@ class Game:
     rng: Random  # the only randomness to use: secret when live, seeded in a simulation
     knockout: bool = False
     telegraph_fraction: float | None = None
+    spares: int = 0  # the board's whole allowance
     news: list[str] = field(default_factory=list, compare=False)  # the last is the one posted
 
     def announce(self, text: str) -> None:
@@ -267,6 +287,7 @@ class Action:
 
     played: tuple[Cell, ...]
     uncovered: tuple[Cell, ...]
+    hit: tuple[Cell, ...] = ()  # the mines among those played
 
 
 class MineBehavior:
@@ -277,12 +298,15 @@ class MineBehavior:
 
     DEFAULT_TELEGRAPH_FRACTION = 0.20
 
-    rule: ClassVar[str] = ""  # one sentence for players, in the opening post and `help`
+    rule: ClassVar[str] = ""  # one sentence for players, by default the docstring's first
     moves_mines: ClassVar[bool] = False  # if so, a reply to an older post does not count
 
-    # The published names for what `game` also holds. Both are set before `__init__` runs.
+    # The archive's names for what `game` also holds. Both are set before `__init__` runs.
     _rng: Random
     telegraph_fraction: float
+
+    def __init__(self, seed: int | None = None) -> None:
+        """The archive's classes pass a seed. It is ignored: all randomness is the game's."""
 
     def on_post_action(self, board: Board, game: Game, action: Action) -> None:
         """Runs after the opening, and once after each turn that leaves the board in play."""
@@ -299,7 +323,6 @@ class TelegraphedMines(MineBehavior):
         if fraction is None:
             fraction = self.DEFAULT_TELEGRAPH_FRACTION
         wanted = min(len(unspent), max(1, int(len(unspent) * fraction)))
-        # Pennants play no part: skipping flagged mines would show which flags are right.
         others = sorted(unspent - board.warnings)
         chosen = game.rng.sample(others, min(wanted, len(others)))
         chosen += game.rng.sample(sorted(unspent & board.warnings), wanted - len(chosen))
@@ -317,7 +340,6 @@ class DriftingMines(MineBehavior):
     def on_post_action(self, board: Board, game: Game, action: Action) -> None:
         if game.turn == 0:
             return
-        # Pennants play no part: a pinned mine would show that its flag is right.
         mines = sorted(board.mines - board.spent)
         game.rng.shuffle(mines)
         stepped = 0
@@ -331,10 +353,29 @@ class DriftingMines(MineBehavior):
         board.recompute_adjacency()
 
 
+class ChainReactionMines(MineBehavior):
+    """A mine that is hit sets off the hidden mines that touch it, and so on."""
+
+    COST = 0  # spares, for a turn's chains however long. docs/pacing.md compares the costs
+
+    rule = SHIPPED.say("behavior.chain")
+
+    def on_post_action(self, board: Board, game: Game, action: Action) -> None:
+        spent_before, blasts = board.spent, list(action.hit)
+        while blasts:
+            touching = board.mines.intersection(board.shape.beside(blasts.pop())) - board.spent
+            board.show(*touching)
+            blasts += touching
+        if board.spent != spent_before:
+            for _ in range(self.COST):
+                board.take_spare(game.spares)
+
+
 BEHAVIORS: dict[str, type[MineBehavior]] = {
     "classic": MineBehavior,
     "telegraphed": TelegraphedMines,
     "drifting": DriftingMines,
+    "chain": ChainReactionMines,
 }
 
 
@@ -360,11 +401,14 @@ def load_behavior(name: str) -> type[MineBehavior]:
 
 
 def rule_of(name: str) -> str:
-    """A behaviour's own sentence, on one line and cut to fit a post. Empty if it gives none."""
+    """A behaviour's `rule`, or else its docstring's first sentence, cut to fit a post."""
     try:
-        rule: object = load_behavior(name).rule
+        kind = load_behavior(name)
     except ValueError:
         return ""
+    rule: object = kind.rule
+    if not rule and kind is not MineBehavior:
+        rule = _END_OF_A_SENTENCE.split((kind.__doc__ or "").strip())[0]
     return _one_line(rule, _RULE_LENGTH) if isinstance(rule, str) else ""
 
 

@@ -242,9 +242,17 @@ def doctor(_: Args) -> int:
 
 
 def demo(args: Args) -> int:
+    import config
+    from game import add_behavior_folder, load_behavior
     from web.demo import app
 
-    return app.serve(args.port, args.seed)
+    if args.behavior:
+        add_behavior_folder(config.home())
+        try:
+            load_behavior(args.behavior)
+        except ValueError as error:
+            raise Failure(f"--behavior {args.behavior}: {error}") from None
+    return app.serve(args.port, args.seed, args.behavior)
 
 
 def dashboard(args: Args) -> int:
@@ -370,6 +378,7 @@ def build_parser() -> argparse.ArgumentParser:
     sub = command("demo", demo, "play in a browser beside a synthetic crowd, with no account")
     sub.add_argument("--port", type=int, default=8765)
     sub.add_argument("--seed", type=int, help="the same boards every time")
+    sub.add_argument("--behavior", default="", metavar="MODULE:CLASS", help="play your own mines")
     command("turn", turn, "post the next board or turn now")
     command("show", show, "print the saved public position", json="as JSON")
     sub = command("parse", parse, "show how a reply is read", json="JSON lines in and out")

@@ -26,6 +26,7 @@ from play.caution import Conduct
 from play.crowds import spares_for
 from play.rules import Rules
 from play.state import State
+from play.turn import Outcome
 
 log = logging.getLogger("minesweeper")
 
@@ -127,6 +128,7 @@ class Bot:
     # Two sources, so that nothing published says anything about the one that lays the mines.
     secret: Random = field(default_factory=SystemRandom)
     wording: Random = field(default_factory=Random)
+    is_a_demo: bool = False  # so no layout is at stake
     stopping: Event = field(default_factory=Event)
     # What this process has done so far. Anything that must survive a restart is in the database.
     done_at: dict[str, float] = field(default_factory=dict)
@@ -166,6 +168,10 @@ class Bot:
         """Record a success, or why an attempt failed. One success in a tick outweighs failures."""
         if self.outcomes.get(duty) != "":
             self.outcomes[duty] = failure
+
+    def fault_in(self, outcome: Outcome) -> str:
+        """How the mine behaviour failed, if it did, in as many words as can safely be shown."""
+        return outcome.fault_in_full if self.is_a_demo else outcome.report.fault
 
     def player(self, did: str) -> Player:
         return load_player(self.db, did)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from engines.position import MINE, Cell, Position
+from engines.position import Cell, Position
 from game import Status
 from play.replies import Fate, Receipt
 
@@ -66,11 +66,15 @@ class Report:
     move_scores: dict[str, int] = field(default_factory=dict)  # on this board; of equals, the first
     flag_scores: dict[str, int] = field(default_factory=dict)  # empty until the board ends
     spares: int = 0  # the board's whole allowance
+    spares_used: int = 0
     spares_gained: int = 0  # this turn, from a larger crowd
     changed: frozenset[Cell] = frozenset()  # open cells whose number a mine behaviour changed
     fault: str = ""  # how the mine behaviour failed, for the operator
     news: str = ""  # the mine behaviour's own line for this turn
     opened_by_mines: tuple[Cell, ...] = ()  # safe cells that the mine behaviour opened
+    mines_shown: tuple[Cell, ...] = ()  # by the mine behaviour, this turn
+    spares_taken: int = 0  # likewise
+    fatal: Play | None = None  # the move that lost the board. Any mine before it used up a spare
     overruled: Cell | None = None  # it led the vote, but was a proven mine or lost to safe votes
     misread: dict[str, str] = field(default_factory=dict)  # "withdrawn" or "unclear", by reply
     gambles: list[Gamble] = field(default_factory=list)
@@ -88,6 +92,10 @@ class Report:
         return self.status is Status.PLAYING
 
     @property
+    def spares_left(self) -> int:
+        return max(0, self.spares - self.spares_used)
+
+    @property
     def played(self) -> list[Cell]:
         """The cells that were played on the board, which a blunder never is."""
         return [play.cell for play in self.plays if not play.blunder]
@@ -101,13 +109,6 @@ class Report:
             player: moves.get(player, 0) + flags.get(player, 0) for player in in_order_reached
         }
         return dict(sorted(totals.items(), key=lambda entry: -entry[1]))
-
-    @property
-    def fatal(self) -> Play | None:
-        """The mine that lost the board, if one did. Any before it used up a spare."""
-        mines = [play for play in self.plays if play.mine]
-        past_the_spares = self.before.symbols.count(MINE) + len(mines) > self.spares
-        return mines[-1] if self.status is Status.LOST and mines and past_the_spares else None
 
     @property
     def sharpness(self) -> list[tuple[str, Cell, int]]:

@@ -77,6 +77,8 @@ class _StoredBoard(_Stored):
     warned: _Cells
     pennants: _Marks
     checks: _Marks
+    shown: _Cells = frozenset()
+    spares_taken: int = 0
 
 
 class _StoredState(_Stored):

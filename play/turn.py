@@ -10,6 +10,7 @@ import solver
 from engines.position import HIDDEN, Position
 from game import Action, Status, deal, load_behavior
 from play import flags, move_points
+from play.behavior import faults
 from play.behavior.hook import Behaved, let_mines_behave
 from play.caution import Conduct
 from play.crowds import spares_for
@@ -38,6 +39,12 @@ class Outcome:
     awards: list[Award]  # in the order earned; at most one of each kind for a player
     at: float
     conduct: dict[str, Conduct] = field(default_factory=dict)  # the records that changed
+    error: BaseException | None = None  # behind `report.fault`. Its message may give mines away
+
+    @property
+    def fault_in_full(self) -> str:
+        """With its own message and traceback, for where no live layout is at stake."""
+        return faults.in_full(self.report.fault, self.error)
 
 
 def open_board(number: int, rules: Rules, rng: Random, now: float) -> Outcome:
@@ -49,11 +56,9 @@ def open_board(number: int, rules: Rules, rng: Random, now: float) -> Outcome:
         state.no_guess = False
     blank = Position(rules.rows, rules.cols, rules.mines, HIDDEN * (rules.rows * rules.cols))
     opening = Play(dealt.opening, players=(), risk=0.0, uncovered=len(uncovered))
-    report = _report(state, rules, blank, Chooser.OPENING, [opening])
-    report.fault = behaved.fault
+    report = _report(state, rules, blank, Chooser.OPENING, [opening], behaved)
     report.is_hard = state.no_guess and 0 < rules.hard_steps <= dealt.hard_steps
-    report.news, report.opened_by_mines = behaved.news, behaved.uncovered
-    return Outcome(state, report, [], now)
+    return Outcome(state, report, [], now, error=behaved.error)
 
 
 def plan_turn(
@@ -77,6 +82,7 @@ def plan_turn(
     state.busiest = max(state.busiest, count.tally.voters)
     analysis = solver.analyse(posted.position)
     plays, floods = _open_cells(state, count.calls, analysis, spares_for(rules, state.busiest))
+    fatal = [play for play in plays if play.mine][-1] if state.board.status is Status.LOST else None
     if rules.pay_safe_votes:
         move_points.note_safe_votes(state, count.judged.safe.items())
     points = move_points.pay_calls(state, count.calls, floods, rules)
@@ -93,14 +99,13 @@ def plan_turn(
     flags.settle(state, rules)
     late_points = move_points.pay_safe_votes(state, rules)
 
-    report = _report(state, rules, posted.position, count.chooser, plays + blunders)
+    report = _report(state, rules, posted.position, count.chooser, plays + blunders, behaved)
+    report.fatal = fatal
     report.exact, report.voters = analysis.exact, count.tally.voters
     report.receipts, report.overruled = count.receipts, count.overruled
     report.late_points, report.paid_votes = late_points, state.paid_votes
     report.safe_calls, report.sharp_calls = count.judged.safe, count.judged.sharp
     report.spares_gained = report.spares - spares_before
-    report.changed, report.fault = behaved.changed, behaved.fault
-    report.news, report.opened_by_mines = behaved.news, behaved.uncovered
     report.gambles, report.benched = count.judged.gambles, dict(state.benched)
     report.misread = misreadings(count.heard)
     if report.by_crowd:
@@ -111,7 +116,7 @@ def plan_turn(
     if not state.playing:
         report.flag_scores, report.bets = flags.board_scores(state), state.settled
         awards += _flag_awards(state)
-    return Outcome(state, report, awards, now, count.judged.conduct)
+    return Outcome(state, report, awards, now, count.judged.conduct, behaved.error)
 
 
 def abandon(state: State, rules: Rules | None = None) -> tuple[State, list[Award]]:
@@ -147,7 +152,8 @@ def _after_the_moves(
     behaved, laid = Behaved(), state.board.mines
     if state.playing:
         uncovered = tuple(cell for flood in floods.values() for cell in flood)
-        action = Action(tuple(play.cell for play in plays), uncovered)
+        hit = tuple(play.cell for play in plays if play.mine)
+        action = Action(tuple(play.cell for play in plays), uncovered, hit)
         behaved = let_mines_behave(state, rules, rng, action)
     if not state.playing:
         state.board.warn(())
@@ -173,7 +179,12 @@ def _flag_awards(state: State) -> list[Award]:
 
 
 def _report(
-    state: State, rules: Rules, before: Position, chooser: Chooser, plays: list[Play]
+    state: State,
+    rules: Rules,
+    before: Position,
+    chooser: Chooser,
+    plays: list[Play],
+    behaved: Behaved,
 ) -> Report:
     return Report(
         board=state.number,
@@ -187,4 +198,11 @@ def _report(
         warnings=state.board.warnings,
         move_scores=dict(state.move_scores),
         spares=spares_for(rules, state.busiest),
+        spares_used=state.board.spares_used,
+        changed=behaved.changed,
+        fault=behaved.fault,
+        news=behaved.news,
+        opened_by_mines=behaved.uncovered,
+        mines_shown=behaved.mines_shown,
+        spares_taken=behaved.spares_taken,
     )

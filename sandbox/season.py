@@ -85,7 +85,7 @@ class Season:
             seconds=int(self.now - started),
             bot_turns=state.turn - state.crowd_turns,
             tier=rules.tier,
-            mines_hit=len(state.board.spent),
+            mines_hit=len(state.board.spent - state.board.shown),
             move_points=sum(state.move_scores.values()),
             top_move_points=max(state.move_scores.values(), default=0),
             flag_points=sum(state.flag_scores.values()),
@@ -193,5 +193,5 @@ def _count_the_bots_share(report: Report, figures: Figures) -> None:
 
 def _unless_faulty(outcome: Outcome) -> Outcome:
     if outcome.report.fault:
-        raise BehaviorFault(outcome.report.fault)
+        raise BehaviorFault(outcome.fault_in_full)
     return outcome

@@ -1,6 +1,7 @@
 """The real bot on the embedded network, with a clock that moves only when it is told to."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -74,7 +75,7 @@ class World:
     def restart(self, **changed: str) -> None:
         self.bot.db.close()
         self.environ.update(changed)
-        self.bot = self._start_bot()
+        self.bot = replace(self._start_bot(), is_a_demo=self.bot.is_a_demo)
 
     @property
     def saved(self) -> Saved:

@@ -44,6 +44,7 @@ MODES = [
     {"KNOCKOUT": "1"},
     {"MINE_BEHAVIOR": "telegraphed"},
     {"KNOCKOUT": "1", "MINE_BEHAVIOR": "telegraphed"},
+    {"KNOCKOUT": "1", "KNOCKOUT_SPARES": "3", "MINE_BEHAVIOR": "chain"},
 ]
 TURNS_A_RUN = 50
 CALM_TURNS = 3

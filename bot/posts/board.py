@@ -7,7 +7,7 @@ from bot.posts import news
 from bot.posts.players import Cast, Player, short_names_clash
 from bot.posts.richtext import PARAGRAPH, Part, Text, compose, fits_whole
 from bot.posts.words import behavior_rule, bench_length, board_name, duration
-from engines.position import MINE, Position
+from engines.position import Position
 from engines.voice.texts import SHIPPED, Voice
 from game import load_behavior
 from play.modes import mode_of
@@ -111,7 +111,7 @@ def _status(
     parts = [Part(voice.say("status.turn", turn=turn), gap="\n")] if turn else []
     parts.append(Part(to_go, gap=gap if turn else "\n"))
     if report and rules.knockout:
-        spares = report.spares - position.symbols.count(MINE)
+        spares = report.spares_left
         stakes = voice.counted(spares, "spare") if spares else voice.say("status.no_spares")
         parts.append(Part(stakes, gap=gap))
     if report and report.warnings:

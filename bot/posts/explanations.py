@@ -9,7 +9,7 @@ from bot.posts.richtext import NamedMine, Part
 from bot.posts.words import chance
 from engines.drawing.diagram import Diagram
 from engines.drawing.view import View
-from engines.position import MINE, WARNING, Cell, Position
+from engines.position import WARNING, Cell, Position
 from engines.voice.texts import Voice
 from play.report import Report
 
@@ -99,7 +99,6 @@ def _view(position: Position, cell: Cell, proof: solver.Proof | None = None) -> 
         grid=tuple(map("".join, grid)),
         counter=0,
         played=(cell,),
-        spent=frozenset(at for at in position.shape.cells if position[at] == MINE),
         outlined=frozenset(proof.numbers if proof else ()),
         forced=mines - position.warned,
     )

@@ -82,6 +82,11 @@ class _Writer:
     def changes_to_the_board(self) -> list[Part]:
         report, voice = self._report, self._voice
         lines = [report.news]
+        if shown := report.mines_shown:
+            lines.append(voice.say("news.mines_shown", count=len(shown), cell=str(shown[0])))
+        if report.spares_taken:
+            spares = voice.counted(report.spares_taken, "spare")
+            lines.append(voice.say("news.spares_taken", spares=spares))
         if report.spares_gained and report.playing:
             spares = voice.counted(report.spares_gained, "spare")
             lines.append(voice.say("news.spares_gained", spares=spares))

@@ -72,7 +72,7 @@ def opening(bot: Bot, outcome: Outcome, rules: Rules, previous: Saved | None) ->
     changes = draft.changes
     changes["letters"] += reminders.prepare(bot, outcome.report.board, draft.key)
     changes["meta"]["next_board"] = ladder.NextBoard(rules.tier)
-    changes["meta"]["behavior_fault"] = outcome.report.fault
+    changes["meta"]["behavior_fault"] = bot.fault_in(outcome)
     changes["meta"]["post_position_again"] = False
     if rules.big:
         changes["meta"]["big_board_at"] = outcome.at
@@ -113,7 +113,7 @@ def turn(
     changes["used"], changes["conduct"], changes["days"] = used, outcome.conduct, list(new_days)
     changes["gambles"] = [(g.player, str(g.cell), g.risk, g.needless) for g in report.gambles]
     if report.fault:
-        changes["meta"]["behavior_fault"] = report.fault
+        changes["meta"]["behavior_fault"] = bot.fault_in(outcome)
     rungs = bot.settings.day_milestones
     changes["day_rungs"] = {day.player: n for day, n in new_days.items() if n in rungs}
     changes["misread"] = report.misread
@@ -236,7 +236,8 @@ def _of_state(
 
 def _of_outcome(bot: Bot, outcome: Outcome, rules: Rules, parts: list[Part]) -> Draft:
     report = outcome.report
-    view = view_of(outcome.state, rules, report.played, report.changed, report.opened_by_mines)
+    by_the_mines = report.opened_by_mines + report.mines_shown
+    view = view_of(outcome.state, rules, report.played, report.changed, by_the_mines)
     if (proof := news.own_proof(report)) and not report.changed.intersection(proof.numbers):
         view = replace(view, outlined=frozenset(proof.numbers))
     draft = _of_state(bot, outcome.state, rules, view, parts)

@@ -7,8 +7,7 @@ from bot.replies import closing, inbox
 from bot.replies.closing import ShortRead
 from game import load_behavior
 from play import ladder
-from play.report import Report
-from play.turn import open_board, plan_turn
+from play.turn import Outcome, open_board, plan_turn
 
 
 def post_board(bot: Bot, *, may_wait: bool = False) -> None:
@@ -80,7 +79,7 @@ def _play_turn(bot: Bot, saved: Saved, may_wait: bool) -> None:
     seen_at = {row.uri: row.seen_at for row in snapshot.rows}
     draft = drafts.turn(bot, outcome, rules, closing.used_up(bot.db, snapshot), seen_at)
     board_posts.publish(bot, draft)
-    _log_fault(outcome.report)
+    _log_fault(bot, outcome)
 
 
 def _start_board(bot: Bot) -> None:
@@ -92,7 +91,7 @@ def _start_board(bot: Bot) -> None:
     rules = schedule.rules_after(last, upcoming, bot.settings, bot.now())
     outcome = open_board(last.number + 1 if last else 1, rules, bot.secret, bot.now())
     board_posts.publish(bot, drafts.opening(bot, outcome, rules, previous))
-    _log_fault(outcome.report)
+    _log_fault(bot, outcome)
     if (rules.no_guess or rules.hard_steps) and not outcome.report.no_guess:
         log.warning(
             "NO_GUESS or HARD_STEPS is on, but board %d (%s, %s mines) may need a guess",
@@ -102,6 +101,7 @@ def _start_board(bot: Bot) -> None:
         )
 
 
-def _log_fault(report: Report) -> None:
-    if report.fault:
-        log.error("board %d, turn %d: %s. Play went on", report.board, report.turn, report.fault)
+def _log_fault(bot: Bot, outcome: Outcome) -> None:
+    if fault := bot.fault_in(outcome):
+        report = outcome.report
+        log.error("board %d, turn %d: %s. Play went on", report.board, report.turn, fault)

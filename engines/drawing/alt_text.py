@@ -79,11 +79,14 @@ def _news(view: View, voice: Voice) -> list[str]:
     sentences = [voice.say(f"alt.{stage}", board=view.board, turn=view.turn)]
     if hit := sorted(view.spent.intersection(view.played)):
         sentences.append(voice.say("alt.just_hit", count=len(hit), cells=_listed(hit)))
+    if shown := sorted(cell for cell in view.opened_by_mines if view[cell] == MINE):
+        sentences.append(voice.say("alt.just_shown", count=len(shown), cells=_listed(shown)))
+    opened = view.opened_by_mines.difference(shown)
     if safe := sorted(set(view.played) - view.spent):
         few = len(safe) <= _MOST_RESULTS
         plays = [_result(view, cell, voice) if few else cell for cell in safe]
         sentences.append(voice.say("alt.played", cells=_listed(plays)))
-    for key, cells in (("alt.opened", view.opened_by_mines), ("alt.changed", view.changed)):
+    for key, cells in (("alt.opened", opened), ("alt.changed", view.changed)):
         if cells:
             sentences.append(voice.say(key, cells=_in_ranges(view, cells, voice)))
     if view.outlined:

@@ -9,7 +9,7 @@ from PIL import Image, ImageColor
 from engines.drawing.ink import DRAWN_ON, Canvas, font
 from engines.drawing.tiles import SPENT, Tile, draw_tile
 from engines.drawing.view import RIGHT, SPLIT, WRONG, View
-from engines.position import BLANK, CHECK, MINE, PENNANT, WARNING, Cell, row_letter
+from engines.position import BLANK, CHECK, DIGITS, MINE, PENNANT, WARNING, Cell, row_letter
 from engines.voice.texts import SHIPPED, Voice
 
 # In pixels.
@@ -76,7 +76,7 @@ def draw_board(view: View, handle: str = "", voice: Voice = SHIPPED) -> Image.Im
     tiles = {cell: Tile.at(view, cell) for cell in view.cells}
     for cell, tile in tiles.items():
         image.paste(_tile(tile, layout.tile, voice), layout.corner(cell))
-    footer = _footer(view.finished, _key_to(list(tiles.values())), layout, voice)
+    footer = _footer(view.finished, _key_to(list(tiles.values()), view.finished), layout, voice)
     image.paste(footer, (0, layout.height - layout.footer))
     return image
 
@@ -164,16 +164,18 @@ def _verdict(view: View, voice: Voice) -> str:
     return "" if view.spares is None else voice.say("picture.spares", count=view.spares)
 
 
-def _key_to(tiles: list[Tile]) -> Key:
+def _key_to(tiles: list[Tile], finished: bool) -> Key:
     """The unusual marks among these tiles."""
     unjudged = {tile.face for tile in tiles if not tile.judgement}
+    has_opened = any(tile.opened_by_mines and tile.face in DIGITS for tile in tiles)
     samples = {
         "played": any(tile.ringed for tile in tiles) and Tile(BLANK, ringed=True),
         "outlined": any(tile.outlined for tile in tiles) and Tile(BLANK, outlined=True),
         "warning": WARNING in unjudged and Tile(WARNING),
         "hit": SPENT in unjudged and Tile(SPENT),
+        "shown": not finished and MINE in unjudged and Tile(MINE),
         "changed": next((Tile(tile.face, changed=True) for tile in tiles if tile.changed), None),
-        "opened": any(tile.opened_by_mines for tile in tiles) and Tile(BLANK, opened_by_mines=True),
+        "opened": has_opened and Tile(BLANK, opened_by_mines=True),
         "flag": PENNANT in unjudged and Tile(PENNANT),
         "check": CHECK in unjudged and Tile(CHECK),
     }

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, Self
 
 from engines.drawing.board import Layout, draw_cells
 from engines.drawing.ink import Canvas, Picture, finish, font, one_line
-from engines.drawing.tiles import FORCED, SPENT, Tile, draw_tile
+from engines.drawing.tiles import FORCED, Tile, draw_tile
 from engines.drawing.view import View
-from engines.position import BLANK, HIDDEN, WARNING
+from engines.position import BLANK, HIDDEN, MINE, WARNING
 from engines.voice.texts import Voice
 
 # In pixels.
@@ -66,7 +66,7 @@ def _key_to(view: View) -> dict[str, Tile]:
         "outlined": view.outlined and Tile(BLANK, outlined=True),
         "forced": view.forced and Tile(FORCED),
         "warning": WARNING in "".join(view.grid) and Tile(WARNING),
-        "hit": view.spent and Tile(SPENT),
+        "shown": MINE in "".join(view.grid) and Tile(MINE),
     }
     return {mark: sample for mark, sample in samples.items() if isinstance(sample, Tile)}
 

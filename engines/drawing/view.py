@@ -28,7 +28,7 @@ class View:
     turn: int = 0
     status: str = "playing"
     played: tuple[Cell, ...] = ()
-    spent: frozenset[Cell] = frozenset()
+    spent: frozenset[Cell] = frozenset()  # the mines that were hit
     spares: int | None = None  # left, in knockout
     mines: int | None = None  # in all
     changed: frozenset[Cell] = frozenset()  # open cells whose number has just changed
@@ -36,7 +36,7 @@ class View:
     # player, and wrong for another who bet on it in a different turn.
     right_flags: frozenset[Cell] = frozenset()
     wrong_flags: frozenset[Cell] = frozenset()
-    opened_by_mines: frozenset[Cell] = frozenset()  # safe cells that the behaviour has just opened
+    opened_by_mines: frozenset[Cell] = frozenset()  # by the behaviour, just now; mines too
     outlined: frozenset[Cell] = frozenset()  # the numbers that a proof uses
     forced: frozenset[Cell] = frozenset()  # the hidden mines that it relies on
 

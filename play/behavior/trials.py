@@ -32,7 +32,7 @@ def _first_fault(rules: Rules, rng: Random) -> str:
             for at, text in enumerate(_texts(state.board, state.turn, rules, rng))
         ]
         outcome = plan_turn(state, replies, rules, rng, now=0)
-    return outcome.report.fault
+    return outcome.fault_in_full
 
 
 def _texts(board: Board, turn: int, rules: Rules, rng: Random) -> list[str]:
@@ -42,7 +42,7 @@ def _texts(board: Board, turn: int, rules: Rules, rng: Random) -> list[str]:
     knockout = rules.knockout
     players = _KNOCKOUT_PLAYERS if knockout else 1
     moves = rng.sample(safe, min(players, len(safe)))
-    slipping = knockout and turn % _SLIP_EVERY == 1 and len(board.spent) < rules.spares
+    slipping = knockout and turn % _SLIP_EVERY == 1 and board.spares_used < rules.spares
     if slipping and (mines := sorted(board.mines - board.spent - board.warnings)):
         moves.append(rng.choice(mines))
     return [f"flag {rng.choice(hidden)}", f"check {rng.choice(hidden)}", *map(str, moves)]

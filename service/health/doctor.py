@@ -102,7 +102,7 @@ def _behaviors(settings: Settings) -> Iterator[Finding]:
     for name in dict.fromkeys([*settings.mine_behaviors, settings.big_board_behavior]):
         if fault := try_out(name):
             remedy = "Fix it, or name another in MINE_BEHAVIOR or BIG_BOARD_BEHAVIOR"
-            yield Finding(False, f"The mine behaviour {name} failed a trial: {fault}. {remedy}")
+            yield Finding(False, f"The mine behaviour {name} failed a trial. {remedy}: {fault}")
         else:
             yield Finding(True, f"The mine behaviour {name} passed its trial boards")
 

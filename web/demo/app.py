@@ -37,6 +37,7 @@ MODES = {
     "knockout": {**_VOTING, "KNOCKOUT": "1"},
     "telegraphed": {**_VOTING, "MINE_BEHAVIOR": "telegraphed"},
     "drifting": {**_VOTING, "MINE_BEHAVIOR": "drifting"},
+    "chain": {**_VOTING, "KNOCKOUT": "1", "KNOCKOUT_SPARES": "3", "MINE_BEHAVIOR": "chain"},
     "hard": {**_VOTING, "HARD_STEPS": "5"},
     "big": {**_VOTING, "BIG_BOARD_DAY": "mon"},
 }
@@ -59,11 +60,17 @@ _NO_MORE_ANSWERS = "The bot has answered you as often as it will this turn. End 
 
 
 class Demo:
-    def __init__(self, home: Path, seed: int | None = None) -> None:
+    def __init__(self, home: Path, seed: int | None = None, behavior: str = "") -> None:
+        """The designer's `behavior` is offered in both modes, and is on the first board."""
+        self.behavior, self.modes = behavior, dict(MODES)
+        if behavior:
+            self.modes["own"] = {**MODES["voting"], "MINE_BEHAVIOR": behavior}
+            self.modes["own-knockout"] = {**MODES["chain"], "MINE_BEHAVIOR": behavior}
         self.crowd = "small"
         # Early in a day and in a week, so that neither ends by chance on the first board.
         start = latest_slot(time.time(), day="sun", hour=0, zone=_ZONE)
-        self.world = world = World(home, _SETTINGS, start, seed)
+        self.world = world = World(home, _SETTINGS | self.modes.get("own", {}), start, seed)
+        world.bot.is_a_demo = True
         self._visitor = world.network.register(f"{_VISITOR}.test")
         self._crowd_answered = ""  # the board post that the crowd last replied to
         world.next_post()
@@ -74,6 +81,8 @@ class Demo:
         rules = self.world.saved.rules
         if rules.big:
             return "big"
+        if rules.behavior == self.behavior:
+            return "own-knockout" if rules.knockout else "own"
         if rules.hard_steps:
             return "hard"
         return rules.behavior if rules.behavior in MODES else mode_of(rules).name
@@ -129,7 +138,7 @@ class Demo:
             self.end_turn()
 
     def new_board(self, mode: str) -> None:
-        self.world.restart(**MODES[mode])
+        self.world.restart(**self.modes[mode])
         meta = self.world.bot.db.meta
         tier, _ = meta.next_board
         meta.next_board, meta.new_board = (tier, mode == "big"), True
@@ -163,6 +172,8 @@ class Demo:
             "now": world.clock.time,
             "you": you,
             "waiting": db.meta.waiting,
+            "behavior": self.behavior,
+            "behaviorFault": db.meta.behavior_fault,
             "voiceFaults": world.bot.voice.faults,
             "board": server.geometry(server.posted_view(db.turns(state.number)[-1])),
             "posts": feed.threads(),
@@ -215,7 +226,7 @@ def _act(demo: Demo, action: str, body: Json) -> str:
         case "finish":
             demo.finish_board()
         case "new-board":
-            demo.new_board(_one_of(MODES, "mode", body))
+            demo.new_board(_one_of(demo.modes, "mode", body))
         case "crowd":
             demo.crowd = _one_of(_CROWDS, "crowd", body)
             return f"From its next replies on, the crowd has {_CROWDS[demo.crowd].voters} players."
@@ -278,8 +289,8 @@ def make_app(demo: Demo) -> Flask:
     return app
 
 
-def serve(port: int, seed: int | None) -> int:
+def serve(port: int, seed: int | None, behavior: str = "") -> int:
     with TemporaryDirectory(prefix="minesweeper-demo-") as home:
         # A link, so that an edit shows from the next post. Nothing else of the real home is used.
         Path(home, FILE_NAME).symlink_to(config.home() / FILE_NAME)
-        return server.run(make_app(Demo(Path(home), seed)), port, "The demo")
+        return server.run(make_app(Demo(Path(home), seed, behavior)), port, "The demo")

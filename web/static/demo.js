@@ -58,6 +58,8 @@ function show(fresh, replied = false) {
   fill('flag-scores', feed.flagScores, scoreRows)
   fill('you', [feed.you, feed.hand?.flag.length], standing)
   say('voice-faults', feed.voiceFaults.map((fault) => fault.replace(/^.*?(?=voice\.toml)/, '')).join('. '))
+  say('behavior-fault', feed.behaviorFault)
+  for (const button of $('modes').querySelectorAll('[value^=own]')) button.hidden = !feed.behavior
   say('date', demoTime(feed.now))
   fill('feed', feed.posts.filter((post) => post !== live), (posts) => posts.map(earlierPost))
   $('outlook').hidden = !feed.playing
