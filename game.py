@@ -356,7 +356,8 @@ class DriftingMines(MineBehavior):
 class ChainReactionMines(MineBehavior):
     """A mine that is hit sets off the hidden mines that touch it, and so on."""
 
-    COST = 0  # spares, for a turn's chains however long. docs/pacing.md compares the costs
+    # A turn that sets off so many costs one more spare. docs/behaviours.md compares the costs.
+    COSTLY_FROM = 3
 
     rule = SHIPPED.say("behavior.chain")
 
@@ -366,9 +367,8 @@ class ChainReactionMines(MineBehavior):
             touching = board.mines.intersection(board.shape.beside(blasts.pop())) - board.spent
             board.show(*touching)
             blasts += touching
-        if board.spent != spent_before:
-            for _ in range(self.COST):
-                board.take_spare(game.spares)
+        if len(board.spent - spent_before) >= self.COSTLY_FROM:
+            board.take_spare(game.spares)
 
 
 BEHAVIORS: dict[str, type[MineBehavior]] = {

@@ -180,6 +180,17 @@ def add_flags(parser: ArgumentParser) -> None:
         help="as MINE_BEHAVIOR, or with --big BIG_BOARD_BEHAVIOR;"
         " a,b sweeps, and 'a b' takes them in turn",
     )
+    parser.add_argument(
+        "--rank",
+        metavar="BEHAVIORS",
+        help="compare these, as in classic,mine:Mine, by skill spread",
+    )
+    parser.add_argument(
+        "--strategy",
+        default="",
+        metavar="MODULE:FUNCTION",
+        help="with --rank, your player in the careful one's place",
+    )
     parser.add_argument("--ladder", action="store_true", help="climb the tiers in each season")
     parser.add_argument(
         "--tiers", type=_Setting("tiers"), metavar="SIZES", help="climb these; default: your TIERS"
@@ -206,11 +217,18 @@ def experiments(
         raise ValueError("--big plays only the big board, so it cannot go with --ladder or --tiers")
     if ladder and any([*args.rows, *args.cols, *args.mines]):
         raise ValueError("on the ladder the sizes come from --tiers, not --rows, --cols or --mines")
+    if args.rank is not None and (ladder or args.behavior):
+        raise ValueError(
+            "--rank names the behaviours for one size: leave out --behavior and --ladder"
+        )
+    if args.strategy and args.rank is None:
+        raise ValueError("--strategy plays in a ranking, so it needs --rank")
     tiers = args.tiers or (operators_settings().tiers if ladder else TIERS)
     usual_season = SABOTAGED_SEASON if any(args.saboteurs) else SEASON
     lists = {name: getattr(args, name) for name in _FLAGS}
     lists["big"] = (args.big or operators_settings().big_boards) if big else [None]
-    lists["behavior"] = _behaviors(args.behavior, big)
+    flag = "behavior" if args.rank is None else "rank"
+    lists["behavior"] = _behaviors(option(flag), getattr(args, flag), big)
 
     for values in product(*lists.values()):
         chosen = dict(zip(lists, values, strict=True))
@@ -251,7 +269,7 @@ def _rules(chosen: dict[str, Any], usual: Size) -> Rules:
     )
 
 
-def _behaviors(given: str | None, big: bool) -> list[str]:
+def _behaviors(flag: str, given: str | None, big: bool) -> list[str]:
     """The values to sweep. Each is one behaviour, or several to take in turn."""
     if given is None:
         settings = default_settings()
@@ -259,10 +277,10 @@ def _behaviors(given: str | None, big: bool) -> list[str]:
     rotations = [part.split() or [part] for part in given.split(",")]
     for names in rotations:
         if big and len(names) > 1:
-            raise ValueError("--behavior: the big board takes one behaviour, not several in turn")
+            raise ValueError(f"{flag}: the big board takes one behaviour, not several in turn")
         for name in names:
             try:
                 load_behavior(name)
             except ValueError as error:
-                raise ValueError(f"--behavior {name}: {error}") from None
+                raise ValueError(f"{flag} {name}: {error}") from None
     return [" ".join(names) for names in rotations]

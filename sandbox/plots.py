@@ -1,4 +1,4 @@
-"""Draw clear rates from the simulator. matplotlib is an optional extra."""
+"""Draw the simulator's results. matplotlib is an optional extra."""
 
 from collections.abc import Mapping, Sequence
 from itertools import cycle
@@ -33,4 +33,28 @@ def plot_clear_rate(lines: Mapping[str, Line], axis: str, path: Path) -> None:
     axes.grid(alpha=0.3)
     if any(lines):
         axes.legend()
+    _save(figure, path)
+
+
+def plot_spreads(rows: Mapping[str, Mapping[str, Any]], path: Path) -> None:
+    """Draw each labelled row of a ranking as a line from random progress to careful progress."""
+    figure = Figure(figsize=(7, 1.6 + 0.5 * len(rows)), dpi=120, layout="constrained")
+    axes = figure.subplots()
+    places = range(len(rows))
+    ends = []
+    for player, marker in zip(("random", "careful"), _MARKERS, strict=False):
+        key = f"{player}_progress"
+        ends.append([row[key] for row in rows.values()])
+        margins = [row[key] - row[f"{key}_ci"][0] for row in rows.values()]
+        axes.errorbar(ends[-1], places, xerr=margins, fmt=marker, capsize=4, label=player)
+    axes.hlines(places, ends[0], ends[1], color="lightgrey", zorder=0)
+    axes.set_yticks(places, list(rows))
+    axes.set(xlabel="safe cells opened (95% interval)", xlim=(0, 1.02))
+    axes.set_ylim(len(rows) - 0.5, -0.5)  # the first row on top
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    figure.legend(loc="outside upper center", ncols=2)
+    _save(figure, path)
+
+
+def _save(figure: Figure, path: Path) -> None:
     figure.savefig(path, metadata={"Software": None} if path.suffix == ".png" else None)

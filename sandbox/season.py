@@ -57,7 +57,7 @@ class Season:
         self._boards += 1
         self.now += self._settings.restart_delay_seconds
         self.now = started = after_quiet_hours(self.now, self._settings)
-        state = _unless_faulty(open_board(1, rules, secret, self.now)).state
+        state = unless_faulty(open_board(1, rules, secret, self.now)).state
         saboteurs = self.crowd.saboteur_names(self._boards)
         figures: Figures = Counter()
         sharpness: set[tuple[str, Cell, int]] = set()
@@ -66,7 +66,7 @@ class Season:
             figures[level] += 1
             figures["watched"] += len(state.benched.keys() - saboteurs)
             outcome = self._play_turn(state, rules, secret, rng)
-            state = _unless_faulty(outcome).state
+            state = unless_faulty(outcome).state
             figures["lone_guesses"] += level is solver.Level.GUESS and not outcome.report.voters
             _count_the_bots_share(outcome.report, figures)
             sharpness.update(outcome.report.sharpness)
@@ -191,7 +191,7 @@ def _count_the_bots_share(report: Report, figures: Figures) -> None:
     figures["bot_finishes"] += report.status is Status.WON and not report.plays[0].players
 
 
-def _unless_faulty(outcome: Outcome) -> Outcome:
+def unless_faulty(outcome: Outcome) -> Outcome:
     if outcome.report.fault:
         raise BehaviorFault(outcome.fault_in_full)
     return outcome

@@ -3,7 +3,7 @@
 import math
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from math import ceil
@@ -24,7 +24,7 @@ __all__ = ["SEASON", "TIERS", "Experiment", "Figures", "play", "play_board", "su
 TIERS: tuple[Size, ...] = config.Settings.model_fields["tiers"].default
 SEASON = 20  # boards, unless an experiment says otherwise
 
-_Z = 1.96  # for 95% intervals
+Z_95 = 1.96  # standard errors in half of a 95% interval
 _LEADING_SHARE = 0.1  # of the players, for how concentrated a season's points are
 
 # The fields of `Rules` that no setting has.
@@ -89,7 +89,7 @@ class Experiment:
             **given,
         )
 
-    def _first_tier(self) -> int:
+    def first_tier(self) -> int:
         """A fixed size that is one of the tiers is played as that tier."""
         if self.ladder or self.rules.size not in self.tiers:
             return 1
@@ -101,27 +101,32 @@ def play_board(rules: Rules, crowd: Crowd, seed: str) -> tuple[State, Figures]:
     return Season(crowd).play_board(rules, seed)
 
 
-def play(experiment: Experiment, jobs: int | None = None) -> Iterator[Figures]:
-    """Each board's figures, in order. They do not depend on `jobs`."""
+def play(
+    experiment: Experiment,
+    jobs: int | None = None,
+    play_one: Callable[[Experiment, range], list[Figures]] | None = None,
+) -> Iterator[Figures]:
+    """Each board's figures, in order, whatever the `jobs`. `play_one` replaces `play_season`."""
+    play_boards = partial(play_one or play_season, experiment)
     games, length = range(experiment.games), experiment.season
     seasons = [games[first : first + length] for first in range(0, experiment.games, length)]
     jobs = min(jobs or os.cpu_count() or 1, len(seasons))
     if jobs == 1:
         for numbers in seasons:
-            yield from _play_season(experiment, numbers)
+            yield from play_boards(numbers)
         return
     from concurrent.futures import ProcessPoolExecutor
 
     with ProcessPoolExecutor(jobs) as pool:
-        for played in pool.map(partial(_play_season, experiment), seasons):
+        for played in pool.map(play_boards, seasons):
             yield from played
 
 
-def _play_season(experiment: Experiment, numbers: range) -> list[Figures]:
+def play_season(experiment: Experiment, numbers: range) -> list[Figures]:
     """The figures of these boards. The last board's also hold those of the whole season."""
     crowd = experiment.crowd
     season = Season(crowd, experiment._settings(), experiment.night)
-    tier, busiest = experiment._first_tier(), 0
+    tier, busiest = experiment.first_tier(), 0
     played = []
     for number in numbers:
         rules = experiment.rules_at(tier, number=number + 1, crowd=busiest)
@@ -141,8 +146,10 @@ def _play_season(experiment: Experiment, numbers: range) -> list[Figures]:
 
 def wilson(hits: int, trials: int) -> list[float]:
     """The 95% Wilson score interval of a share."""
-    centre = (hits + _Z**2 / 2) / (trials + _Z**2)
-    half_width = _Z * math.sqrt(hits * (trials - hits) / trials + _Z**2 / 4) / (trials + _Z**2)
+    centre = (hits + Z_95**2 / 2) / (trials + Z_95**2)
+    half_width = (
+        Z_95 * math.sqrt(hits * (trials - hits) / trials + Z_95**2 / 4) / (trials + Z_95**2)
+    )
     return [max(0.0, centre - half_width), min(1.0, centre + half_width)]
 
 
@@ -223,5 +230,5 @@ def _interval(samples: Sequence[Figures], part: str, whole: str) -> list[float]:
     total = _added(samples)
     share = _share(total, part, whole)
     squares = sum((sample[part] - share * sample[whole]) ** 2 for sample in samples)
-    spread = _Z * squares**0.5 / max(total[whole], 1)
+    spread = Z_95 * squares**0.5 / max(total[whole], 1)
     return [max(0.0, share - spread), min(1.0, share + spread)]

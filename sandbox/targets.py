@@ -7,7 +7,7 @@ from math import hypot, inf
 from typing import Any, NamedTuple
 
 from play import caution, crowds
-from sandbox import options, simulator
+from sandbox import options, ranking, simulator
 from sandbox.simulator import Experiment
 
 Summary = dict[str, Any]
@@ -72,12 +72,12 @@ class Lab:
         self._jobs = jobs
         self._parser = ArgumentParser()
         options.add_flags(self._parser)
-        self._summaries: dict[Experiment, Summary] = {}
+        self._summaries: dict[tuple[Experiment, bool], Summary] = {}
 
     def sweep(self, flags: str) -> list[Summary]:
         args = self._parser.parse_args(f"--games {self.games} --seed {self._seed} {flags}".split())
         asked = options.experiments(args, options.default_settings)
-        return [swept | self._summary(experiment) for swept, experiment in asked]
+        return [swept | self._summary(experiment, bool(args.rank)) for swept, experiment in asked]
 
     def one(self, flags: str) -> Summary:
         (summary,) = self.sweep(flags)
@@ -93,11 +93,12 @@ class Lab:
         before, after = self.one(flags), self.one(f"{flags} {change}")
         return before["cleared"] - after["cleared"], hypot(margin(before), margin(after))
 
-    def _summary(self, experiment: Experiment) -> Summary:
-        if experiment not in self._summaries:
-            boards = list(simulator.play(experiment, self._jobs))
-            self._summaries[experiment] = simulator.summarise(experiment, boards)
-        return self._summaries[experiment]
+    def _summary(self, experiment: Experiment, ranked: bool) -> Summary:
+        if (experiment, ranked) not in self._summaries:
+            method = ranking if ranked else simulator
+            boards = list(method.play(experiment, jobs=self._jobs))
+            self._summaries[experiment, ranked] = method.summarise(experiment, boards)
+        return self._summaries[experiment, ranked]
 
 
 def margin(summary: Summary, share: str = "cleared") -> float:

@@ -18,7 +18,7 @@ if __name__ == "__main__":
 
 import config
 from game import add_behavior_folder
-from sandbox import options, simulator, targets
+from sandbox import options, ranking, simulator, targets
 from sandbox.season import BehaviorFault
 
 GO_WITH_CHECK = ("check", "games", "seed", "jobs", "json")
@@ -31,6 +31,10 @@ Held back is the share of honest calls that caution stopped. Top points are the 
 points that went to each board's top player, and to each season's top tenth of the players.
 Overruled is the share of turns whose leader lost to safer votes. Scorers is the share of players
 who earned move points on a board, and a guesser's pay is a share of another voter's."""
+RANKING_LEGEND = """
+Brackets are 95% intervals. Progress is the share of safe cells that one player has open at the end.
+Spread is careful progress less random, and luck the share of boards that careful play still loses.
+Deep turns are those of a board that need more than one number. The last two are for the crowd."""
 
 
 def build_parser():
@@ -47,23 +51,38 @@ def build_parser():
     return parser
 
 
-def run(experiment, jobs):
-    boards = simulator.play(experiment, jobs)
+def run(experiment, args):
+    if args.rank:
+        boards = ranking.play(experiment, args.strategy, args.jobs)
+    else:
+        boards = simulator.play(experiment, args.jobs)
     if sys.stderr.isatty():
         from tqdm import tqdm
 
-        boards = tqdm(boards, total=experiment.games, unit="board", leave=False)
-    return simulator.summarise(experiment, list(boards))
+        name = experiment.rules.behavior
+        boards = tqdm(boards, name, total=experiment.games, unit="board", leave=False)
+    return (ranking if args.rank else simulator).summarise(experiment, list(boards))
 
 
 def shown(value):
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
-def table_row(swept, result):
-    def share(value, interval):
-        return f"{value:.1%} [{interval[0] * 100:.0f}-{interval[1] * 100:.0f}]"
+def share(value, interval):
+    return f"{value:.1%} [{interval[0] * 100:.0f}-{interval[1] * 100:.0f}]"
 
+
+def ranking_row(swept, result):
+    row = {"behavior": result["behavior"]} | {name: shown(value) for name, value in swept.items()}
+    for name in ("random_progress", "careful_progress", "spread", "deep_turns"):
+        low, high = result[f"{name}_ci"]
+        row[name] = f"{result[name]:.2f} [{low:.2f}, {high:.2f}]"
+    for name in ("luck", "cleared"):
+        row[name] = share(result[name], result[f"{name}_ci"])
+    return row | {"median_turns": str(result["median_turns"])}
+
+
+def table_row(swept, result):
     row = {name: shown(value) for name, value in swept.items()}
     row["cleared"] = share(result["cleared"], result["cleared_ci"])
     row["turns (p10/p90)"] = "{median_turns} ({p10_turns}/{p90_turns})".format(**result)
@@ -91,12 +110,12 @@ def table_row(swept, result):
     return row
 
 
-def print_table(rows):
+def print_table(rows, legend):
     names = list(dict.fromkeys(name for row in rows for name in row))
     lines = [names, *([row.get(name, "") for name in names] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     aligned = ["  ".join(map(str.rjust, line, widths)) for line in lines]
-    print(*aligned, LEGEND, sep="\n")
+    print(*aligned, legend, sep="\n")
 
 
 def plot(results, voters, path):
@@ -111,7 +130,34 @@ def plot(results, voters, path):
         label = ", ".join(f"{name} {shown(value)}" for name, value in swept.items() if name != axis)
         lines.setdefault(label, []).append((point[axis], result))
     plot_clear_rate(lines, axis, path)
-    print(f"Drew {path}", file=sys.stderr)
+
+
+def show_ranking(results, args):
+    results.sort(key=lambda entry: -entry[1]["spread"])
+    if args.json:
+        print(json.dumps([swept | result for swept, result in results], default=str))
+    else:
+        print_table([ranking_row(swept, result) for swept, result in results], RANKING_LEGEND)
+    if args.plot:
+        from sandbox.plots import plot_spreads
+
+        rows = {}
+        for swept, result in results:
+            others = [
+                f"{name} {shown(value)}" for name, value in swept.items() if name != "behavior"
+            ]
+            rows[", ".join([result["behavior"], *others])] = result
+        plot_spreads(rows, args.plot)
+
+
+def show_pacing(results, args):
+    if args.json:
+        merged = [swept | result for swept, result in results]
+        print(json.dumps(merged if len(merged) > 1 else merged[0], default=str))
+    else:
+        print_table([table_row(swept, result) for swept, result in results], LEGEND)
+    if args.plot:
+        plot(results, args.voters[0], args.plot)
 
 
 def check(parser, args):
@@ -142,19 +188,20 @@ def simulate(parser, args):
     add_behavior_folder(config.home())
     try:
         planned = list(options.experiments(args, config.load))
-    except (ValueError, config.ConfigError) as error:
+        if args.strategy:
+            ranking.load_strategy(args.strategy)
+    except (ValueError, config.ConfigError, ranking.StrategyFault) as error:
         parser.error(str(error))
     try:
-        results = [(swept, run(experiment, args.jobs)) for swept, experiment in planned]
-    except BehaviorFault as fault:
+        results = [(swept, run(experiment, args)) for swept, experiment in planned]
+    except (BehaviorFault, ranking.StrategyFault) as fault:
         sys.exit(f"Stopped: {fault}")
-    if args.json:
-        merged = [swept | result for swept, result in results]
-        print(json.dumps(merged if len(merged) > 1 else merged[0], default=str))
+    if args.rank:
+        show_ranking(results, args)
     else:
-        print_table([table_row(swept, result) for swept, result in results])
+        show_pacing(results, args)
     if args.plot:
-        plot(results, args.voters[0], args.plot)
+        print(f"Drew {args.plot}", file=sys.stderr)
 
 
 def main():

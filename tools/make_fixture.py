@@ -11,8 +11,6 @@ from tempfile import TemporaryDirectory
 
 import httpx
 
-from solver import analyse
-
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
@@ -20,6 +18,7 @@ from bot import forgetting
 from db import MIGRATIONS
 from sandbox.crowd import Crowd
 from sandbox.world import World
+from solver import analyse
 
 START = 1_780_416_000  # a Tuesday morning
 SETTINGS = {"KNOCKOUT": "1", "MINE_BEHAVIOR": "telegraphed", "MILESTONES": "20"}
@@ -44,7 +43,8 @@ def stop_in_mid_board(world: World) -> bool:
 def call_a_proven_mine(world: World) -> None:
     """A learner's slip, which leaves a dropped move and a named mine."""
     position = world.saved.state.board.position()
-    if mines := [cell for cell in position.hidden() if analyse(position).risk(cell) == 1]:
+    unwarned = [cell for cell in position.hidden() if cell not in position.warned]
+    if mines := [cell for cell in unwarned if analyse(position).risk(cell) == 1]:
         world.say("learner", str(mines[0]))
 
 

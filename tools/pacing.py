@@ -38,6 +38,11 @@ FIGURES = {
     "longest_caution": "{longest_caution_days:.1f}",
     "overruled": "{overruled:.2%} ±{overruled_margin:.2f}",
     "scorers": "{scorers:.1%} ±{scorers_margin:.1f}",
+    "random": "{random_progress:.1%} ±{random_progress_margin:.1f}",
+    "careful": "{careful_progress:.1%} ±{careful_progress_margin:.1f}",
+    "spread": "{spread:.1%} ±{spread_margin:.1f}",
+    "luck": "{luck:.1%} ±{luck_margin:.1f}",
+    "deep_turns": "{deep_turns:.1f}",
     "guesser_pay": "{guesser_pay:.0%} ±{guesser_pay_margin:.0f}",
 }
 
@@ -46,14 +51,15 @@ _TABLE = re.compile(r"(?P<above>^All with .*\n\n)?(?P<rows>(^\|.*\n)+)", re.MULT
 
 def shown(figure: str, summary: Summary) -> str:
     """One of `FIGURES`, from the simulator's summary and from what follows from it."""
-    values, levels = dict(summary), summary["levels"]
+    values = dict(summary)
     for name in summary:
         if name != "levels" and f"{name}_ci" in summary:
             values[f"{name}_margin"] = margin(summary, name) * 100
-    values["provable"] = 1 - levels["guess"]
-    values["deduced"] = levels["subset"] + levels["enumeration"]
-    values["deduced_turns"] = values["deduced"] * summary["mean_turns"]
-    values["bot_turns"] = summary["bot_share"] * summary["mean_turns"]
+    if levels := summary.get("levels"):  # a ranking has none
+        values["provable"] = 1 - levels["guess"]
+        values["deduced"] = levels["subset"] + levels["enumeration"]
+        values["deduced_turns"] = values["deduced"] * summary["mean_turns"]
+        values["bot_turns"] = summary["bot_share"] * summary["mean_turns"]
     if summary.get("flagger_move_points"):
         values["flags_over_moves"] = summary["flag_points"] / summary["flagger_move_points"]
     return FIGURES[figure].format(**values)
