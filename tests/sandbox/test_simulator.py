@@ -273,7 +273,7 @@ def test_a_faulty_behaviour_in_a_worker_stops_the_run_with_its_cause():
     done = simulate("--behavior", "mine:Broken", "--games", "2", "--season", "1", "--jobs", "2")
     assert (done.returncode, done.stdout) == (1, "")
     assert "mine:Broken" in done.stderr and "out of fuses" in done.stderr
-    assert "Traceback" not in done.stderr
+    assert "line 4, in on_post_action" in done.stderr and "simulator.py" not in done.stderr
 
 
 def test_the_check_names_the_target_that_a_worse_rule_misses(monkeypatch):
