@@ -47,7 +47,8 @@ from engines.network.views import dig
 _TIMEOUT = httpx.Timeout(30, connect=10)
 _DEPTH = 10  # production goes no deeper in one call
 _MOST_DEEP_FETCHES = 200
-_WAYS_TO_BLOCK = ("blocking", "blockedBy", "blockingByList", "blockedByList")
+_BLOCKING = ("blocking", "blockingByList")
+_BLOCKED_BY = ("blockedBy", "blockedByList")
 _BATCH = 25
 _PAGE = 100
 _FIRST_PAGE = 10  # of notifications: most polls find nothing new
@@ -130,11 +131,12 @@ class PublicView:
             return []
         return [post for item in feed if (post := views.read_post(dig(item, "post", default={})))]
 
-    def blocked(self, did: str, others: Sequence[str]) -> set[str]:
-        """Those of the others whom this account blocks, or who block it."""
+    def blocked(self, did: str, others: Sequence[str], *, either_way: bool = True) -> set[str]:
+        """Those of the others whom this account blocks, and if `either_way` those who block it."""
         method = "app.bsky.graph.getRelationships"
         found = self._in_batches(method, "others", others, "relationships", actor=did)
-        return {dig(each, "did") for each in found if any(dig(each, way) for way in _WAYS_TO_BLOCK)}
+        ways = _BLOCKING + _BLOCKED_BY if either_way else _BLOCKING
+        return {dig(each, "did") for each in found if any(dig(each, way) for way in ways)}
 
     def _thread_view(self, uri: str) -> Json:
         try:

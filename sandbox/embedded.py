@@ -345,7 +345,12 @@ class EmbeddedNetwork(httpx.BaseTransport):
 
         if args["uri"] not in self.posts:
             raise XrpcError(HTTPStatus.BAD_REQUEST, "NotFound")
-        return {"thread": node(self.posts[args["uri"]], min(int(args["depth"]), _THREAD_DEPTH))}
+        top = self.posts[args["uri"]]
+        answer = {"thread": node(top, min(int(args["depth"]), _THREAD_DEPTH))}
+        first = self.posts.get(dig(top, "value", "reply", "root", "uri"))
+        if first and (gate := self._view(did, first).get("threadgate")):
+            answer["threadgate"] = gate
+        return answer
 
     def _visible(self, did: str, uris: list[str]) -> Iterator[Json]:
         posts = (self.posts[uri] for uri in uris if uri in self.posts)

@@ -79,7 +79,7 @@ def one_year(mode: dict[str, str]) -> str:
             months.append((median(costs) * 1000, megabytes("VmRSS")))
         assert not scores_that_do_not_add_up(world.bot.db)
         started = time.perf_counter()
-        report.gather(world.bot.db, world.clock.time, days=366)
+        report.gather(world.bot.db, world.bot.settings, None, world.clock.time, days=366)
         report_seconds = time.perf_counter() - started
         world.bot.db.close()
         size = world.bot.db.path.stat().st_size / 1e6
@@ -109,7 +109,9 @@ def suspects(_: argparse.Namespace) -> None:
             db = world.bot.db
             accounts = sum(row.handle.startswith("saboteur") for row in db.players())
             for days in (30, 7):
-                listed = report.gather(db, world.clock.time, days)["suspects"]
+                listed = report.gather(db, world.bot.settings, None, world.clock.time, days)[
+                    "suspects"
+                ]
                 named = [row["handle"] for row in listed]
                 caught = sum(handle.startswith("saboteur") for handle in named)
                 print(

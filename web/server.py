@@ -15,11 +15,13 @@ from engines.drawing.board import Layout
 from engines.network.network import Json
 from engines.position import Cell
 from engines.store.rows import TurnRow
+from engines.voice.texts import Voice
 from renderer import View
 from service.commands import Failure
 
 _HOST = "127.0.0.1"
 _MOST_REQUEST_BYTES = 20_000
+_CELL_COLOURS = ("hidden", "hidden_name", "hidden_shade", "flag", "dark")
 _POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"
 
 
@@ -68,12 +70,19 @@ def posted_view(turn: TurnRow) -> View:
     return View.load(json.loads(turn.view))
 
 
-def geometry(view: View) -> Json:
-    """Where the cells are in the view's picture, for laying something over them."""
+def geometry(view: View, voice: Voice) -> Json:
+    """Where the cells are in the view's picture, and their colours, for drawing over them."""
     layout = Layout.of(view)
     left, top = layout.corner(Cell(0, 0))
     right, bottom = layout.corner(Cell(view.rows, view.cols))
     width, height = layout.width, layout.height
     box = (left / width, top / height, (right - left) / width, (bottom - top) / height)
-    marked = {"played": list(map(str, view.played)), "changed": sorted(map(str, view.changed))}
-    return {"grid": view.grid, "box": box, "width": width, "height": height, **marked}
+    return {
+        "grid": view.grid,
+        "box": box,
+        "width": width,
+        "height": height,
+        "played": list(map(str, view.played)),
+        "changed": sorted(map(str, view.changed)),
+        "colours": {name: voice.colour(name) for name in _CELL_COLOURS},
+    }

@@ -6,15 +6,19 @@ from enum import StrEnum
 from operator import attrgetter
 from typing import NamedTuple
 
+import solver
 from bot.bot import load_player
 from bot.replies.turn_so_far import Absence, NetworkRead, TurnSoFar
 from db import Database
 from engines.network.network import Json
+from engines.network.records import web_url
 from engines.store.rows import ReplyRow
 from play.modes import mode_of
 from play.replies import Act, Fate, Verdict, YesOrNo, parts_of
 from play.report import Chooser
 from play.rules import Blunders
+from play.state import State
+from play.waiting import Wait
 from service.commands.parse_and_solve import summary
 from votes import Reading, parse_reply
 
@@ -45,15 +49,16 @@ class Ruling(NamedTuple):
 
 
 class Seen(NamedTuple):
+    row: ReplyRow
     handle: str
     text: str
     reading: Reading
-    rulings: Sequence[Ruling] = ()
-    uri: str = ""
+    rulings: Sequence[Ruling]
 
     def shown(self) -> Json:
         rulings = [ruling._asdict() for ruling in self.rulings]
-        return {**self._asdict(), "reading": summary(self.reading), "rulings": rulings}
+        url = web_url(self.row.uri)
+        return {"handle": self.handle, "text": self.text, "url": url, "rulings": rulings}
 
 
 class Forecast(NamedTuple):
@@ -140,6 +145,14 @@ def forecast(snapshot: TurnSoFar, *, for_player: bool = False) -> Forecast:
     return Forecast(cells, headline, count.why(rules, for_player=for_player))
 
 
+def why_wait(wait: Wait, state: State) -> str:
+    if wait is Wait.QUIET_HOURS:
+        return "Nobody has a move that counts, and the turn ends in quiet hours."
+    if solver.analyse(state.board.position()).safe:
+        return "Nobody has a move that counts, and the bot leaves the last cells to people."
+    return "Nobody has a move that counts, and no cell is provably safe."
+
+
 def _in_order(cells: list[str]) -> str:
     if len(cells) > _MOST_CELLS_NAMED:
         return f"{', '.join(cells[:_MOST_CELLS_NAMED])} and {len(cells) - _MOST_CELLS_NAMED} more"
@@ -170,11 +183,11 @@ def replies_seen(
         rulings = _rulings(reading, parts, cautioned=row.author in cautioned)
         seen.append(
             Seen(
+                row=row,
                 handle=post.handle if post else load_player(db, row.author).handle,
                 text=post.typed if post else row.text,
                 reading=reading,
                 rulings=[_ABSENCES[absence]] if absence else rulings,
-                uri=uri,
             )
         )
     return seen
@@ -209,6 +222,7 @@ def _rulings(reading: Reading, verdicts: Iterable[Verdict], *, cautioned: bool) 
             rulings.append(Ruling(asked, *OUTCOMES[verdict.fate]))
     request = Reading(**{name: getattr(reading, name) for name in _REQUESTS})
     if request != Reading():
-        rulings.append(Ruling(summary(request).capitalize(), "a request to the bot", Effect.NONE))
+        asked = f'Asks about "{reading.topic}"' if reading.topic else summary(request).capitalize()
+        rulings.append(Ruling(asked, "a request to the bot", Effect.NONE))
     against = reading.avoided and f"Against {_in_order(list(map(str, reading.avoided)))}"
     return rulings or [Ruling(against or summary(reading).capitalize(), *OUTCOMES[Fate.NO_EFFECT])]

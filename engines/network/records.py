@@ -43,8 +43,12 @@ def author_of(uri: str) -> str:
     return uri.removeprefix("at://").partition("/")[0]
 
 
+def profile_url(did: str) -> str:
+    return f"https://bsky.app/profile/{did}"
+
+
 def web_url(uri: str) -> str:
-    return f"https://bsky.app/profile/{author_of(uri)}/post/{key_of(uri)}"
+    return f"{profile_url(author_of(uri))}/post/{key_of(uri)}"
 
 
 def post_record(text: str, facets: list[Json], at: float) -> Json:

@@ -62,9 +62,9 @@ def pulse(beat: Heartbeat | None, now: float) -> Finding:
     return Finding(False, text, can_wait=is_brief)
 
 
-def game(db: Database, settings: Settings, now: float) -> list[Finding]:
+def game(db: Database, settings: Settings, now: float, *, running: bool) -> list[Finding]:
     """What the database says is wrong, and what is due when."""
-    return [*_faults(db), *_schedule(db, settings, now)]
+    return [*_faults(db), *_schedule(db, settings, now, running=running)]
 
 
 def _faults(db: Database) -> Iterator[Finding]:
@@ -75,7 +75,7 @@ def _faults(db: Database) -> Iterator[Finding]:
         yield Finding(False, f"This board's mine behaviour failed: {fault}. {remedy}")
 
 
-def _schedule(db: Database, settings: Settings, now: float) -> Iterator[Finding]:
+def _schedule(db: Database, settings: Settings, now: float, *, running: bool) -> Iterator[Finding]:
     if db.meta.paused:
         yield Finding(False, "The bot is paused. Use resume", can_wait=True)
     elif not db.meta.halted and (board := db.latest_board()):
@@ -83,6 +83,8 @@ def _schedule(db: Database, settings: Settings, now: float) -> Iterator[Finding]
         when = f"due in {duration(wait)}" if wait > 0 else f"{duration(-wait)} overdue"
         if db.meta.waiting:
             when += f", and has been put off for {db.meta.waiting}"
+        if not running:
+            when += ", but waits for the bot to start"
         # Lateness passes at once after a pause or a sleep. If it lasts, a duty calls for help.
         yield Finding(-wait < OVERDUE_SECONDS, f"The next {what} is {when}", can_wait=True)
     if waiting := len(db.outbox()):
@@ -146,7 +148,7 @@ def _game(settings: Settings, now: float, running: Heartbeat | None) -> Iterator
         with suppress(NoGame), closing(Database(settings.database, now, read_only=True)) as db:
             has_board, paused = db.latest_board() is not None, db.meta.paused
             voice = load_voice(db, settings)
-            yield from game(db, settings, now)
+            yield from game(db, settings, now, running=running is not None)
         if not has_board:
             yield Finding(not running, "No board has been posted yet", can_wait=True)
     except DatabaseError as error:

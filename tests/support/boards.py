@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 import httpx
 
+from bluesky import PublicView
 from bot.bot import view_of
 from engines.network import records
 from engines.network.network import POSTS, Ref
@@ -25,6 +26,7 @@ from play.turn import plan_turn
 from renderer import grid_in
 from sandbox.embedded import URL
 from service.commands import reset_and_restore
+from service.commands.report import gather
 
 # `*` is a mine, `o` starts open, `.` is hidden and safe. The numbers prove that B4 and D4 are
 # mines and that A4, C4 and E4 are safe. Opening E7 floods 18 cells.
@@ -148,6 +150,12 @@ def ask(world, name, text, parent=None):
     return answers_to(world, uri)
 
 
+def reported(world):
+    """The operator's report, checked against this world's network."""
+    appview = PublicView(URL, transport=world.network)
+    return gather(world.bot.db, world.bot.settings, appview, world.clock.time)
+
+
 def newest(world):
     """The URI of the bot's latest post."""
     return world.bot_posts()[-1]["uri"]
@@ -156,6 +164,12 @@ def newest(world):
 def delete(world, uri):
     """Delete a post, as its author would."""
     world.network.delete(uri)
+
+
+def block(world, did):
+    """Block an account, as the operator would."""
+    record = {"collection": "app.bsky.graph.block", "record": {"subject": did}}
+    world.network.xrpc_create_record(world.did, record)
 
 
 def write(world, name, record, collection=POSTS, **address):

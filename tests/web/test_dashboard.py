@@ -13,16 +13,16 @@ from bot.replies import inbox
 from bot.schedule import DAY, WEEK
 from play.replies import Fate
 from sandbox.embedded import URL
-from sandbox.world import BOT_HANDLE, BOT_PASSWORD
+from sandbox.world import BOT_PASSWORD
 from service.health import checks
 from service.heartbeat import Heartbeat
-from support.boards import delete, newest, opened, rig, turn
+from support.boards import ask, block, delete, newest, opened, rig, turn
 from web import turn_in_words
 from web.dashboard import app
 
 MOST_POLLS = 3
 COIN_TOSS = "oo* oo."
-LOGIN = {"identifier": BOT_HANDLE, "password": BOT_PASSWORD}
+UNSURE = "C4 for me, zebra fans"
 
 
 def client_of(settings, transport):
@@ -52,22 +52,6 @@ def forecast_then_play(world):
     return f"{forecast['headline']}. {forecast['why']}"
 
 
-def block(world, did):
-    collection = "app.bsky.graph.block"
-    session = world.network.handle_request(
-        httpx.Request("POST", f"{URL}/xrpc/com.atproto.server.createSession", json=LOGIN)
-    )
-    made = world.network.handle_request(
-        httpx.Request(
-            "POST",
-            f"{URL}/xrpc/com.atproto.repo.createRecord",
-            json={"repo": world.did, "collection": collection, "record": {"subject": did}},
-            headers={"authorization": f"Bearer {session.json()['accessJwt']}"},
-        )
-    )
-    assert made.is_success
-
-
 def beat(world, ago=0, **details):
     at = time.time() - ago
     Heartbeat(os.getpid(), "", at - 60, at, **details).write(world.bot.settings.minesweeper_home)
@@ -93,7 +77,7 @@ def test_it_refuses_other_hosts_writes_nothing_and_shows_no_layout_or_secret(run
     client = client_of(running.bot.settings, running.network)
     before = list(running.bot.db._sql.iterdump())
     assert client.get("/api/odds", headers={"Host": "example.com"}).status_code == 403
-    paths = ("board", "health", "replay/1", "history", "votes")
+    paths = ("board", "health", "replay/1", "history", "standings", "report", "votes")
     pages = [client.get(f"/api/{path}").json for path in paths]
     assert pages[-1]["tally"] == [["C4", 1]]
     assert [reply["rulings"][0]["effect"] for reply in pages[-1]["replies"]] == ["counts", "none"]
@@ -204,6 +188,39 @@ def test_a_deleted_reply_is_shown_as_such_and_never_in_a_later_turn(world):
         assert rulings(world) == []
 
 
+def test_a_no_is_not_known_until_the_bot_has_read_it_and_then_withdraws(world):
+    ask(world, "ann", UNSURE)
+    assert [len(parts) for parts in rulings(world)] == [2]  # it counts, and has been asked about
+    before = get(world, "votes")["caveats"]
+    world.say("ann", "no", newest(world))
+    assert len(get(world, "votes")["caveats"]) == len(before) + 1
+    world.poll()
+    votes = get(world, "votes")
+    assert (votes["tally"], votes["caveats"]) == ([], before)
+    assert rulings(world) == [["Open C4: taken back by a later reply"], ["No to C4: counts"]]
+
+
+def test_a_learners_call_on_a_proven_mine_is_shown_as_left_shut(make_world):
+    world = rig(make_world(), learners=True)
+    world.say("ann", "B4")
+    assert "left shut" in rulings(world)[0][0] and "B4" not in forecast_then_play(world)
+
+
+def test_it_says_when_the_bot_would_leave_the_finish_to_people(make_world):
+    world = rig(make_world(start=time.time()), "o*o*o*o o.o.o.o o*o*o*o")
+    forecast = get(world, "votes")["forecast"]
+    assert not forecast["cells"] and "last cells" in forecast["why"]
+    world.next_post()
+    assert world.saved.state.turn == 0
+
+
+def test_the_next_board_is_counted_down_to_the_end_of_quiet_hours(running):
+    turn(running, ann="B4")
+    hour = time.gmtime(running.saved.deadline).tm_hour
+    running.restart(QUIET_HOURS=f"{hour}-{(hour + 5) % 24}", LEADERBOARD_TZ="UTC")
+    assert get(running, "health")["clock"]["secondsLeft"] > 4 * 3600
+
+
 def test_the_oldest_of_many_replies_can_be_asked_for(world):
     for at in range(205):
         world.say(f"voter{at}", "A4")
@@ -227,6 +244,9 @@ def test_with_bluesky_down_it_says_so_and_goes_by_the_saved_replies(running):
     client = client_of(running.bot.settings, httpx.MockTransport(refuse))
     votes = client.get("/api/votes").json
     assert "could not read" in votes["notice"] and votes["forecast"]["cells"] == ["C4"]
+    turn(running, ann="C4")
+    standings = client.get("/api/standings").json
+    assert "could not check" in standings["caveat"] and "ann.test" in json.dumps(standings)
 
 
 @pytest.mark.parametrize("paused", [False, True])
@@ -247,6 +267,8 @@ def test_a_wait_for_a_human_is_forecast_and_is_no_trouble(make_world):
     assert health["ok"] and health["clock"]["secondsLeft"] > 0
     assert "Waiting for a human" in health["clock"]["label"]
     world.say("ann", "A3")
+    inbox.poll(world.bot)
+    assert get(world, "health")["clock"]["label"] == "Turn ends in"
     assert "A3" in forecast_then_play(world)
 
 

@@ -1,6 +1,7 @@
 """The dashboard in a real browser."""
 
 import json
+import os
 import re
 import time
 from contextlib import closing
@@ -13,10 +14,11 @@ from bluesky import PublicView
 from bot.publishing import turns
 from bot.replies import inbox
 from bot.schedule import WEEK
-from engines.network.records import alt_of
+from engines.network.records import alt_of, web_url
 from renderer import grid_in
 from sandbox.embedded import URL
-from support.boards import rig, turn
+from service.heartbeat import Heartbeat
+from support.boards import delete, rig, turn
 from support.browser import PHONE, look, served, serving, watched
 from support.servers import Install, Loopback, Proxy, best_move, eventually
 from web.dashboard import app as dashboard
@@ -91,6 +93,47 @@ def test_the_dashboards_forecast_is_the_cell_then_played(page, reference, tmp_pa
         assert compare("the only vote") == safe
 
 
+def test_a_muted_and_a_blocked_player_in_a_crowd_of_twelve(page, servers, tmp_path):
+    install = Install(servers, tmp_path, NO_GUESS="1", KNOCKOUT="1")
+    bot, operator = install.bot(), install.account
+    muted, blocked, blocker, ann = (servers.person(n) for n in ("otter", "heron", "lynx", "newt"))
+
+    def call(*people):
+        post = install.boards()[-1]
+        cell = best_move(grid_in(alt_of(post)), MINES)
+        for person in people:
+            person.reply(cell, post["ref"])
+        return cell
+
+    def ruling_on(person):
+        return page.inner_text(f"#replies .reply:has-text('{person.handle}') .rulings")
+
+    turns.post_board_now(bot)
+    call(muted, blocked, blocker, ann)
+    turns.post_board_now(bot)
+    cell = call(muted, blocked, blocker, *[ann] * 9)
+    inbox.poll(bot)
+    with closing(bot.db), serving(install.start("dashboard", "--port", "0")) as url:
+        page.goto(url)
+        page.wait_for_selector(f"#standings:has-text('{blocked.handle}')")
+        operator.call("app.bsky.graph.muteActor", actor=muted.did)
+        operator.write(BLOCKS, {"subject": blocked.did})
+        blocker.write(BLOCKS, {"subject": operator.did})
+        inbox.poll(bot)
+        page.wait_for_selector(f"#tally:has-text('{cell}: 2')")
+        assert "Blocked" in ruling_on(blocked) and "Blocked" in ruling_on(blocker)
+        assert "mute" in page.inner_text("#caveats")
+
+        inbox.read_threads(bot)  # as it does to close the turn
+        page.wait_for_selector(f"#tally:has-text('{cell}: 1')")
+        assert "muted" in ruling_on(muted)
+        page.reload()
+        page.wait_for_selector(f"#standings:has-text('{blocker.handle}')")
+        standings = page.inner_text("#standings")
+        assert muted.handle not in standings and blocked.handle not in standings
+        look(page, "dashboard-muted")
+
+
 @pytest.fixture
 def world(make_world):
     """A bot by the real clock, which is the dashboard's."""
@@ -113,13 +156,36 @@ def test_a_new_post_that_bluesky_has_yet_to_show_raises_no_notice(page, world):
 
 
 def test_the_report_shows_corrections_and_keeps_a_players_text_as_text(page, world):
-    hostile = "<img src=x onerror=document.title='owned'> who runs this?"
+    hostile = "<img src=x onerror=document.title='owned'> who feeds the cat?"
     turn(world, ann="A4", bob=hostile)
     world.bot.db.correct_points(world.network.register("ann.test"), "move", 12, time.time())
     with dashboard_of(world) as url:
         page.goto(url)
         page.wait_for_selector("#report li:has-text('ann.test: +12')")
         assert hostile in page.inner_text("#report") and not page.query_selector("#report img")
+
+
+def test_the_report_links_what_is_open_and_drops_what_was_deleted(page, world):
+    kept, gone = (world.say(name, "who feeds the cat?") for name in ("ann", "bob"))
+    world.next_post()
+    delete(world, gone)
+    with dashboard_of(world) as url:
+        page.goto(url)
+        link = page.wait_for_selector("#report li:has-text('ann.test') a")
+        assert link.get_attribute("href") == web_url(kept)
+        assert re.search(r"\d\d:\d\d", link.inner_text())
+        assert "bob.test" not in page.inner_text("#report")
+
+
+def test_a_wait_for_a_human_ends_with_a_vote_that_the_bot_has_yet_to_read(page, make_world):
+    world = rig(make_world(start=time.time()), "oo* oo.")
+    world.next_post()
+    Heartbeat(os.getpid(), "", time.time(), time.time()).write(world.bot.settings.minesweeper_home)
+    with dashboard_of(world) as url:
+        page.goto(url)
+        page.wait_for_selector("#clock-label:has-text('Waiting for a human')")
+        world.say("ann", "A3")
+        page.wait_for_selector("#clock-label:has-text('Turn ends in')")
 
 
 def test_a_replay_goes_when_its_board_is_erased(page, world):

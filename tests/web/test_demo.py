@@ -158,6 +158,7 @@ def test_with_nobody_to_move_the_bot_waits_for_a_human_and_the_board_can_still_e
     visit.bench_the_crowd()
     feed = visit.do("end-turn")
     assert feed["waiting"] and feed["turn"] == 0
+    assert not visit.tap("open", "A3")["waiting"]
     assert not visit.do("finish")["playing"]
 
 

@@ -20,6 +20,12 @@ pytestmark = pytest.mark.system
 
 MINES = 13
 UNSURE = "C4 for me, zebra fans"
+WET_FUSE = """from game import MineBehavior
+
+class Fuse(MineBehavior):
+    def on_post_action(self, board, game, action):
+        raise RuntimeError("the <b>fuse</b> is wet")
+"""
 
 
 @pytest.fixture
@@ -179,10 +185,48 @@ def test_yes_and_no_sit_only_under_an_answer_that_still_asks(page, visit):
     page.goto(visit.url)
     reply(page, "A1 for me, zebra fans")  # unsure, and answered with a refusal
     assert page.locator("#exchanges .reply.bot").count() == 1 and not offered()
+    reply(page, "C4 or E4")  # "Which one?"
+    assert page.locator("#exchanges .reply.bot").count() == 2 and not offered()
     reply(page, UNSURE)
+    assert offered() == 1
+    reply(page, "lovely weather")
     assert offered() == 1
     reply(page, "no")
     assert not offered()
+
+
+def test_a_read_backs_buttons_come_into_view_on_a_phone(phone, visit):
+    visit.do("new-board", mode="voting")
+    phone.goto(visit.url)
+    reply(phone, f"{proven(phone)[0]} for me, zebra fans")
+    for word in ("yes", "no"):
+        assert in_sight(phone, f"#exchanges button:text-is('{word}')")
+
+
+def test_a_flag_on_a_warned_cell_shows_and_is_no_bet(page, visit):
+    visit.do("new-board", mode="telegraphed")
+    eventually(lambda: "!" in "".join(visit.do("end-turn")["board"]["grid"]))
+    page.goto(visit.url)
+    page.click(".cell[aria-label*=warned]", button="right")
+    page.wait_for_selector("#news:has-text('no bet')")
+    assert "bet" not in page.inner_text("#you")
+    page.click(".cell[aria-label$=hidden]", button="right")
+    page.wait_for_selector("#you:has-text('1 bet')")
+
+
+def test_a_marked_cell_has_the_colours_of_the_picture_under_it(page, visit):
+    def colour(selector):
+        return page.eval_on_selector(selector, "node => getComputedStyle(node).backgroundColor")
+
+    voice = '[colours]\nhidden = "#c8e6b4"\nflag = "#640a96"'
+    visit.world.bot.settings.voice_file.write_text(voice)
+    visit.do("end-turn")
+    visit.tap("flag", "B4")
+    visit.tap("open", "A9")
+    page.goto(visit.url)
+    page.wait_for_selector("#cell-B4 .pennant")
+    assert colour("#cell-B4") == colour("#cell-A9") == "rgb(200, 230, 180)"
+    assert colour("#cell-B4 .pennant") == "rgb(100, 10, 150)"
 
 
 def test_the_demo_shows_its_date_the_bench_and_flag_points(phone, visit):
@@ -256,6 +300,29 @@ def test_a_skip_button_leaves_the_focus_somewhere(page, visit, button):
         page.press(f"#{button}", "Enter")
     page.wait_for_selector("#news:not(:has-text('crowd is playing'))")
     assert page.is_visible(":focus:is(button, article):not([disabled])")
+
+
+def test_a_mine_is_explained_with_a_picture_and_the_new_board_together(phone, visit):
+    visit.start("knockout")
+    visit.tap("open", "B4")
+    visit.do("end-turn")
+    phone.goto(visit.url)
+    phone.tap("#see-picture")
+    assert in_sight(phone, "#exchanges .reply.bot > .text")
+    phone.wait_for_selector("#exchanges .embed img")
+    picture = phone.wait_for_selector("#exchanges .reply.bot > img")
+    eventually(lambda: picture.evaluate("image => image.naturalWidth"))
+    look(phone, "demo-explained")
+
+
+def test_a_behaviour_that_raises_shows_its_own_message_above_the_board(phone):
+    config.home().mkdir(exist_ok=True)
+    (config.home() / "wet.py").write_text(WET_FUSE)
+    command = [sys.executable, config.CODE / "main.py", "demo", "--port=0", "--behavior=wet:Fuse"]
+    with serving(subprocess.Popen(command, stdout=subprocess.PIPE, text=True)) as url:
+        phone.goto(url)
+        assert in_sight(phone, "#behavior-cause:has-text('the <b>fuse</b> is wet')")
+        look(phone, "demo-fault")
 
 
 def test_the_demo_follows_the_operators_voice_file(page, demo):

@@ -14,7 +14,6 @@ from bluesky import PublicView
 from bot import days_played, schedule
 from bot.bot import Saved, load_board, load_voice
 from bot.posts.words import board_name
-from bot.publishing import weekly_standings
 from config import Settings
 from db import Database, DatabaseError, Error
 from engines.network.network import Json
@@ -24,28 +23,28 @@ from service.commands import report
 from web import server
 from web.dashboard.health import condition
 from web.dashboard.live_votes import Watcher
+from web.dashboard.standings import standings
 
-_READ_SECONDS = 5
 _REPLIES_SHOWN = 200  # unless the page asks for more
 _BOARDS_SHOWN = 60
 _CHART_POINTS = 200
 _WEEKS_SHOWN = 8
 
 
-def make_app(settings: Settings, appview: PublicView, *, follow_env: bool = False) -> Flask:
+def make_app(settings: Settings, appview: PublicView | None, *, follow_env: bool = False) -> Flask:
     """With `follow_env`, it takes up each change to the settings, and names an invalid one."""
     app = server.local_app("dashboard.html")
-    watcher = Watcher(appview, online=settings.post_mode == "live")
+    watcher = Watcher(appview)
 
     def database() -> closing[Database]:
         return closing(Database(settings.database, time.time(), read_only=True))
 
     @app.before_request
     def take_up_changed_settings() -> None:
-        nonlocal settings, watcher
+        nonlocal settings, appview, watcher
         if follow_env and request.path.startswith("/api/") and (fresh := config.load()) != settings:
-            settings = fresh
-            watcher = Watcher(_public_view(settings), online=settings.post_mode == "live")
+            settings, appview = fresh, report.public_view(fresh)
+            watcher = Watcher(appview)
 
     @app.errorhandler(config.ConfigError)
     @app.errorhandler(DatabaseError)
@@ -55,15 +54,16 @@ def make_app(settings: Settings, appview: PublicView, *, follow_env: bool = Fals
 
     @app.get("/api/health")
     def health() -> Json:
-        return condition(settings, time.time())
+        return condition(settings, time.time(), watcher.last_read)
 
     @app.get("/api/board")
     def board() -> Json:
         with database() as db:
             state, rules, _ = _saved(db)
-            turn = db.turns(state.number)[-1]
+            turn, voice = db.turns(state.number)[-1], load_voice(db, settings)
         return {
             **_turn(turn),
+            "board": server.geometry(server.posted_view(turn), voice),
             "title": f"Board {state.number}: {board_name(rules)}",
             "playing": state.playing,
         }
@@ -86,6 +86,21 @@ def make_app(settings: Settings, appview: PublicView, *, follow_env: bool = Fals
         with database() as db:
             return history(db, settings, time.time())
 
+    @app.get("/api/standings")
+    def tables() -> Json:
+        with database() as db:
+            return standings(db, settings, appview, time.time())
+
+    @app.get("/api/report")
+    def week() -> Json:
+        with database() as db:
+            lists = report.gather(db, settings, appview, time.time())
+        return {
+            "zone": settings.leaderboard_tz,
+            "notice": report.unchecked(lists),
+            "lists": list(report.in_words(lists).items()),
+        }
+
     @app.get("/api/replay/<int(max=999999999):number>")
     def replay(number: int) -> Json:
         with database() as db:
@@ -104,12 +119,8 @@ def make_app(settings: Settings, appview: PublicView, *, follow_env: bool = Fals
 
 
 def serve(settings: Settings, port: int | None) -> int:
-    app = make_app(settings, _public_view(settings), follow_env=True)
+    app = make_app(settings, report.public_view(settings), follow_env=True)
     return server.run(app, settings.dashboard_port if port is None else port, "The dashboard")
-
-
-def _public_view(settings: Settings) -> PublicView:
-    return PublicView(settings.bluesky_appview, timeout=_READ_SECONDS)
 
 
 def _saved(db: Database) -> Saved:
@@ -126,22 +137,16 @@ def _turn(row: TurnRow) -> Json:
         "text": row.text,
         "picture": f"/picture/{row.board}/{row.turn}.png?at={row.at}",
         "alt": renderer.describe(view),
-        "board": server.geometry(view),
     }
 
 
 def history(db: Database, settings: Settings, now: float) -> Json:
-    this_week, until = schedule.week_so_far(now, settings)
-    tables = weekly_standings.standings_between(db, this_week, until)
+    this_week = schedule.week_start(now, settings)
     # Thinned from the newest backwards, so that the latest count is always there.
     newest_first = list(reversed(db.follower_counts()))
     thinned = newest_first[:: len(newest_first) // _CHART_POINTS + 1]
     boards = db.boards(limit=_BOARDS_SHOWN)
     return {
-        "standings": [
-            [heading, [[player.name(), points] for player, points in table]]
-            for heading, table in tables.headed().items()
-        ],
         "followers": [[row.at, row.followers] for row in reversed(thinned)],
         "participation": [
             [row.number, round(100 * row.crowd_turns / row.turns)]
@@ -157,7 +162,6 @@ def history(db: Database, settings: Settings, now: float) -> Json:
             }
             for cohort in days_played.cohorts(db, settings)[-_WEEKS_SHOWN:]
         ],
-        "report": list(report.in_words(report.gather(db, now)).items()),
         "finished": [
             [row.number, f"{row.status}, {saving.load_rules(json.loads(row.rules)).size}"]
             for row in boards

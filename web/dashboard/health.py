@@ -3,7 +3,10 @@
 from contextlib import closing, suppress
 from typing import NamedTuple
 
-from bot.schedule import DAY
+from bot.bot import load_board
+from bot.publishing import waiting
+from bot.replies.turn_so_far import NetworkRead, read_turn_so_far
+from bot.schedule import DAY, after_quiet_hours
 from bot.tick import OVERDUE_SECONDS
 from config import Settings
 from db import Database, DatabaseError, Error
@@ -13,7 +16,7 @@ from service.health import checks
 from service.heartbeat import Heartbeat
 
 _ERRORS_SHOWN = 5
-_WAITING: dict[str, str] = {
+_WAITING = {
     Wait.FOR_A_HUMAN: "Waiting for a human",
     Wait.QUIET_HOURS: "Quiet hours",
 }
@@ -24,7 +27,7 @@ class _Clock(NamedTuple):
     seconds_left: float | None = None  # only while the bot can be expected to keep the deadline
 
 
-def condition(settings: Settings, now: float) -> Json:
+def condition(settings: Settings, now: float, network_read: NetworkRead) -> Json:
     """The findings, the clock and recent errors, even in an empty home or over a damaged file."""
     beat = Heartbeat.read(settings.minesweeper_home, settings.post_mode)
     clock = _Clock("No game to show")
@@ -32,7 +35,7 @@ def condition(settings: Settings, now: float) -> Json:
         suppress(DatabaseError, Error),  # a finding says what is wrong
         closing(Database(settings.database, now, read_only=True)) as db,
     ):
-        clock = _clock(db, beat, now)
+        clock = _no_countdown(db, beat, now) or _countdown(db, settings, now, network_read)
     found = checks.gather(settings, now)
     errors = checks.logged_errors(settings, now - DAY)
     return {
@@ -44,7 +47,8 @@ def condition(settings: Settings, now: float) -> Json:
     }
 
 
-def _clock(db: Database, beat: Heartbeat | None, now: float) -> _Clock:
+def _no_countdown(db: Database, beat: Heartbeat | None, now: float) -> _Clock | None:
+    """Why no deadline is being kept, if none is."""
     board = db.latest_board()
     if db.meta.halted:
         return _Clock("Halted")
@@ -58,9 +62,23 @@ def _clock(db: Database, beat: Heartbeat | None, now: float) -> _Clock:
         return _Clock("In trouble")
     if board is None or db.meta.new_board:
         return _Clock("Starting a board")
-    playing, left = board.status == "playing", board.deadline - now
-    if left <= 0 or db.intent():
-        return _Clock("Closing the turn" if playing else "Starting a board")
-    if waiting := _WAITING.get(db.meta.waiting):
-        return _Clock(f"{waiting}. {'Next look' if playing else 'Next board'} in", left)
-    return _Clock("Turn ends in" if playing else "Next board in", left)
+    if board.deadline <= now or db.intent():
+        return _Clock("Closing the turn" if board.status == "playing" else "Starting a board")
+    return None
+
+
+def _countdown(db: Database, settings: Settings, now: float, network_read: NetworkRead) -> _Clock:
+    """A turn that was put off ends at its new deadline, once it has a move."""
+    saved = load_board(db)
+    if saved is None:
+        return _Clock("Starting a board")
+    if not saved.state.playing:
+        starts_at = after_quiet_hours(saved.deadline, settings)
+        is_put_off = db.meta.waiting or starts_at > saved.deadline
+        label = "Quiet hours. Next board in" if is_put_off else "Next board in"
+        return _Clock(label, starts_at - now)
+    if db.meta.waiting:
+        snapshot = read_turn_so_far(db, saved, now, network_read)
+        if wait := waiting.reason(db, settings, snapshot, saved.deadline):
+            return _Clock(f"{_WAITING[wait]}. Next look in", saved.deadline - now)
+    return _Clock("Turn ends in", saved.deadline - now)

@@ -1,30 +1,47 @@
 """The dashboard's anonymous read of the replies, and the turn as it then stands."""
 
 import time
+from collections.abc import Collection, Mapping, Sequence
 from threading import Lock
+from typing import NamedTuple
 
 from bluesky import PublicView
 from bot.bot import Saved
 from bot.publishing import waiting
 from bot.replies import inbox
-from bot.replies.turn_so_far import NetworkRead, TurnSoFar, look, read_turn_so_far
+from bot.replies.open_question import Asked
+from bot.replies.turn_so_far import Absence, NetworkRead, TurnSoFar, look, read_turn_so_far
 from config import Settings
 from db import Database
 from engines.network.network import Json, NetworkError, Thread
 from engines.network.views import dig
-from play.waiting import Wait
+from engines.store.rows import QuestionRow
 from web import turn_in_words
-from web.turn_in_words import Forecast
+from web.turn_in_words import Effect, Forecast, Ruling, Seen
 
 _FRESH_SECONDS = 3
 _REPLIES_A_SECOND = 20  # a large thread is read no faster than this averages out to
 _INDEXING_SECONDS = 300  # the AppView may take this long to show a new post
 _MOST_FEEDS_READ = 5
 _AS_SAVED = "These are the replies that the bot has saved"
-_WHY_WAIT = {
-    Wait.FOR_A_HUMAN: "Nobody has a move, and the bot neither guesses nor finishes alone.",
-    Wait.QUIET_HOURS: "Nobody has a move that counts, and the turn ends in quiet hours.",
-}
+_MUTES_ARE_PRIVATE = (
+    "This page can't see a new mute or unmute until the bot reads that player's reply again, which"
+    " may be only as the turn closes. A muted player's move is never played."
+)
+_MAY_CHANGE = "This may change: the bot has yet to read a reply that may be a yes or a no."
+
+_BLOCKED = Ruling("Blocked", "none of it counts while the block stands", Effect.NONE)
+_GONE = Ruling("Deleted or blocked", "none of it counts", Effect.NONE)
+_UNHEARD = Ruling("Perhaps a yes or a no", "not known until the bot has read it", Effect.NONE)
+_ASKED = Ruling("Asked about", "the bot awaits its writer's answer", Effect.NONE)
+
+
+class Sight(NamedTuple):
+    """What the network showed this page."""
+
+    read: NetworkRead = NetworkRead()
+    blocked: Collection[str] = ()  # of the accounts whose replies the threads lack
+    notice: str = ""  # why it showed nothing
 
 
 class Threads:
@@ -48,47 +65,57 @@ class Threads:
 
 
 class Watcher:
-    """Unless `online`, as in dry mode, it goes by the database alone."""
+    """With no `appview`, as in dry mode, it goes by the database alone."""
 
-    def __init__(self, appview: PublicView, *, online: bool) -> None:
-        self._appview, self._online = appview, online
-        self._boards, self._answers = Threads(appview), Threads(appview)
+    def __init__(self, appview: PublicView | None) -> None:
+        self._reader = _Reader(appview) if appview else None
+        self.last_read = NetworkRead()
 
-    def turn(
-        self, db: Database, saved: Saved, most_replies: int, settings: Settings | None = None
-    ) -> Json:
-        """What would be played and why, the tally, and the latest replies with their rulings.
-
-        Given the `settings`, it also foresees a wait.
-        """
-        network_read, notice = self._look(db)
-        snapshot = read_turn_so_far(db, saved, time.time(), network_read)
-        seen = turn_in_words.replies_seen(db, snapshot, network_read)
+    def turn(self, db: Database, saved: Saved, most_replies: int, settings: Settings) -> Json:
+        """What would be played and why, the tally, and the latest replies with their rulings."""
+        sight = self._reader.look(db) if self._reader else Sight()
+        self.last_read = sight.read
+        snapshot = read_turn_so_far(db, saved, time.time(), sight.read)
+        seen = turn_in_words.replies_seen(db, snapshot, sight.read)
+        questions, polls = _open_questions(db, snapshot), db.meta.polls
+        seen = [
+            reply._replace(rulings=_rulings(reply, snapshot, sight, questions, polls))
+            for reply in seen
+        ]
         instead = _no_turn_next(db, settings, snapshot)
+        caveats = [_MAY_CHANGE] if any(_UNHEARD in reply.rulings for reply in seen) else []
+        if self._reader and snapshot.count and snapshot.rows:
+            caveats.append(_MUTES_ARE_PRIVATE)
         return {
-            "notice": notice,
+            "notice": sight.notice,
             "forecast": (instead or turn_in_words.forecast(snapshot))._asdict(),
+            "caveats": caveats,
             "tally": turn_in_words.votes_by_cell(snapshot),
             "total": len(seen),
             "replies": [reply.shown() for reply in seen[-most_replies:]],
         }
 
-    def _look(self, db: Database) -> tuple[NetworkRead, str]:
-        """What the network shows, or else why it shows nothing."""
+
+class _Reader:
+    def __init__(self, appview: PublicView) -> None:
+        self._appview = appview
+        self._boards, self._answers = Threads(appview), Threads(appview)
+
+    def look(self, db: Database) -> Sight:
         posts = inbox.open_posts(db)
-        if not (self._online and posts):
-            return NetworkRead(), ""
+        if not posts:
+            return Sight()
         try:
             threads = self._boards.of([post.uri for post in posts])
             shown = bool(threads) and threads[0].post.uri == posts[0].uri
             if not shown and time.time() - posts[0].created_at > _INDEXING_SECONDS:
-                return NetworkRead(), f"{_AS_SAVED}: Bluesky does not show this page the post."
+                return Sight(notice=f"{_AS_SAVED}: Bluesky does not show this page the post.")
             threads = threads + self._answers.of(_answers_outside(db, threads))
-            return self._as_the_bot_would_read(db, threads), ""
+            return self._as_the_bot_would_read(db, threads)
         except NetworkError:
-            return NetworkRead(), f"{_AS_SAVED}: this page could not read any newer."
+            return Sight(notice=f"{_AS_SAVED}: this page could not read any newer.")
 
-    def _as_the_bot_would_read(self, db: Database, threads: list[Thread]) -> NetworkRead:
+    def _as_the_bot_would_read(self, db: Database, threads: list[Thread]) -> Sight:
         """Make up for being anonymous, which shows blocked accounts and gives no notifications."""
         filed = {row.uri: row for row in db.unused_replies()}
         read = look(threads, filed, self._appview.posts)
@@ -107,7 +134,38 @@ class Watcher:
         blocked = self._appview.blocked(dig(db.meta.account, "did"), writers)
         missing = read.missing | {uri for uri in outside if posts[uri].author in blocked}
         shown = {uri: post for uri, post in posts.items() if uri not in missing}
-        return NetworkRead(shown, read.hidden, missing)
+        return Sight(NetworkRead(shown, read.hidden, missing), blocked)
+
+
+def _open_questions(db: Database, snapshot: TurnSoFar) -> dict[str, QuestionRow]:
+    """By player, for the writers of this turn's replies."""
+    state = snapshot.saved.state
+    return {
+        player: question
+        for player, question in db.open_questions({row.author for row in snapshot.rows}).items()
+        if question.kind == Asked.ERASING
+        or (question.board, question.turn) == (state.number, state.turn)
+    }
+
+
+def _rulings(
+    reply: Seen, snapshot: TurnSoFar, sight: Sight, questions: Mapping[str, QuestionRow], polls: int
+) -> Sequence[Ruling]:
+    """The reply's rulings, with what this page knows besides, or can't know yet."""
+    row, question = reply.row, questions.get(reply.row.author)
+    absence = snapshot.absences.get(row.uri)
+    if row.author in sight.blocked:
+        return [_BLOCKED]
+    if absence is Absence.DELETED and row.uri not in sight.read.missing:
+        return [_GONE]  # as the bot last saw it, and the two look alike to the bot
+    if absence or snapshot.count is None:
+        return reply.rulings
+    # Only the bot decides what a reply says to a question, as it files the reply.
+    if row.poll > polls and (question or reply.reading.agrees is not None):
+        return [*reply.rulings, _UNHEARD] if reply.reading.tries_to_play else [_UNHEARD]
+    if question and question.about == row.uri and row.asked:
+        return [*reply.rulings, _ASKED]
+    return reply.rulings
 
 
 def _answers_outside(db: Database, threads: list[Thread]) -> list[str]:
@@ -121,7 +179,7 @@ def _answers_outside(db: Database, threads: list[Thread]) -> list[str]:
     return [post.uri for post in recent if post.board_post in anchors and post.uri not in shown]
 
 
-def _no_turn_next(db: Database, settings: Settings | None, snapshot: TurnSoFar) -> Forecast | None:
+def _no_turn_next(db: Database, settings: Settings, snapshot: TurnSoFar) -> Forecast | None:
     """What the bot does next, if that is not to count these replies."""
     if db.meta.new_board:
         return Forecast([], "A new board is next", "No more turns are played on this one.")
@@ -129,6 +187,7 @@ def _no_turn_next(db: Database, settings: Settings | None, snapshot: TurnSoFar) 
         why = "It is decided already, and waits for Bluesky to confirm it."
         return Forecast([], "The next board post is on its way", why)
     closing_at = max(snapshot.now, snapshot.saved.deadline)
-    if settings and snapshot.count and (wait := waiting.reason(db, settings, snapshot, closing_at)):
-        return Forecast([], "The bot would wait for a move", _WHY_WAIT[wait])
+    if snapshot.count and (wait := waiting.reason(db, settings, snapshot, closing_at)):
+        why = turn_in_words.why_wait(wait, snapshot.saved.state)
+        return Forecast([], "The bot would wait for a move", why)
     return None

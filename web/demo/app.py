@@ -22,9 +22,10 @@ from engines.network import records
 from engines.network.network import Json
 from engines.network.views import dig
 from engines.position import Cell
-from engines.voice.texts import FILE_NAME, MAX_GRAPHEMES, graphemes
+from engines.voice.texts import FILE_NAME, MAX_GRAPHEMES, Voice, graphemes
 from play.modes import mode_of
 from play.replies import Act
+from play.waiting import Wait
 from sandbox.crowd import Crowd
 from sandbox.world import World
 from web import server, turn_in_words
@@ -74,6 +75,7 @@ class Demo:
         self._visitor = world.network.register(f"{_VISITOR}.test")
         self._crowd_answered = ""  # the board post that the crowd last replied to
         world.next_post()
+        self._drawn = (world.live_post, world.bot.voice)
 
     @property
     def mode(self) -> str:
@@ -159,6 +161,7 @@ class Demo:
         cautioned = [self._visitor] if you["cautioned"] else []
         seen = turn_in_words.replies_seen(db, snapshot, network_read, cautioned)
         hand = Hand(snapshot.count, self._visitor).shown() if snapshot.count else None
+        view = server.posted_view(db.turns(state.number)[-1])
         feed = Feed(world, self._visitor, seen)
         return {
             "hand": hand,
@@ -171,16 +174,23 @@ class Demo:
             "live": records.key_of(world.live_post),
             "now": world.clock.time,
             "you": you,
-            "waiting": db.meta.waiting,
+            "waiting": _why_waiting(db.meta.waiting, snapshot),
             "behavior": self.behavior,
             "behaviorFault": db.meta.behavior_fault,
             "voiceFaults": world.bot.voice.faults,
-            "board": server.geometry(server.posted_view(db.turns(state.number)[-1])),
+            "board": server.geometry(view, self._voice_of_live_post()),
             "posts": feed.threads(),
             "exchanges": feed.exchanges(),
             "scores": self._leaders("move"),
             "flagScores": self._leaders("flag"),
         }
+
+    def _voice_of_live_post(self) -> Voice:
+        """The picture keeps the colours that it was posted in, whatever has been edited since."""
+        post, _ = self._drawn
+        if post != self.world.live_post:
+            self._drawn = (self.world.live_post, self.world.bot.voice)
+        return self._drawn[1]
 
     def _leaders(self, kind: str) -> list[tuple[str, int]]:
         bot = self.world.bot
@@ -209,6 +219,14 @@ class Demo:
             follows = persuasive and world.rng.random() < _FOLLOWS
             world.say(name, f"+1 for {visitors_move}" if follows else text)
         world.poll()
+
+
+def _why_waiting(wait: str, snapshot: TurnSoFar) -> str:
+    """Why the turn was put off, until somebody moves."""
+    if not wait or snapshot.count is None or snapshot.count.tally.voters:
+        return ""
+    why = turn_in_words.why_wait(Wait(wait), snapshot.saved.state)
+    return f"{why} So it waits some hours: make a move, or end more turns."
 
 
 def _act(demo: Demo, action: str, body: Json) -> str:

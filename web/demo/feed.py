@@ -9,8 +9,6 @@ from engines.network import records
 from engines.network.network import Json
 from engines.network.views import dig, quoted_in
 from sandbox.world import World
-from service.commands.parse_and_solve import summary
-from votes import parse_reply
 from web.turn_in_words import Seen
 
 _TAKE_YES_OR_NO = (Asked.READ_BACK, Asked.OFFER, Asked.ERASING)
@@ -22,9 +20,10 @@ class Feed:
     """The network's posts at one moment. `seen` has the rulings on this turn's replies."""
 
     def __init__(self, world: World, visitor: str, seen: Iterable[Seen]) -> None:
-        self._world, self._visitor, self._rules = world, visitor, world.saved.rules
+        self._world, self._visitor = world, visitor
+        self._open_question = world.bot.db.open_questions([visitor]).get(visitor)
         self._posts = world.network.posts
-        self._rulings = {reply.uri: reply.rulings for reply in seen}
+        self._rulings = {reply.row.uri: reply.rulings for reply in seen}
         self._children: defaultdict[str, list[Json]] = defaultdict(list)
         for post in self._posts.values():
             self._children[_parent_of(post)].append(post)
@@ -80,17 +79,24 @@ class Feed:
             "pieces": _pieces(record),
             "alt": records.alt_of(record),
         }
+        if pictures := records.pictures_in(record):
+            shown["size"] = pictures[0]["aspectRatio"]
         if quoted := self._posts.get(quoted_in(record)):
             shown["embed"] = self._shown(quoted)
         if post["did"] == world.did:
-            answered = world.bot.db.reply_answered_by(shown["key"])
-            question = answered and answered.asked and world.bot.db.question(answered.uri)
-            shown["asks"] = bool(question and question.kind in _TAKE_YES_OR_NO)
+            shown["asks"] = self._awaits_yes_or_no(shown["key"])
         else:
-            reading = parse_reply(record["text"], self._rules.rows, self._rules.cols)
-            shown["read"], shown["sure"] = summary(reading), reading.sure
             shown["rulings"] = [ruling._asdict() for ruling in self._rulings.get(uri, ())]
         return shown
+
+    def _awaits_yes_or_no(self, key: str) -> bool:
+        """Whether this answer puts the visitor's open question, and one word would settle it."""
+        db, still_open = self._world.bot.db, self._open_question
+        if still_open is None or still_open.kind not in _TAKE_YES_OR_NO:
+            return False
+        answered = db.reply_answered_by(key)
+        question = db.question(answered.uri) if answered and answered.asked else None
+        return question is not None and question.about == still_open.about
 
 
 def _parent_of(post: Json) -> str:

@@ -78,9 +78,10 @@ class Hand(NamedTuple):
         return placed is not None and placed <= state.turn
 
     def shown(self) -> Json:
-        """The cells held with each tool, and the grid with everybody's marks of this turn."""
+        """The cells held with each tool, the bets, and the grid with this turn's marks."""
         held = {tool: sorted(map(str, self.held(act))) for tool, act in TOOLS.items()}
-        return {**held, "grid": renderer.display_grid(self.turn.marked.board)}
+        bets = len(self.turn.marked.bets.get(self.player, ()))  # a flag on a warned cell is none
+        return {**held, "bets": bets, "grid": renderer.display_grid(self.turn.marked.board)}
 
     def _placed(self, act: Act, fate: Fate) -> set[Cell]:
         return {

@@ -31,13 +31,14 @@ export class Board {
     host.append(this.image, this.overlay)
   }
 
-  // The geometry is the server's: the grid, and its box as shares of the picture.
-  show(src, alt, { grid, box, width, height }) {
+  // The geometry is the server's: the grid, its box as shares of the picture, and its colours.
+  show(src, alt, { grid, box, width, height, colours }) {
     if (this.image.getAttribute('src') !== src) Object.assign(this.image, { src, alt, width, height })
     const [left, top, across, down] = box.map((share) => `${share * 100}%`)
     Object.assign(this.overlay.style, { left, top, width: across, height: down })
     this.host.style.setProperty('--shape', width / height)
     this.host.style.setProperty('--cols', grid[0].length)
+    for (const [name, colour] of Object.entries(colours)) this.host.style.setProperty(`--${name}`, colour)
     this.#layOut(grid.length, grid[0].length)
   }
 

@@ -11,6 +11,8 @@ const board = new Board($('board'))
 let live, odds, votes
 let repliesWanted = REPLIES_A_PAGE
 
+const link = (href, text) => el('a', { href, target: '_blank', rel: 'noreferrer' }, text)
+
 // The board
 
 // Never rounded to 0 or 100, which would read as a proof.
@@ -49,7 +51,7 @@ async function loadBoard() {
   if (moved) {
     forgetVotes()
     refresh(loadVotes, forgetVotes)
-    refresh(loadHistory, forgetHistory)
+    refreshThePast()
   }
   say('title', live.title)
   say('played', live.text)
@@ -60,9 +62,9 @@ async function loadBoard() {
 }
 
 function forgetBoard({ message }) {
+  if (live) refreshThePast()
   live = null
   $('live').hidden = true
-  refresh(loadHistory, forgetHistory)
   say('error', message[0].toUpperCase() + message.slice(1))
 }
 
@@ -74,15 +76,16 @@ async function loadVotes() {
   if (asked !== live?.picture) return // a slow read, of a turn that has since been played
   votes = fresh
   const { replies, total } = votes
-  const reply = ({ handle, text, rulings }) =>
+  const reply = ({ handle, url, text, rulings }) =>
     el('div', { className: 'reply' },
-      el('p', { className: 'name' }, `@${handle}`), el('p', { className: 'text' }, text), rulingList(rulings))
+      el('p', { className: 'name' }, link(url, `@${handle}`)), el('p', { className: 'text' }, text), rulingList(rulings))
   $('turn-card').hidden = false
   if (votes.notice !== $('notice').textContent) {
     say('notice', votes.notice)
     loadHealth() // so that the verdict does not lag the notice
   }
   showForecast(votes.forecast, votes.tally)
+  fill('caveats', votes.caveats, (caveats) => caveats.map(quiet))
   say('replies-title', `Replies, newest first (${replies.length < total ? `${replies.length} of ` : ''}${total})`)
   fill('replies', replies, () => (total ? replies.map(reply).reverse() : quiet('None yet.')))
   $('more').hidden = replies.length === total
@@ -92,6 +95,7 @@ async function loadVotes() {
 function forgetVotes(error) {
   votes = null
   showForecast({ cells: [], headline: 'Reading the replies…', why: '' }, [])
+  fill('caveats', null, () => [])
   fill('replies', null, () => [])
   say('replies-title', '')
   $('more').hidden = true
@@ -109,24 +113,53 @@ function forgetHistory() {
   offerReplays([])
 }
 
-function reportList([heading, lines]) {
-  if (!lines.length) return quiet(`${heading}: none`)
-  return el('details', { open: lines.length <= LINES_SHOWN_AT_ONCE },
-    el('summary', {}, `${heading}: ${lines.length}`),
-    el('ul', {}, ...lines.map((line) => el('li', { className: 'text' }, line))))
-}
-
 async function loadHistory() {
   const history = await api('history')
-  const table = ([heading, rows]) => el('div', { className: 'stack' }, el('h2', {}, heading), scoreRows(rows))
-  fill('standings', history.standings, (tables) => tables.map(table))
   fill('cohorts', history.cohorts, cohortTable)
   fill('followers', history.followers, (points) => lineChart(points, { labelX: localTime }))
   fill('participation', history.participation, (points) =>
     lineChart(points, { labelX: (number) => `Board ${number}`, unit: '%', range: [0, 100] }))
-  fill('report', history.report, (lists) => lists.map(reportList))
   offerReplays(history.finished)
   showPast(true)
+}
+
+async function loadStandings() {
+  const { tables, caveat } = await api('standings')
+  const table = ([heading, rows]) => el('div', { className: 'stack' }, el('h2', {}, heading), scoreRows(rows))
+  fill('standings', tables, () => tables.map(table))
+  say('standings-caveat', caveat)
+  $('standings-card').hidden = false
+}
+
+function forgetStandings() {
+  $('standings-card').hidden = true
+}
+
+function reportList([heading, lines]) {
+  if (!lines.length) return quiet(`${heading}: none`)
+  const entry = ([when, text, url]) =>
+    el('li', {}, url ? link(url, when) : el('span', { className: 'quiet' }, when), el('span', { className: 'text' }, text))
+  return el('details', { open: lines.length <= LINES_SHOWN_AT_ONCE },
+    el('summary', {}, `${heading}: ${lines.length}`),
+    el('ul', {}, ...lines.map(entry)))
+}
+
+async function loadReport() {
+  const { zone, notice, lists } = await api('report')
+  say('report-zone', `Times in ${zone}`)
+  say('report-notice', notice)
+  fill('report', lists, () => lists.map(reportList))
+  $('report-card').hidden = false
+}
+
+function forgetReport() {
+  $('report-card').hidden = true
+}
+
+function refreshThePast() {
+  refresh(loadHistory, forgetHistory)
+  refresh(loadStandings, forgetStandings)
+  refresh(loadReport, forgetReport)
 }
 
 // What cannot be loaded is taken off the page, so that nothing old passes for current.
@@ -145,9 +178,11 @@ $('more').onclick = () => {
   refresh(loadVotes, forgetVotes)
 }
 document.onvisibilitychange = () => {
-  if (!document.hidden) refresh(loadHistory, forgetHistory)
+  if (!document.hidden) refreshThePast()
 }
 keep(loadHealth, console.error, 2)
 keep(loadBoard, forgetBoard, 2)
 keep(loadVotes, forgetVotes, 3)
 keep(loadHistory, forgetHistory, 60)
+keep(loadStandings, forgetStandings, 60)
+keep(loadReport, forgetReport, 300) // it looks up each of its replies

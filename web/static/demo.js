@@ -4,7 +4,6 @@ import { branchesOf, demoTime, earlierPost, firstLine, gistOf, livePost, reply }
 import { $, api, counted, el, fill, quiet, say, scoreRows, showForecast } from './shared.js'
 
 const DOUBLE_CLICK_MS = 600
-const WAITING = 'No cell is provably safe and nobody has moved, so the bot waits some hours for a human. Make a move, or end more turns.'
 const FIRST_HINT = 'Tap a hidden cell to call it, then end the turn. A number counts the mines that touch it.'
 
 const board = new PlayableBoard($('live-board'), tapCell)
@@ -56,9 +55,13 @@ function show(fresh, replied = false) {
   fill('live-replies', crowd, crowdReplies)
   fill('scores', feed.scores, scoreRows)
   fill('flag-scores', feed.flagScores, scoreRows)
-  fill('you', [feed.you, feed.hand?.flag.length], standing)
+  fill('you', [feed.you, feed.hand?.bets], standing)
   say('voice-faults', feed.voiceFaults.map((fault) => fault.replace(/^.*?(?=voice\.toml)/, '')).join('. '))
-  say('behavior-fault', feed.behaviorFault)
+  const [cause, ...trace] = feed.behaviorFault.split('\n')
+  $('behavior-fault').hidden = !cause
+  say('behavior-cause', cause)
+  say('behavior-trace', trace.join('\n'))
+  $('see-picture').hidden = !feed.exchanges[0]?.at(-1).alt
   for (const button of $('modes').querySelectorAll('[value^=own]')) button.hidden = !feed.behavior
   say('date', demoTime(feed.now))
   fill('feed', feed.posts.filter((post) => post !== live), (posts) => posts.map(earlierPost))
@@ -71,13 +74,13 @@ function show(fresh, replied = false) {
 }
 
 // The visitor's points, and whatever limits their moves.
-function standing([{ movePoints, flagPoints, benched, benchTurns, cautioned }, flags]) {
+function standing([{ movePoints, flagPoints, benched, benchTurns, cautioned }, bets]) {
   const bench = benchTurns === null ? 'the rest of this board' : counted(benchTurns, 'more turn')
   return [
     benched && el('b', { className: 'bad' }, `Benched for ${bench}. You can still flag. `),
     cautioned && el('b', { className: 'bad' }, 'Cautioned: your move is played only if it is among the safest. '),
     `You: ${counted(movePoints, 'move point')}, ${counted(flagPoints, 'flag point')}`,
-    flags > 0 && `, ${counted(flags, 'bet')}`,
+    bets > 0 && `, ${counted(bets, 'bet')}`,
   ]
 }
 
@@ -91,29 +94,37 @@ function news(live, replied) {
     return [[...rulings, feed.notice || outlook].join(' '), refused ? 'refused' : '']
   }
   if (feed.notice) return [feed.notice, feed.stale ? 'refused' : '']
-  if (feed.waiting) return [WAITING]
+  if (feed.waiting && !replied) return [feed.waiting]
   if (latest && (feed.playing || !latest.embed)) return [gistOf(latest), 'bot']
   return feed.turn || feed.posts.length > 1 ? [firstLine(live), 'bot'] : [FIRST_HINT]
 }
 
-// One branch of the visitor's talk with the bot. An answer that ends it can be replied to, and a
-// question is taken to be open only in the newest branch.
-function exchange(posts, age) {
+// One branch of the visitor's talk with the bot. An answer that ends it can be replied to.
+function exchange(posts) {
   const shown = posts.map((post, at) => {
     const answerable = post.who === 'bot' && at === posts.length - 1
-    return reply({ ...post, depth: at }, answerable && answerButtons(post.key, post.asks && age === 0))
+    return reply({ ...post, depth: at }, answerable && answerButtons(post.key, post.asks))
   })
   return el('div', { className: 'exchange' }, ...shown)
 }
 
 function answerButtons(key, asks) {
-  const send = (text) => act('reply', { text, under: key }).then(() => $('exchanges').focus({ preventScroll: true }))
-  const word = (text) => asks && el('button', { onclick: () => send(text) }, text)
+  const answer = async (text) => {
+    await act('reply', { text, under: key })
+    $('exchanges').focus({ preventScroll: true })
+    revealNewest()
+  }
+  const word = (text) => asks && el('button', { onclick: () => answer(text) }, text)
   const write = () => {
     replyUnder(key)
     $('reply').focus()
   }
   return el('div', { className: 'choices small' }, word('yes'), word('no'), el('button', { onclick: write }, 'Reply here'))
+}
+
+// On a phone, the bot's answer and its buttons would otherwise be below the fold.
+function revealNewest() {
+  $('exchanges').firstChild?.lastChild.scrollIntoView({ block: 'nearest' })
 }
 
 function crowdReplies(posts) {
@@ -178,6 +189,7 @@ async function send(text) {
   say('error', '')
   if ($('reply').value === text) $('reply').value = ''
   replyUnder('')
+  revealNewest()
 }
 
 // The second click of a double click does nothing, whatever has come under the pointer by then.

@@ -21,7 +21,7 @@ const author = ({ who, handle }, ...extras) => el('p', { className: `name ${who}
 
 const datedAuthor = (post) => author(post, el('time', { className: 'quiet' }, ` · ${demoTime(post.at)}`))
 
-const picture = ({ key, alt }) => el('img', { src: `/picture/${key}.png`, alt, loading: 'lazy' })
+const picture = ({ key, alt, size }) => el('img', { src: `/picture/${key}.png`, alt, ...size, loading: 'lazy' })
 
 const folded = (summary, ...content) => el('details', {}, el('summary', {}, summary), ...content)
 
@@ -37,6 +37,7 @@ export function reply(post, ...extras) {
     author(post),
     body(post),
     post.alt && picture(post),
+    altText(post),
     post.embed && embedded(post.embed),
     post.rulings?.length > 0 && rulingList(post.rulings),
     ...extras)

@@ -8,9 +8,20 @@ from bot import forgetting
 from bot.bot import load_conduct
 from bot.publishing import outbox, weekly_standings
 from bot.schedule import DAY
+from engines.network.records import web_url
 from sandbox.crowd import Crowd
-from service.commands import report
-from support.boards import answers_to, ask, facets_of, newest, opened, restore, rig, texts, turn
+from support.boards import (
+    answers_to,
+    ask,
+    facets_of,
+    newest,
+    opened,
+    reported,
+    restore,
+    rig,
+    texts,
+    turn,
+)
 from support.meddling import Meddler, failing, run_for
 from support.says import says
 from votes import is_plain_yes, parse_reply
@@ -266,16 +277,16 @@ def test_a_saboteur_who_is_forgotten_after_each_mine_wins_nothing_and_is_reporte
             for text in ("forget me", "yes") if forgets else ():
                 world.say("saboteur0", text)
                 world.poll()
-        suspects = report.gather(world.bot.db, world.clock.time)["suspects"]
-        return world.bot.db.count_boards("lost"), [one["handle"] for one in suspects], world
+        suspects = reported(world)["suspects"]
+        return world.bot.db.count_boards("lost"), suspects, world
 
-    usual, named, _ = lost_boards(forgets=False)
+    usual, (named,), _ = lost_boards(forgets=False)
     forgetting_too, (pointer,), world = lost_boards(forgets=True)
-    assert forgetting_too <= usual and named == ["saboteur0.test"]
-    (goodbye,) = (post for post in world.bot_posts() if post["uri"].endswith(pointer[-13:]))
+    assert forgetting_too <= usual and named["handle"] == "saboteur0.test"
+    (goodbye,) = (post for post in world.bot_posts() if web_url(post["uri"]) == pointer["url"])
     assert world.network.register("saboteur0.test") in json.dumps(goodbye["value"]["reply"])
     ask(world, "saboteur0", "stats")
-    assert report.gather(world.bot.db, world.clock.time)["suspects"][0]["handle"] == named[0]
+    assert reported(world)["suspects"][0]["handle"] == named["handle"]
 
 
 def test_forgetting_a_player_named_like_a_word_leaves_the_word(world):

@@ -8,8 +8,17 @@ import pytest
 from bot.publishing import diagrams
 from engines.network.records import alt_of
 from sandbox.crowd import Crowd
-from service.commands import report
-from support.boards import answers_to, ask, facets_of, newest, opened, post_elsewhere, rig, turn
+from support.boards import (
+    answers_to,
+    ask,
+    facets_of,
+    newest,
+    opened,
+    post_elsewhere,
+    reported,
+    rig,
+    turn,
+)
 from support.says import says
 from support.twins import another_layout, set_layout
 from votes import Topic, parse_reply
@@ -68,7 +77,7 @@ def test_a_question_with_no_topic_gets_the_list_once_and_only_if_it_is_put_to_th
         world, "new", odd, newest(world)
     )
     assert not ask(world, "bob", "who's winning?", world.say("ann", "hello all"))
-    listed = report.gather(world.bot.db, world.clock.time)["unanswered"]
+    listed = reported(world)["unanswered"]
     assert {entry["handle"] for entry in listed} == {"ann.test", "new.test"}
 
 

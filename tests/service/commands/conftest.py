@@ -1,10 +1,12 @@
 import io
 import sys
 import time
+from functools import partial
 
 import pytest
 
 import main
+from bluesky import PublicView
 
 
 @pytest.fixture
@@ -20,12 +22,15 @@ def run(capsys, monkeypatch):
 
 @pytest.fixture
 def operated(make_world, monkeypatch):
-    """Make a world whose home and clock are those of the commands that `run` runs."""
+    """Make a world whose home, clock and public view are those of the commands that `run` runs."""
 
     def make(**settings):
         world = make_world(**settings)
         monkeypatch.setenv("MINESWEEPER_HOME", world.environ["MINESWEEPER_HOME"])
         monkeypatch.setattr(time, "time", world.clock.now)
+        monkeypatch.setenv("BLUESKY_APPVIEW", world.environ["BLUESKY_APPVIEW"])
+        appview = partial(PublicView, transport=world.network)
+        monkeypatch.setattr("service.commands.report.PublicView", appview)
         return world
 
     return make

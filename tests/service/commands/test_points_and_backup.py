@@ -1,4 +1,4 @@
-"""`points`, `backup` and `report`, run as the operator runs them."""
+"""`points` and `backup`, run as the operator runs them."""
 
 import json
 import shutil
@@ -15,11 +15,10 @@ from db import Database, backups_of
 from engines.network.network import NetworkError
 from engines.network.records import alt_of
 from renderer import grid_in
-from sandbox.crowd import Crowd
 from service.commands import post_now
-from support.boards import ask, newest, rig, texts, turn
+from support.boards import ask, rig, texts, turn
 from support.servers import Install, Loopback, Proxy, best_move, eventually
-from web.dashboard.app import history
+from web.dashboard.standings import standings
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 
@@ -37,10 +36,6 @@ def dump(world):
         return list(sql.iterdump())
 
 
-def report(run, *args):
-    return json.loads(run("report", "--json", *args)[1])
-
-
 def test_after_points_every_table_agrees_and_nothing_is_announced(world, run):
     posts, bob = len(texts(world)), world.network.register("bob.test")
     for args in (("@Bob.TEST", 40), (bob, -4), ("bob.test", 23, "--flags")):
@@ -56,11 +51,12 @@ def test_after_points_every_table_agrees_and_nothing_is_announced(world, run):
         (table[0][0].did, table[0][1]) for table in (tables.week, tables.all_time, tables.flags)
     ]
     assert tops == [(bob, 37), (bob, 37), (bob, 23)]
-    shown = json.dumps(history(db, settings, now)["standings"])
+    shown = json.dumps(standings(db, settings, None, now)["tables"])
     assert (shown.count("37"), shown.count("23")) == (2, 1)
     (stats,) = ask(world, "bob", "stats")
     assert "37" in stats and "23" in stats
-    listed = [(row["kind"], row["points"]) for row in report(run)["corrections"]]
+    corrections = json.loads(run("report", "--json")[1])["corrections"]
+    listed = [(row["kind"], row["points"]) for row in corrections]
     assert listed == [("move", 40), ("move", -4), ("flag", 23)]
 
 
@@ -106,46 +102,6 @@ def test_a_backup_is_one_whole_private_file_and_overwrites_nothing(world, run, t
     assert run("backup", file)[0] == run("backup", db.path)[0] == 1
     assert str(backups_of(db.path)[-1]) not in (said := run("backup")[1])
     assert str(backups_of(db.path)[-1]) in said
-
-
-def test_the_report_has_the_boards_of_its_days(world, run):
-    (board,) = report(run)["boards"]
-    assert (board["result"], board["turns"], board["players"]) == ("playing", 1, 2)
-    assert board["rules"]["knockout"] and "knockout" in run("report")[1]
-    world.clock.sleep(8 * schedule.DAY)
-    assert not report(run)["boards"] and report(run, "--days", 9)["boards"]
-
-
-def test_a_question_that_got_no_answer_is_listed_as_harmless_text(world, run):
-    hostile = "who feeds the cat?\n\x1b[2J\x9b31m\u202e <b>"
-    ask(world, "cy", hostile)
-    ask(world, "dee", "help?")
-    turn(world, ann="E4?", bob="good morning")
-    assert [(row["handle"], row["text"]) for row in report(run)["unanswered"]] == [
-        ("cy.test", hostile)
-    ]
-    printed = run("report")[1]
-    assert "who feeds the cat?\\n\\x1b[2J" in printed and printed.replace("\n", "").isprintable()
-
-
-def test_a_withdrawn_reading_and_an_unclear_one_are_listed(world, run):
-    ask(world, "cy", "my granny was born in E7 street")
-    world.say("cy", "no", newest(world))
-    turn(world, dee="E4 or A5", ann="E4")
-    listed = {row["handle"]: (row["fault"], row["reading"]) for row in report(run)["misread"]}
-    assert listed.keys() == {"cy.test", "dee.test"} and listed["dee.test"][0] == "unclear"
-    assert listed["cy.test"][0] == "withdrawn" and "E7" in listed["cy.test"][1]
-
-
-@pytest.mark.parametrize(("sabotage", "turns"), [("paced", 27), ("fresh", 6)])
-def test_a_saboteur_is_named_and_no_clumsy_player(operated, run, sabotage, turns):
-    world = operated(REPLY_BUDGET="0", BIG_BOARD_DAY="off")
-    crowd = Crowd(voters=3, skill=0.7, slips=0.02, saboteurs=1, sabotage=sabotage, pace=3)
-    world.next_post()
-    for _ in range(turns):
-        world.play_turn(crowd)
-    named = [row["handle"] for row in report(run)["suspects"]]
-    assert named and all(handle.startswith("saboteur") for handle in named)
 
 
 @pytest.mark.parametrize("old_machine", ["dies", "finishes the turn"])
