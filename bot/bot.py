@@ -30,8 +30,6 @@ from play.turn import Outcome
 
 log = logging.getLogger("minesweeper")
 
-LABEL_OWED = "label_owed"  # in the database: the account has yet to get its `bot` label
-
 _Result = TypeVar("_Result")
 
 
@@ -115,7 +113,7 @@ def check_owner(db: Database, did: str, settings: Settings) -> bool:
 def set_owner(db: Database, did: str, settings: Settings) -> None:
     """Tie the database to this account, which is new to the bot and so is owed its label."""
     db.meta.account = {"did": did, "mode": settings.post_mode}
-    db.set(LABEL_OWED, True)
+    db.meta.label_owed = True
 
 
 @dataclass

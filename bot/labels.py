@@ -1,7 +1,7 @@
 """Give the account its `bot` label, and look for moderators' labels. No turn depends on either."""
 
 from bot import visibility
-from bot.bot import LABEL_OWED, Bot, log
+from bot.bot import Bot, log
 from engines.network.network import LiveNetwork, NetworkError
 
 _LABEL_EVERY_SECONDS = 900
@@ -10,14 +10,14 @@ _LONGEST_GAP_SECONDS = 300
 
 def label_as_bot(bot: Bot) -> None:
     """Give the account the `bot` label, once: an operator who takes it off is not overruled."""
-    if bot.db.get(LABEL_OWED) and bot.is_due("bot label", _LABEL_EVERY_SECONDS):
+    if bot.db.meta.label_owed and bot.is_due("bot label", _LABEL_EVERY_SECONDS):
         bot.check_not_paused()
         try:
             bot.network.label_as_bot()
         except NetworkError as error:
             log.warning("the bot label is not on yet: %s", error)
         else:
-            bot.db.set(LABEL_OWED, False)
+            bot.db.meta.label_owed = False
 
 
 def look_at_account(bot: Bot) -> None:

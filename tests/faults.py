@@ -37,6 +37,7 @@ from support.audit import Vote
 from support.boards import pacific
 from support.follower import Follower
 from support.havoc import EVERY_ENDPOINT, HOUR, Havoc
+from support.says import says
 from votes import parse_reply
 
 MODES = [
@@ -64,7 +65,8 @@ PLAYERS = 12  # each rests while a late vote of theirs could still count
 UNSURE = "{} for me, zebra fans"
 UNCLEAR = "is {} safe?"
 EDIT = "edit"
-ASIDES = (UNSURE, UNCLEAR, EDIT, "stats", "switch", "leave", None, None)
+ASKS = ("stats", "remind me", "why {}", "what do the numbers mean?", "hint")
+ASIDES = (UNSURE, UNCLEAR, EDIT, "ask", "ask", "switch", "leave", None)
 BY_THE_OPERATOR = "by the operator"
 DAYS_TO_A_LIVELY_ONE = 5
 DAY = 24 * HOUR
@@ -158,17 +160,23 @@ class Trial:
         aside = self.rng.choice(ASIDES)
         if self.leaver:
             self.leave()
-        elif aside == "stats":
-            world.say("asker", "stats")
+        elif aside == "ask":
+            self.ask()
         elif aside == "switch":
             self.opted_out = not self.opted_out
             world.say("switcher", "stop" if self.opted_out else "start")
         elif aside == "leave" and cast:
             self.leaver = f"leaver{len(world.network.accounts)}"
             world.say(self.leaver, cast[0].cell)
+            world.say(self.leaver, self.rng.choice(("remind me", "why?", "🍀")))
         elif aside and cast:
             self.write_a_doubt(f"doubter{number % PLAYERS}", aside, cast[0])
         return cast
+
+    def ask(self):
+        board = self.world.saved.state.board
+        opened = [cell for cell in board.shape.cells if not board.is_hidden(cell)]
+        self.world.say("asker", self.rng.choice(ASKS).format(self.rng.choice(opened)))
 
     def leave(self):
         name, self.leaver = self.leaver, None
@@ -297,6 +305,11 @@ class Trial:
             if not findings.alarm(found):
                 self.broken.append(f"no alarm while {wrong[0]} ({self.spells.spell})")
 
+    def was_told_goodbye(self, yes):
+        """After a day of faults the offer has lapsed, and the player is told that instead."""
+        answers = self.world.network._replies_to(yes)
+        return any(says(answer["value"]["text"], "command.forgotten") for answer in answers)
+
     def audit(self):
         """Every broken promise, in words. The faults must have stopped."""
         world, boards = self.world, self.follower.boards
@@ -310,7 +323,8 @@ class Trial:
         broken += audit.breaks_in(world, grids)
         broken += audit.lost_votes(world, self.votes, grids)
         broken += audit.repeats(world, self.spells.published.values(), boards, self.seen)
-        told = [did for did, yes in self.last_words if world.network._replies_to(yes)]
+        told = [did for did, yes in self.last_words if self.was_told_goodbye(yes)]
+        self.seen["offers to erase that lapsed"] += len(self.last_words) - len(told)
         broken += audit.traces_of(db, self.forgotten + told)
         self.seen["votes"] += len(self.votes)
         return broken + audit.scores_that_do_not_add_up(db)

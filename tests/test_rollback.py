@@ -1,8 +1,12 @@
 """A release and this code take turns with one database, as in a deploy that rolls back."""
 
+import os
 import pickle
+import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -74,3 +78,16 @@ def test_a_board_plays_on_through_an_upgrade_a_rollback_and_another_upgrade(tmp_
     asked = [key for _, key, record, _ in posts if record["text"] == "help"]
     answered = [str(record.get("reply", {}).get("parent")) for _, _, record, _ in posts]
     assert [sum(key in parent for parent in answered) for key in asked] == [1, 1, 1, 0]
+
+
+def test_a_player_whom_the_release_forgets_leaves_nothing_in_the_newer_tables(tmp_path):
+    released = tmp_path / "released"
+    copy_previous_release(released)
+    file = shutil.copyfile(config.CODE / "tests/data/format-4.db", tmp_path / "minesweeper.db")
+    with closing(sqlite3.connect(file)) as sql:
+        (did,) = sql.execute("SELECT player FROM dropped_moves").fetchone()
+    command = [sys.executable, "main.py", "forget", did]
+    environment = {**os.environ, "MINESWEEPER_HOME": str(tmp_path)}
+    subprocess.run(command, cwd=released, env=environment, input=b"yes\n", check=True)
+    with closing(sqlite3.connect(file)) as sql:
+        assert did not in "".join(sql.iterdump())

@@ -210,7 +210,7 @@ class Conversations:
 
     def _is_over(self, question: QuestionRow) -> bool:
         if question.kind == Asked.ERASING:
-            return not 0 <= self._now - question.at < _ERASING_OPEN_SECONDS
+            return abs(self._now - question.at) >= _ERASING_OPEN_SECONDS  # the clock may go back
         return (question.board, question.turn) != self._turn
 
     def _raise_question(self, row: ReplyRow, reading: Reading, hearing: Hearing) -> None:

@@ -175,7 +175,7 @@ class Connection:
         for number, (readable_by, script) in enumerate(migrations[version:], version + 1):
             with self.transaction():
                 if self._value("PRAGMA user_version") < number:  # another process may be first
-                    for statement in script.split(";"):
+                    for statement in _statements_in(script):
                         self._run(statement)
                     self._run("INSERT INTO migrations VALUES (?, ?, ?)", number, readable_by, now)
                     self._run(f"PRAGMA user_version = {number}")
@@ -266,3 +266,13 @@ class Connection:
             self._run("COMMIT")
         finally:
             self._sql.rollback()
+
+
+def _statements_in(script: str) -> Iterator[str]:
+    """One at a time, since `executescript` would end the transaction."""
+    statement = ""
+    for piece in script.split(";"):
+        statement += f"{piece};"
+        if sqlite3.complete_statement(statement):  # a trigger has semicolons inside it
+            yield statement
+            statement = ""

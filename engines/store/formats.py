@@ -111,7 +111,19 @@ MIGRATIONS: list[tuple[int, str]] = [
         ALTER TABLE players ADD COLUMN reminders_from INTEGER;
         ALTER TABLE forgotten ADD COLUMN conduct TEXT;
         ALTER TABLE forgotten ADD COLUMN goodbye TEXT;
-        ALTER TABLE forgotten ADD COLUMN kept_until REAL NOT NULL DEFAULT 0
+        ALTER TABLE forgotten ADD COLUMN kept_until REAL NOT NULL DEFAULT 0;
+        -- So that `forget` and `reset` leave nothing here when code for format 3 runs them.
+        CREATE TRIGGER erase_with_a_player AFTER DELETE ON players BEGIN
+            DELETE FROM questions WHERE player = OLD.did;
+            DELETE FROM open_questions WHERE player = OLD.did;
+            DELETE FROM dropped_moves WHERE player = OLD.did;
+            DELETE FROM sharpness WHERE player = OLD.did;
+        END;
+        CREATE TRIGGER erase_with_a_board AFTER DELETE ON boards BEGIN
+            DELETE FROM named_mines WHERE board = OLD.number;
+            DELETE FROM dropped_moves WHERE board = OLD.number;
+            DELETE FROM sharpness WHERE board = OLD.number;
+        END
         """,
     ),
 ]

@@ -58,6 +58,7 @@ class Meta:
     # Whose database this is, and since when
     account = _Value[Owner | None](None)
     installed_at = _Value[float | None](None)
+    label_owed = _Value(False)  # the account has yet to get its `bot` label
 
     # The operator's switches, and what needs the operator
     paused = _Value(False)

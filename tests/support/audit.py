@@ -9,6 +9,7 @@ from engines.network.records import alt_of
 from engines.network.views import dig, quoted_in
 from engines.position import Cell
 from renderer import display_grid, grid_in
+from support.says import says
 
 LATE_TURNS = (1, 2, 3)  # after its post, on which a vote can be played
 
@@ -75,11 +76,13 @@ def repeats(world, published, boards, seen):
         parent = dig(record, "reply", "parent", "uri")
         if world.did in parent:
             said[parent, record["text"]] += 1
+            seen["reminders"] += says(record["text"], "opening.reminder")
         elif parent:
-            kind = "results" if "embed" in record else "immediate answers"
+            kind = "results" if quoted_in(record) else "immediate answers"
             version = record["reply"]["parent"]["cid"]
             said[parent, version, kind, quoted_in(record) in endings] += 1
             seen[kind] += 1
+            seen["explanations with a picture"] += bool(alt_of(record))
         elif milestones := announced_in(record):
             said.update(milestones)
         elif "embed" in record and not grid_in(alt_of(record)):  # the standings

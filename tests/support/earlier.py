@@ -4,6 +4,7 @@ import json
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
+from itertools import compress
 
 from engines.network import records
 from support.boards import board_from
@@ -109,13 +110,12 @@ def write(folder, rows, *, older=False, env=ENV):
         sql.execute("PRAGMA journal_mode = WAL")
         sql.execute("PRAGMA synchronous = OFF")
         for table, columns in COLUMNS.items():
-            names = columns.split()
+            if older and table in LATER_TABLES:
+                continue
+            left_out = LATER_COLUMNS.get(table, ()) if older else ()
+            kept = [name not in left_out for name in columns.split()]
+            names = list(compress(columns.split(), kept))
+            values = [list(compress(row, kept)) for row in rows[table]]
             sql.execute(f"CREATE TABLE {table} (id INTEGER PRIMARY KEY, {', '.join(names)})")
-            sql.executemany(f"INSERT INTO {table} VALUES (NULL{', ?' * len(names)})", rows[table])
-        if older:
-            for table in LATER_TABLES:
-                sql.execute(f"DROP TABLE {table}")
-            for table, columns in LATER_COLUMNS.items():
-                for column in columns:
-                    sql.execute(f"ALTER TABLE {table} DROP COLUMN {column}")
+            sql.executemany(f"INSERT INTO {table} VALUES (NULL{', ?' * len(names)})", values)
     return folder

@@ -18,6 +18,7 @@ LOOKS_TO_ATTENTION = 5  # at which a grievance still stands
 LOOKS_TO_ALARM = 12
 UNANSWERED_TURNS = 5
 TIMES_POSTED = 3
+PLEAS = ("board.needs_a_human", "board.your_finish")
 
 
 def undrawn_picture(view, *_, **__):
@@ -59,7 +60,7 @@ class Follower:
     def _read_board(self, uri, record):
         board, turn, grid, status = json.loads(self.network.picture(record))
         is_repeat = bool(self.boards) and self.boards[-1].at == (board, turn)
-        asks = is_repeat and says(record["text"], "board.needs_a_human")
+        asks = is_repeat and any(says(record["text"], plea) for plea in PLEAS)
         self.boards.append(BoardPost(uri, (board, turn), grid, status != "playing", asks))
         self.unanswered_turns += bool(turn) and not is_repeat
 
