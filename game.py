@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from enum import StrEnum
 from pathlib import Path
 from random import Random
@@ -35,6 +36,7 @@ _CHANGES_A_START = 150
 # Characters of a post that a behaviour's own words may take.
 _RULE_LENGTH = 110
 _NEWS_LENGTH = 80
+_LIKENESS_OF_A_TYPO = 0.8
 _END_OF_A_SENTENCE = re.compile(r"(?<=[.!?])\s+(?![a-z])|\n\s*\n")
 
 
@@ -148,6 +150,8 @@ class Board:
 
     def warn(self, cells: Iterable[Cell]) -> None:
         """Show a warning on these mines, in place of the warnings showing now."""
+        if isinstance(cells, Cell):
+            raise TypeError("warn takes several cells, so put a single one in a list")
         warnings = frozenset(cells)
         if not warnings <= self.mines - self.spent:
             raise ValueError("only an unspent mine can be warned")
@@ -397,6 +401,10 @@ def load_behavior(name: str) -> type[MineBehavior]:
         raise ValueError(f"{name} cannot be loaded ({type(error).__name__}: {error})") from error
     if not (isinstance(found, type) and issubclass(found, MineBehavior)):
         raise ValueError(f"{name} is not a subclass of game.MineBehavior")
+    has_no_hook = found.on_post_action is MineBehavior.on_post_action
+    misspelt = get_close_matches("on_post_action", vars(found), n=1, cutoff=_LIKENESS_OF_A_TYPO)
+    if has_no_hook and misspelt:
+        raise ValueError(f"{name} cannot be loaded: did you mean on_post_action for {misspelt[0]}?")
     return found
 
 

@@ -48,7 +48,11 @@ def plot_spreads(rows: Mapping[str, Mapping[str, Any]], path: Path) -> None:
         margins = [row[key] - row[f"{key}_ci"][0] for row in rows.values()]
         axes.errorbar(ends[-1], places, xerr=margins, fmt=marker, capsize=4, label=player)
     axes.hlines(places, ends[0], ends[1], color="lightgrey", zorder=0)
-    axes.set_yticks(places, list(rows))
+    labels = [
+        f"{label}\nluck {row['luck']:.0%}, cleared {row['cleared']:.0%}"
+        for label, row in rows.items()
+    ]
+    axes.set_yticks(places, labels)
     axes.set(xlabel="safe cells opened (95% interval)", xlim=(0, 1.02))
     axes.set_ylim(len(rows) - 0.5, -0.5)  # the first row on top
     axes.xaxis.set_major_formatter(PercentFormatter(1))

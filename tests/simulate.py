@@ -46,7 +46,14 @@ def build_parser():
     parser.add_argument(
         "--jobs", type=options.Number(int, 1), help="processes; default: one a core"
     )
-    parser.add_argument("--plot", nargs="?", type=Path, const=Path("pacing.png"), metavar="FILE")
+    parser.add_argument(
+        "--plot",
+        nargs="?",
+        type=Path,
+        const=Path("pacing.png"),
+        metavar="FILE",
+        help="draw the results",
+    )
     parser.add_argument("--json", action="store_true", help="one object, or for a sweep a list")
     return parser
 
@@ -115,7 +122,7 @@ def print_table(rows, legend):
     lines = [names, *([row.get(name, "") for name in names] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     aligned = ["  ".join(map(str.rjust, line, widths)) for line in lines]
-    print(*aligned, legend, sep="\n")
+    print(*aligned, legend, sep="\n", flush=True)
 
 
 def plot(results, voters, path):

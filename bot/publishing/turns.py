@@ -104,4 +104,4 @@ def _start_board(bot: Bot) -> None:
 def _log_fault(bot: Bot, outcome: Outcome) -> None:
     if fault := bot.fault_in(outcome):
         report = outcome.report
-        log.error("board %d, turn %d: %s. Play went on", report.board, report.turn, fault)
+        log.error("board %d, turn %d went on, but %s", report.board, report.turn, fault)

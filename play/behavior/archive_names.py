@@ -69,7 +69,7 @@ class Square:
 
     @is_mine.setter
     def is_mine(self, _: bool) -> None:
-        raise Refused("it wrote is_mine, but the mine total stays fixed (use board.move_mine)")
+        raise Refused("it wrote is_mine (the mine total stays fixed: use move_mine)")
 
     @property
     def is_revealed(self) -> bool:
@@ -88,7 +88,7 @@ class Square:
 
     @adjacent_mines.setter
     def adjacent_mines(self, _: int) -> None:
-        raise Refused("it wrote adjacent_mines, but every number has to be true")
+        raise Refused("it wrote adjacent_mines (numbers have to be true: use recompute_adjacency)")
 
     @property
     def is_flagged(self) -> bool:

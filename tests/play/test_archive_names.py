@@ -8,7 +8,7 @@ import pytest
 from bot.schedule import HOUR
 from engines.network.records import alt_of
 from engines.position import Cell
-from game import BEHAVIORS, MineBehavior, Status, rule_of
+from game import BEHAVIORS, MineBehavior, Status, load_behavior, rule_of
 from play.behavior.trials import try_out
 from renderer import View, grid_in
 from support.boards import boards_posted, cells, last_turn, rig, texts
@@ -148,7 +148,7 @@ def test_damage_costs_spares_and_then_the_board_and_benches_nobody(world_with, s
 @pytest.mark.parametrize(
     ("name", "value", "why"),
     [
-        ("adjacent_mines", 7, "has to be true"),
+        ("adjacent_mines", 7, "have to be true"),
         ("is_mine", False, "stays fixed"),
         ("is_revealed", False, "hid a cell"),
     ],
@@ -211,3 +211,13 @@ def test_a_chain_sets_off_what_it_touches_and_only_a_long_one_costs_a_spare(
     text, _, view = live(world)
     assert (state.board.spent, view.spent) == (cells(showing), cells(hit))
     assert view.spares == spares_left and counted(spares_left, "spare") in text
+
+
+class Misspelt(MineBehavior):
+    def on_post_acton(self, board, game, action):
+        pass
+
+
+def test_a_misspelt_hook_is_named():
+    with pytest.raises(ValueError, match="on_post_acton"):
+        load_behavior(f"{__name__}:Misspelt")
