@@ -10,7 +10,6 @@ from unicodedata import normalize
 from urllib.parse import urlsplit
 from zoneinfo import available_timezones
 
-import regex
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -26,6 +25,7 @@ from pydantic import (
 
 from engines import behavior_files
 from engines.env_file import Entry, read_env
+from engines.network.composer import as_tag
 from engines.text_file import UnreadableFile
 from game import BEHAVIORS, Size, add_behavior_folder, load_behavior
 
@@ -33,10 +33,10 @@ CODE = Path(__file__).resolve().parent
 INSTALLED = not (CODE / "pyproject.toml").exists()
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 SHORT_DAY_LETTERS = 3
-TAG = regex.compile(r"#(?!\d+$)\w{1,64}")  # unlike re's, its \w takes combining marks
 APP_PASSWORD = re.compile(r"\b(?:[a-z0-9]{4}-){3}[a-z0-9]{4}\b")
 
 _TAG_SETTINGS = ("HASHTAG_ALWAYS", "HASHTAG_POOL", "REPLY_HASHTAG")
+_ITEM = re.compile(r"""(?:[^\s,;\[\]"']|\b'\b)+""")  # an apostrophe inside a word is no quote
 _SIZE = re.compile(r"(\d+)\s*[x×]\s*(\d+)\s*[:/]\s*(\d+)", re.IGNORECASE)
 _THOUSANDS = re.compile(r"\d,\d\d\d\b")
 _CERTAINLY_THOUSANDS = re.compile(r"\d,0\d\d\b")  # 100,500 may be a list; 1,000 cannot be
@@ -81,16 +81,16 @@ def _hour(number: str, half: str | None) -> int:
 
 
 def _items(value: Any) -> Any:
-    return re.findall(r"""[^\s,;\[\]"']+""", value) if isinstance(value, str) else value
+    return _ITEM.findall(value) if isinstance(value, str) else value
 
 
 def _tags(value: Any) -> tuple[str, ...]:
     if isinstance(value, str):
         value = [] if value.lower() in _OFF else _items(value.replace("#", " #"))
-    tags = tuple("#" + normalize("NFC", tag).removeprefix("#") for tag in value)
-    if not all(map(TAG.fullmatch, tags)):
-        raise ValueError("hashtags of letters, digits and _, such as #Minesweeper")
-    return tags
+    tags = [as_tag("#" + normalize("NFC", word).removeprefix("#")) for word in value]
+    if None in tags:
+        raise ValueError("hashtags of up to 64 characters, not all digits, such as #Minesweeper")
+    return tuple(filter(None, tags))
 
 
 def _tag(value: str) -> str:

@@ -319,7 +319,7 @@ class MineBehavior:
 class TelegraphedMines(MineBehavior):
     """Each turn a few mines show a warning, for that turn alone."""
 
-    rule = SHIPPED.say("behavior.telegraphed")
+    rule = str(SHIPPED.say("behavior.telegraphed"))
 
     def on_post_action(self, board: Board, game: Game, action: Action) -> None:
         unspent = board.mines - board.spent
@@ -338,7 +338,7 @@ class DriftingMines(MineBehavior):
 
     DRIFT = 2  # mines that step each turn
 
-    rule = SHIPPED.say("behavior.drifting")
+    rule = str(SHIPPED.say("behavior.drifting"))
     moves_mines = True
 
     def on_post_action(self, board: Board, game: Game, action: Action) -> None:
@@ -363,7 +363,7 @@ class ChainReactionMines(MineBehavior):
     # A turn that sets off so many costs one more spare. docs/behaviours.md compares the costs.
     COSTLY_FROM = 3
 
-    rule = SHIPPED.say("behavior.chain")
+    rule = str(SHIPPED.say("behavior.chain"))
 
     def on_post_action(self, board: Board, game: Game, action: Action) -> None:
         spent_before, blasts = board.spent, list(action.hit)

@@ -220,7 +220,7 @@ def show_config(args: Args) -> int:
 def voice(args: Args) -> int:
     from service.commands import voice
 
-    return voice.voice(load_settings(), preview=args.preview)
+    return voice.voice(load_settings(), preview=args.preview, write=args.write)
 
 
 def parse(args: Args) -> int:
@@ -389,7 +389,13 @@ def build_parser() -> argparse.ArgumentParser:
     sub.add_argument("--mines", type=int, help="the board's total, if the input does not say")
     command("players", players, "list every player, with points and choices", json="as JSON lines")
     command("config", show_config, "print the settings in force", json="as JSON")
-    command("voice", voice, "print the bot's words and colours", preview="write sample posts")
+    command(
+        "voice",
+        voice,
+        "print the bot's words and colours",
+        preview="write sample posts",
+        write="fill voice.toml with the whole voice",
+    )
     command("doctor", doctor, "check settings, login, database, disk and clock")
     command("pause", pause, "stop posting until resume", announce="first tell the followers")
     command("resume", resume, "go on after pause")

@@ -14,7 +14,7 @@ import renderer
 from bot import schedule
 from bot.posts import hashtags
 from bot.posts.players import Player
-from bot.posts.richtext import TooLong
+from bot.posts.richtext import Unfit
 from config import Settings
 from db import Database, DatabaseError
 from engines.network.network import Network
@@ -200,14 +200,14 @@ class Bot:
         return load_voice(self.db, self.settings)
 
     def with_texts_that_fit(self, act: Callable[["Bot"], _Result]) -> _Result:
-        """Run `act`. If an operator's text makes a post too long, drop it and run `act` again."""
+        """Run `act`. If an operator's text spoils a post, drop that text and run `act` again."""
         while True:
             try:
                 return act(self)
-            except TooLong as error:
-                if not (too_long := self.voice.longest_override_in(error.text)):
+            except Unfit as error:
+                if not (unfit := self.voice.to_blame(error.keys)):
                     raise
-                self.db.meta.texts_too_long = {**self.db.meta.texts_too_long, **too_long}
+                self.db.meta.texts_too_long = {**self.db.meta.texts_too_long, **unfit}
                 self.done_at.pop("poll", None)
                 log.error("%s", self.voice.faults[-1])
 

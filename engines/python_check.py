@@ -10,8 +10,8 @@ from importlib.util import find_spec
 
 _OLDEST = (3, 11)
 _PACKAGES = (
-    "PIL", "apscheduler", "atproto", "charset_normalizer", "dotenv", "flask", "httpx", "psutil",
-    "pydantic", "regex", "spellchecker", "tomlkit", "tqdm",
+    "PIL", "apscheduler", "atproto", "babel", "charset_normalizer", "dotenv", "flask", "httpx",
+    "psutil", "pydantic", "regex", "spellchecker", "tlds", "tomlkit", "tqdm",
 )  # fmt: skip
 
 

@@ -8,9 +8,10 @@ from bot.posts import explanations, refusals
 from bot.posts.commands import caution_left
 from bot.posts.immediate import READ_BACK_TIP
 from bot.posts.news import BIG_FLOOD
-from bot.posts.richtext import Part, Span, Text, compose
+from bot.posts.richtext import Part, Text, compose
 from bot.posts.words import chance, next_rung
 from engines.position import HIDDEN, Cell
+from engines.voice.phrases import Phrase, either, joined
 from engines.voice.texts import SHIPPED, Voice
 from game import Status
 from play.caution import LONGEST_DAYS
@@ -83,7 +84,7 @@ def for_turn(
     """At most one answer a player. `told` has those who take answers, with their past notices."""
     writer = _Writer(report, rules, told, progress or Progress({}, {}), voice)
     label = voice.say("result.link" if report.playing else "result.final_link")
-    link = Part([Span(label, "link", board_url)], rank=5, gap="\n")
+    link = Part(label.marked("link", board_url), rank=5, gap="\n")
     answers: list[Answer] = []
     for player in sorted(told, key=writer.urgency, reverse=True):
         if len(answers) == budget:
@@ -162,7 +163,7 @@ class _Writer:
         stands_out = flood or any(part.key not in (FIRST_FLAG, _NO_BET) for part in news)
         return stands_out or (owed and not self.rules.knockout)
 
-    def _points(self, count: int) -> str:
+    def _points(self, count: int) -> Phrase:
         return self.voice.counted(count, "point")
 
     def _result(self, player: str) -> list[Part]:
@@ -180,7 +181,7 @@ class _Writer:
                 played=str(report.plays[0].cell),
             )
             if self._hit_a_mine(player) and report.playing:
-                what = f"{what} {refusals.penalty(self.rules, voice)}".strip()
+                what = joined([what, refusals.penalty(self.rules, voice)])
             parts.append(Part(what))
             may_still_pay = report.playing and receipt.move in report.after.hidden()
             if play is None and self.rules.pay_safe_votes and may_still_pay:
@@ -227,13 +228,13 @@ class _Writer:
         untold = paid[max((int(n) for n in counts if n.strip().isdigit()), default=0) :]
         if not untold:
             return []
-        wordings = self.voice.wordings(
+        named = self.voice.say(
             "result.paid_votes",
             count=len(untold),
             cells=self.voice.listed(map(str, untold)),
             points=self._points(len(untold) * self.rules.cell_points),
         )
-        return [Part(*wordings, rank=2, key=f"{_PAID_VOTES} {len(paid)}")]
+        return [Part(named, rank=2, key=f"{_PAID_VOTES} {len(paid)}")]
 
     def _totals(self, player: str) -> list[Part]:
         report, receipt = self.report, self.receipt(player)
@@ -269,7 +270,7 @@ class _Writer:
             sentences.append(voice.say("summary.place", place=place, players=players))
         elif not bets:
             sentences.append(voice.say("summary.no_points"))
-        parts = [Part(" ".join(sentences), gap="\n")]
+        parts = [Part(joined(sentences), gap="\n")]
         if (calls := self.progress.calls.get(player, Calls())).safe:
             key = "summary.sharp_calls" if calls.sharp else "summary.safe_calls"
             told = voice.say(key, count=calls.made, safe=calls.safe, sharp=calls.sharp)
@@ -293,9 +294,7 @@ class _Writer:
         if receipt.caution_began:
             moves = voice.say("notice.safe_moves", count=receipt.caution_began)
             days = voice.counted(LONGEST_DAYS, "day")
-            parts.append(
-                Part(*voice.wordings("notice.caution_began", moves=moves, days=days), rank=1)
-            )
+            parts.append(Part(voice.say("notice.caution_began", moves=moves, days=days), rank=1))
         elif receipt.caution_ended:
             parts.append(Part(voice.say("notice.caution_ended"), rank=1))
         elif receipt.caution_left and parts:
@@ -328,22 +327,21 @@ class _Writer:
         for notice, (key, cells) in lessons.items():
             hidden = [cell for cell in cells if report.after[cell] == HIDDEN]
             if hidden and report.playing:
-                wordings = voice.wordings(key, cell=str(hidden[0]), **stakes)
-                parts.append(Part(*wordings, rank=2, key=notice))
+                lesson = voice.say(key, cell=str(hidden[0]), **stakes)
+                parts.append(Part(lesson, rank=2, key=notice))
         return parts
 
-    def _days(self, key: str, count: int) -> str:
+    def _days(self, key: str, count: int) -> Phrase:
         return self.voice.say(key, days=self.voice.counted(count, "day"))
 
     def _day_rung(self, rung: int) -> Part:
-        wordings = [self._days("notice.days", rung)]
+        news = self._days("notice.days", rung)
         if following := next_rung(rung, self.progress.day_rungs):
-            wordings.insert(0, f"{wordings[0]} {self._days('notice.next_days', following)}")
-        return Part(*wordings, rank=1, gap="\n", key=day_notice(rung))
+            news = either(joined([news, self._days("notice.next_days", following)]), news)
+        return Part(news, rank=1, gap="\n", key=day_notice(rung))
 
     def _welcome(self) -> Part:
-        wordings = self.voice.wordings("notice.welcome")
+        welcome = self.voice.say("notice.welcome")
         if first := next_rung(1, self.progress.day_rungs):
-            promise = self._days("notice.first_rung", first)
-            wordings = [[*wording, " ", promise] for wording in wordings] + wordings[-1:]
-        return Part(*wordings, rank=1, gap="\n", key=WELCOME)
+            welcome = either(joined([welcome, self._days("notice.first_rung", first)]), welcome)
+        return Part(welcome, rank=1, gap="\n", key=WELCOME)

@@ -20,7 +20,7 @@ def opening(
     report: Report, rules: Rules, voice: Voice = SHIPPED, *, called_off: int | None = None
 ) -> list[Part]:
     """A new board's size, tier, points, mode and mine behaviour. It may follow one `called_off`."""
-    title = voice.wordings(
+    title = voice.say(
         "opening.title_with_cap" if rules.move_cap else "opening.title",
         board=report.board,
         name=board_name(rules, voice=voice),
@@ -28,7 +28,7 @@ def opening(
         most=rules.move_cap,
     )
     stakes = {"bench": bench_length(rules, voice), "spares": voice.counted(rules.spares, "spare")}
-    parts = [Part(*title), Part(*voice.wordings(f"mode.{mode_of(rules).name}.rule", **stakes))]
+    parts = [Part(title), Part(voice.say(f"mode.{mode_of(rules).name}.rule", **stakes))]
     if called_off:
         parts.insert(0, Part(voice.say("opening.called_off", board=called_off), rank=1))
     if rule := behavior_rule(rules.behavior, voice):
@@ -40,7 +40,7 @@ def opening(
             Part(voice.say("opening.hard" if report.is_hard else "opening.no_guess"), rank=2)
         )
     time = duration(rules.turn_seconds, voice)
-    return [*parts, Part(*voice.wordings("opening.invitation", time=time), gap=PARAGRAPH)]
+    return [*parts, Part(voice.say("opening.invitation", time=time), gap=PARAGRAPH)]
 
 
 def after_turn(
@@ -76,9 +76,9 @@ def needs_a_human(
 ) -> list[Part]:
     """Nobody has moved, and the bot neither guesses nor finishes the board alone."""
     key = "board.your_finish" if solver.analyse(position).safe else "board.needs_a_human"
-    plea = Part(*voice.wordings(key))
-    invitation = voice.wordings("board.waiting", time=duration(patience, voice))
-    return [plea, *_status(turn, position, rules, voice), Part(*invitation, gap=PARAGRAPH)]
+    plea = Part(voice.say(key))
+    invitation = voice.say("board.waiting", time=duration(patience, voice))
+    return [plea, *_status(turn, position, rules, voice), Part(invitation, gap=PARAGRAPH)]
 
 
 def after_a_pause(parts: list[Part], voice: Voice) -> list[Part]:
@@ -91,7 +91,7 @@ def reminders(players: Sequence[Player], tags: Sequence[str], voice: Voice) -> l
     def parts_for(group: Sequence[Player]) -> list[Part]:
         short = not short_names_clash(group) or len(group) == 1
         names = voice.listed(player.mention(short, voice) for player in group)
-        return [Part(*voice.wordings("opening.reminder", names=names))]
+        return [Part(voice.say("opening.reminder", names=names))]
 
     groups: list[list[Player]] = []
     for player in players:
@@ -126,4 +126,4 @@ def _status(
 def _invitation(rules: Rules, voice: Voice) -> Part:
     """How to play. It gives no example: an open cell is no move, and a hidden one would steer."""
     key = f"mode.{mode_of(rules).name}.invitation"
-    return Part(*voice.wordings(key, time=duration(rules.turn_seconds, voice)), gap=PARAGRAPH)
+    return Part(voice.say(key, time=duration(rules.turn_seconds, voice)), gap=PARAGRAPH)

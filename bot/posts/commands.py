@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from math import ceil, inf
 
 from bot.posts.immediate import AskingToErase
-from bot.posts.richtext import Part, Span
+from bot.posts.richtext import Part
 from bot.posts.words import MINUTE, duration, next_rung
 from engines.store.rows import Sharpness
+from engines.voice.phrases import Phrase, Sayable, joined
 from engines.voice.texts import SHIPPED, Voice
 from play.caution import Conduct
 from votes import Command
@@ -21,25 +22,25 @@ def confirmation(command: Command, voice: Voice) -> Part:
     return kind(voice.say(f"command.{command.name.lower()}"))
 
 
-def help_with(behavior_rule: str, voice: Voice = SHIPPED) -> list[Part]:
+def help_with(behavior_rule: Sayable, voice: Voice = SHIPPED) -> list[Part]:
     """The help, with the sentence of the board's mine behaviour if it has one."""
     rule = [Part(behavior_rule, rank=1, gap="\n")] if behavior_rule else []
-    return [Part(*voice.wordings("command.help")), *rule]
+    return [Part(voice.say("command.help")), *rule]
 
 
 def between_boards(wait: float, voice: Voice = SHIPPED) -> Part:
     when = voice.say("command.next_board_soon")
     if wait >= MINUTE:
         when = voice.say("command.next_board", time=duration(wait - wait % MINUTE, voice))
-    return Part(f"{voice.say('refusal.finished')} {when}")
+    return Part(joined([voice.say("refusal.finished"), when]))
 
 
 def misplaced(board_url: str, voice: Voice = SHIPPED) -> Part:
-    board = Span(voice.say("command.misplaced_link"), "link", board_url)
-    return Part(voice.phrase("command.misplaced", link=board))
+    board = voice.say("command.misplaced_link").marked("link", board_url)
+    return Part(voice.say("command.misplaced", link=board))
 
 
-def caution_left(moves: int, voice: Voice) -> str:
+def caution_left(moves: int, voice: Voice) -> Phrase:
     return voice.say("notice.caution_left", moves=voice.say("notice.safe_moves", count=moves))
 
 

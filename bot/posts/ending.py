@@ -5,9 +5,10 @@ from functools import partial
 
 import solver
 from bot.posts import explanations, news, proofs
-from bot.posts.players import Cast, Player, roll_calls, top_scores
+from bot.posts.players import Cast, Player, roll_call, top_scores
 from bot.posts.richtext import PARAGRAPH, Part
 from bot.posts.words import board_name, chance, duration
+from engines.voice.phrases import either, phrase_of
 from engines.voice.texts import SHIPPED, Voice
 from game import Status
 from play.report import Report
@@ -34,11 +35,10 @@ def announcement(
         parts.append(news.winning_move(report, rules, cast, voice))
     else:
         for part in news.of_turn(report, rules, cast, voice=voice):
-            part.rank = (
-                4 if part.rank else part.rank
-            )  # the credits matter more than what is optional here
+            if part.rank:  # the credits matter more than what is optional here
+                part.rank = 4
             parts.append(part)
-    parts[1].gap = "\n"
+    parts[1].gap = phrase_of("\n")
     parts += _mvp(report, cast, voice)
     parts += _credits("ending.movers", report.move_scores, cast, voice, rank=2)
     parts += _credits("ending.flaggers", report.flag_scores, cast, voice, rank=3)
@@ -46,17 +46,15 @@ def announcement(
         won, lost = record
         parts.append(Part(voice.say("ending.record", won=won, lost=lost), rank=1, gap="\n"))
     key = "ending.next" if delay else "ending.next_now"
-    names = (board_name(upcoming, with_mines=full, voice=voice) for full in (True, False))
-    following = (voice.say(key, name=name, time=duration(delay, voice)) for name in names)
-    return [*parts, Part(*following, gap=PARAGRAPH)]
+    name = either(*(board_name(upcoming, with_mines=full, voice=voice) for full in (True, False)))
+    return [*parts, Part(voice.say(key, name=name, time=duration(delay, voice)), gap=PARAGRAPH)]
 
 
 def thanks(players: Sequence[Player], voice: Voice = SHIPPED) -> list[Part]:
     """Everybody who played a cleared board, as far as they fit."""
     if not players:
         return []
-    names = roll_calls(players, voice=voice)
-    return [Part(*(voice.phrase("ending.thanks", names=who) for who in names))]
+    return [Part(voice.say("ending.thanks", names=roll_call(players, voice=voice)))]
 
 
 def explanation(report: Report, voice: Voice = SHIPPED, *, with_picture: bool = True) -> list[Part]:
@@ -95,14 +93,13 @@ def _mvp(report: Report, cast: Cast, voice: Voice) -> list[Part]:
     moves, flags = report.move_scores.get(best, 0), report.flag_scores.get(best, 0)
     values = {"points": voice.counted(totals[best], "point"), "moves": moves, "flags": flags}
     key = "ending.mvp_with_flags" if flags else "ending.mvp"
-    names = roll_calls([cast(best)], voice=voice)
-    return [
-        Part(*(voice.phrase(key, name=name, **values) for name in names), rank=1, gap=PARAGRAPH)
-    ]
+    name = roll_call([cast(best)], voice=voice)
+    return [Part(voice.say(key, name=name, **values), rank=1, gap=PARAGRAPH)]
 
 
 def _credits(
     key: str, scores: Mapping[str, int], cast: Cast, voice: Voice, rank: int
 ) -> list[Part]:
-    wordings = [voice.phrase(key, scores=rows) for rows in top_scores(scores, cast, voice=voice)]
-    return [Part(*wordings, rank=rank, gap="\n")] if wordings else []
+    if not scores:
+        return []
+    return [Part(voice.say(key, scores=top_scores(scores, cast, voice)), rank=rank, gap="\n")]

@@ -1,6 +1,6 @@
 """Why a cell was safe or a mine, from the position on which it was played."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import solver
@@ -10,6 +10,7 @@ from bot.posts.words import chance
 from engines.drawing.diagram import Diagram
 from engines.drawing.view import View
 from engines.position import WARNING, Cell, Position
+from engines.voice.phrases import Phrase, joined
 from engines.voice.texts import Voice
 from play.report import Report
 
@@ -41,8 +42,8 @@ def explanation(
             voice.say("why.guess", cell=str(cell), chance=chance(risk, analysis.exact, voice)),
             voice.say(on_offer if analysis.exact or analysis.safe else "lesson.no_proof"),
         ]
-        diagram = Diagram(_view(position, cell), heading, tuple(steps))
-        return Part(" ".join(steps), steps[0], diagram=diagram if with_picture else None)
+        diagram = Diagram.of(_view(position, cell), heading, steps)
+        return Part(joined(steps), steps[0], diagram=diagram if with_picture else None)
     proof = solver.Prover(position, moment.still_hidden).proof(cell, is_mine)
     part = _of_proof(proof, moment, heading, voice, with_picture=with_picture)
     part.names_mines = named_mines(moment, proof.mines | {cell} if is_mine else proof.mines)
@@ -64,29 +65,31 @@ def lesson(voice: Voice, *, with_picture: bool) -> list[Part]:
     proof = solver.Prover(_LESSON).proof(_LESSON_CELL, is_mine=False)
     steps = proofs.sentences(proof, _LESSON, {}, voice)
     view = _view(_LESSON, _LESSON_CELL, proof)
-    diagram = Diagram(view, voice.say("topic.example"), (voice.say("why.rule"), *steps))
+    diagram = Diagram.of(view, voice.say("topic.example"), [voice.say("why.rule"), *steps])
     if not with_picture:
-        return [Part(*voice.wordings("topic.numbers"))]
+        return [Part(voice.say("topic.numbers"))]
     see = Part(voice.say("topic.see_example"), rank=1)
-    return [Part(*voice.wordings("topic.numbers"), diagram=diagram), see]
+    return [Part(voice.say("topic.numbers"), diagram=diagram), see]
 
 
 def _of_proof(
-    proof: solver.Proof, moment: Moment, heading: str, voice: Voice, *, with_picture: bool
+    proof: solver.Proof, moment: Moment, heading: Phrase, voice: Voice, *, with_picture: bool
 ) -> Part:
     """The whole proof if the post has room. The picture and its alt text always have it."""
     position = moment.position
     steps = proofs.sentences(proof, position, moment.warned_on, voice)
-    wordings = [" ".join(steps)]
+    wordings = [joined(steps)]
     if proof.numbers:
         numbers = proofs.numbers_in(proof, position, voice)
         wordings.append(voice.say("why.follows_from", numbers=numbers))
     if not with_picture:
         return Part(*wordings, voice.say("why.too_long"))
     see = voice.say("why.see_picture")
-    told: Sequence[str] = [voice.say("why.rule"), *steps] if proof.numbers else steps
-    diagram = Diagram(_view(position, proof.cell, proof), heading, tuple(told))
-    return Part(wordings[0], *(f"{brief} {see}" for brief in wordings[1:]), see, diagram=diagram)
+    told = [voice.say("why.rule"), *steps] if proof.numbers else steps
+    diagram = Diagram.of(_view(position, proof.cell, proof), heading, told)
+    return Part(
+        wordings[0], *(joined([brief, see]) for brief in wordings[1:]), see, diagram=diagram
+    )
 
 
 def _view(position: Position, cell: Cell, proof: solver.Proof | None = None) -> View:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bot.posts import refusals
 from bot.posts.richtext import REQUIRED, Part
 from engines.position import Cell
+from engines.voice.phrases import Phrase
 from engines.voice.texts import SHIPPED, Voice
 from play.replies import Act, CountedReply, Fate, Verdict
 from play.rules import Rules
@@ -137,7 +138,7 @@ def _read_back(heard: CountedReply, told: Collection[str], voice: Voice) -> list
     return parts
 
 
-def _in_words(verdicts: list[Verdict], voice: Voice) -> str:
+def _in_words(verdicts: list[Verdict], voice: Voice) -> Phrase:
     """Say what was asked for, as in "open D4, flag C3 and C5"."""
     by_act: dict[Act, list[str]] = {}
     for verdict in verdicts:
@@ -147,4 +148,4 @@ def _in_words(verdicts: list[Verdict], voice: Voice) -> str:
         too_many = len(cells) > _MOST_CELLS_NAMED
         named = voice.counted(len(cells), "cell") if too_many else voice.listed(cells)
         said.append(voice.say(f"ask.{act}", cells=named))
-    return voice.say("words.comma").join(said)
+    return voice.listed(said, last="words.comma")

@@ -9,6 +9,7 @@ from bot.posts.richtext import Part, fits_whole
 from bot.posts.words import next_rung
 from engines.network.network import Json
 from engines.network.views import dig
+from engines.voice.phrases import either
 from engines.voice.texts import SHIPPED, Voice
 
 _MARK = "minesweeperMilestone"
@@ -28,7 +29,7 @@ def post(reached: Sequence[Milestone], rungs: Sequence[int], voice: Voice = SHIP
     for rung, group in groupby(reached, key=lambda milestone: milestone.rung):
         names = voice.listed(milestone.player.mention(short, voice) for milestone in group)
         points = voice.counted(rung, "point")
-        parts.append(Part(voice.phrase("milestone.row", points=points, names=names), gap="\n"))
+        parts.append(Part(voice.say("milestone.row", points=points, names=names), gap="\n"))
     return parts
 
 
@@ -59,10 +60,8 @@ def announced_in(record: Json) -> list[tuple[str, int]]:
 
 def _for_one_player(milestone: Milestone, rungs: Sequence[int], voice: Voice) -> list[Part]:
     points = voice.counted(milestone.rung, "point")
-    names = (milestone.player.mention(short, voice) for short in (False, True))
-    parts = [
-        Part(*(voice.phrase("milestone.one_player", name=name, points=points) for name in names))
-    ]
+    name = either(*(milestone.player.mention(short, voice) for short in (False, True)))
+    parts = [Part(voice.say("milestone.one_player", name=name, points=points))]
     if following := next_rung(milestone.rung, rungs):
         ahead = voice.counted(following, "point")
         parts.append(Part(voice.say("milestone.next", points=ahead), rank=1))

@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterable
 
 import solver
 from bot.posts import explanations, proofs
-from bot.posts.players import Cast, roll_calls
+from bot.posts.players import Cast, roll_call
 from bot.posts.richtext import REQUIRED, NamedMine, Part
 from bot.posts.words import chance
+from engines.voice.phrases import Sayable
 from engines.voice.texts import SHIPPED, Voice
 from play.report import Chooser, Play, Report
 from play.rules import Rules
@@ -81,7 +82,7 @@ class _Writer:
 
     def changes_to_the_board(self) -> list[Part]:
         report, voice = self._report, self._voice
-        lines = [report.news]
+        lines: list[Sayable] = [report.news]
         if shown := report.mines_shown:
             lines.append(voice.say("news.mines_shown", count=len(shown), cell=str(shown[0])))
         if report.spares_taken:
@@ -100,10 +101,9 @@ class _Writer:
         values = self._facts(play)
         named = [self._cast(did) for did in players]
         most = _MOST_NAMED if len(named) > _MOST_NAMED + 1 else len(named)  # never "and 1 other"
-        names = roll_calls(named, most, self._voice)
-        if not self._report.playing:  # whoever made a board's last move is always named
-            names = names[:-1] or names
-        return Part(*(self._voice.phrase(key, names=who, **values) for who in names), rank=rank)
+        # Whoever made a board's last move is always named.
+        names = roll_call(named, most, self._voice, may_name_nobody=self._report.playing)
+        return Part(self._voice.say(key, names=names, **values), rank=rank)
 
     def _facts(self, play: Play) -> dict[str, object]:
         report, voice = self._report, self._voice

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from bot.posts.richtext import Phrase, Span
+from engines.voice.phrases import Phrase, Span, either, joined, phrase_of
 from engines.voice.texts import SHIPPED, Voice
 
 _HANDLE = re.compile(r"[a-z0-9-]{1,63}(\.[a-z0-9-]{1,63})+", re.IGNORECASE)
@@ -31,24 +31,26 @@ class Player(NamedTuple):
     def name(self, short: bool = False, voice: Voice = SHIPPED) -> str:
         """The handle as plain text; if `short`, only its first label."""
         if not self.verified:
-            return voice.say("words.somebody")
+            return str(voice.say("words.somebody"))
         return self.handle.partition(".")[0] if short else self.handle
 
-    def link(self, short: bool = False, voice: Voice = SHIPPED) -> str | Span:
+    def link(self, short: bool = False, voice: Voice = SHIPPED) -> Phrase:
         """A name that leads to the profile and notifies nobody."""
         return self._marked(short, "link", f"https://bsky.app/profile/{self.did}", voice)
 
-    def mention(self, short: bool = False, voice: Voice = SHIPPED) -> str | Span:
+    def mention(self, short: bool = False, voice: Voice = SHIPPED) -> Phrase:
         """A name that notifies its owner, unless they have asked it not to."""
         if self.quiet:
             return self.link(short, voice)
         return self._marked(short, "mention", self.did, voice)
 
-    def _marked(self, short: bool, feature: str, target: str, voice: Voice) -> str | Span:
-        name = self.name(short, voice)
-        if self.opted_out or self.no_tags:
-            return name
-        return Span(f"@{name}" if self.verified else name, feature, target)
+    def _marked(self, short: bool, feature: str, target: str, voice: Voice) -> Phrase:
+        is_tagged = not (self.opted_out or self.no_tags)
+        if not self.verified:
+            somebody = voice.say("words.somebody")
+            return somebody.marked(feature, target) if is_tagged else somebody
+        name = self.name(short)
+        return phrase_of(Span(f"@{name}", feature, target) if is_tagged else Span(name))
 
 
 Cast = Callable[[str], Player]  # finds a player by DID
@@ -59,30 +61,39 @@ def short_names_clash(players: Iterable[Player]) -> bool:
     return len(set(named.values())) < len(named)
 
 
-def roll_calls(
-    players: Sequence[Player], most: int = _MOST_NAMES, voice: Voice = SHIPPED
-) -> list[Phrase]:
-    """Ways to list players as links, from the most names to none: "@ann, @bob and 3 others"."""
-    wordings: list[Phrase] = []
+def roll_call(
+    players: Sequence[Player],
+    most: int = _MOST_NAMES,
+    voice: Voice = SHIPPED,
+    *,
+    may_name_nobody: bool = True,
+) -> Phrase:
+    """The players as links, from the most names to the fewest: "@ann, @bob and 3 others"."""
+    wordings = []
     for shown in range(min(len(players), most), 0, -1):
         short = not short_names_clash(players[:shown])
         names = [player.link(short, voice) for player in players[:shown]]
         if shown < len(players):
             names.append(voice.counted(len(players) - shown, "more"))
         wordings.append(voice.listed(names))
-    if len(players) == 1:
-        return [*wordings, [players[0]._replace(handle="").link(voice=voice)]]
-    return [*wordings, [voice.counted(len(players), "player")]]
+    if may_name_nobody or not wordings:
+        if len(players) == 1:
+            wordings.append(players[0]._replace(handle="").link(voice=voice))
+        else:
+            wordings.append(voice.counted(len(players), "player"))
+    return either(*wordings).counting(len(players))
 
 
-def top_scores(
-    scores: Mapping[str, int], cast: Cast, sign: str = "", voice: Voice = SHIPPED
-) -> list[Phrase]:
-    """Ways to list the best scores, from three to one. Of equals, the first in `scores` leads."""
-    best = [cast(did) for did in sorted(scores, key=lambda did: -scores[did])[:_SCORES_SHOWN]]
-    wordings: list[Phrase] = []
-    for shown in range(len(best), 0, -1):
-        short = not short_names_clash(best[:shown])
-        rows = [[one.link(short, voice), f" {sign}", scores[one.did]] for one in best[:shown]]
+def top_scores(scores: Mapping[str, int], cast: Cast, voice: Voice) -> Phrase:
+    """The best scores, from three to one. Of equals, the first in `scores` leads."""
+    best = sorted(scores, key=lambda did: -scores[did])[:_SCORES_SHOWN]
+    players = [cast(did) for did in best]
+    wordings = []
+    for shown in range(len(players), 0, -1):
+        short = not short_names_clash(players[:shown])
+        rows = [
+            joined([one.link(short, voice), voice.number(scores[one.did])])
+            for one in players[:shown]
+        ]
         wordings.append(voice.listed(rows, last="words.comma"))
-    return wordings
+    return either(*wordings)

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from engines.deduction.proof import Kind, Proof, Step
 from engines.position import MINE, Cell, Position
-from engines.voice.texts import SHIPPED, Voice, plain
+from engines.voice.phrases import Phrase, joined
+from engines.voice.texts import SHIPPED, Voice
 
 _SEARCHES = {Kind.LAYOUTS: "proof.layouts", Kind.LAYOUTS_AND_TOTAL: "proof.layouts_and_total"}
 _SUPPOSED = {
@@ -17,7 +18,7 @@ _SUPPOSED = {
 
 def sentences(
     proof: Proof, position: Position, warned_on: Mapping[Cell, int], voice: Voice
-) -> list[str]:
+) -> list[Phrase]:
     """The warnings, by the turn on which each last showed, and then a sentence for each step."""
     warned: dict[int, list[Cell]] = {}
     for step in proof.steps:
@@ -26,18 +27,20 @@ def sentences(
     writer, steps = _Writer(position, voice), [s for s in proof.steps if s.kind is not Kind.WARNED]
     return [
         *(warning(cells, turn, voice) for turn, cells in sorted(warned.items())),
-        *(capitalised(writer.sentence(step, proof)) for step in steps),
+        *(writer.sentence(step, proof).capitalised() for step in steps),
     ]
 
 
-def warning(mines: Sequence[Cell], turn: int, voice: Voice) -> str:
+def warning(mines: Sequence[Cell], turn: int, voice: Voice) -> Phrase:
     when = voice.say("proof.on_turn" if turn else "proof.at_first", turn=turn)
     return voice.say(
         "proof.warned", cells=voice.listed(map(str, mines)), count=len(mines), when=when
     )
 
 
-def reason(proof: Proof | None, position: Position, is_mine: bool, voice: Voice = SHIPPED) -> str:
+def reason(
+    proof: Proof | None, position: Position, is_mine: bool, voice: Voice = SHIPPED
+) -> Phrase:
     """The last step of a direct proof, as a clause. With no such proof, that all layouts agree."""
     if proof is None:
         return voice.say("reason.every_layout" if is_mine else "reason.no_layout")
@@ -46,19 +49,15 @@ def reason(proof: Proof | None, position: Position, is_mine: bool, voice: Voice 
     return _Writer(position, voice).clause(proof.steps[-1])
 
 
-def numbers_in(proof: Proof, position: Position, voice: Voice) -> str:
+def numbers_in(proof: Proof, position: Position, voice: Voice) -> Phrase:
     return _Writer(position, voice).numbers(proof.numbers)
-
-
-def capitalised(sentence: str) -> str:
-    return sentence[:1].upper() + sentence[1:]
 
 
 class _Writer:
     def __init__(self, position: Position, voice: Voice) -> None:
         self._position, self._voice = position, voice
 
-    def sentence(self, step: Step, proof: Proof) -> str:
+    def sentence(self, step: Step, proof: Proof) -> Phrase:
         say, values = self._voice.say, self._values(step)
         if step.kind is Kind.SUPPOSE:
             return say("proof.suppose_safe" if proof.is_mine else "proof.suppose_mine", **values)
@@ -79,9 +78,9 @@ class _Writer:
             second = "proof.needs_more"
         else:
             return say("proof.step", reason=self.clause(step), **values)
-        return f"{say(first, **values)} {capitalised(say(second, **values))}"
+        return joined([say(first, **values), say(second, **values).capitalised()])
 
-    def _by_counting(self, step: Step, proof: Proof, values: dict[str, object]) -> str:
+    def _by_counting(self, step: Step, proof: Proof, values: dict[str, object]) -> Phrase:
         position, voice = self._position, self._voice
         if not step.known:
             key = "proof.total_alone"
@@ -99,7 +98,7 @@ class _Writer:
             **values,
         )
 
-    def clause(self, step: Step) -> str:
+    def clause(self, step: Step) -> Phrase:
         keys = {
             Kind.WARNED: "reason.warned",
             Kind.FULL: "reason.satisfied" if step.known else "reason.no_mine",
@@ -109,8 +108,8 @@ class _Writer:
         }
         return self._voice.say(keys[step.kind], **self._values(step))
 
-    def numbers(self, cells: Iterable[Cell]) -> str:
-        return plain(self._voice.listed(map(self._number, cells)))
+    def numbers(self, cells: Iterable[Cell]) -> Phrase:
+        return self._voice.listed(map(self._number, cells))
 
     def _values(self, step: Step) -> dict[str, object]:
         count = int(self._position[step.number]) if step.number else 0
@@ -127,8 +126,8 @@ class _Writer:
             "proven": self._listed(step.proves),
         }
 
-    def _number(self, cell: Cell) -> str:
+    def _number(self, cell: Cell) -> Phrase:
         return self._voice.say("reason.number", number=self._position[cell], cell=str(cell))
 
-    def _listed(self, cells: Iterable[Cell]) -> str:
-        return plain(self._voice.listed(map(str, cells)))
+    def _listed(self, cells: Iterable[Cell]) -> Phrase:
+        return self._voice.listed(map(str, cells))

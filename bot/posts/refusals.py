@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from bot.posts.richtext import Part
 from bot.posts.words import bench_length
 from engines.position import Cell, row_letter
+from engines.voice.phrases import Phrase, either, joined
 from engines.voice.texts import SHIPPED, Voice
 from play.modes import mode_of
 from play.replies import Fate, Verdict
@@ -37,11 +38,11 @@ def explain(
             sentences.append(penalty(rules, voice))
         elif playing and first.fate is Fate.BENCHED:
             sentences.append(back_from_the_bench(turns_out, voice))
-        wordings = [" ".join(sentences).strip()]
+        cause = joined(sentences)
         if others:
             cells = voice.listed([str(other.cell) for other in others])
-            wordings.insert(0, f"{wordings[0]} {voice.say('refusal.likewise', cells=cells)}")
-        parts.append(Part(*wordings, rank=1, key=notice_of(first, turn)))
+            cause = either(joined([cause, voice.say("refusal.likewise", cells=cells)]), cause)
+        parts.append(Part(cause, rank=1, key=notice_of(first, turn)))
     return parts
 
 
@@ -51,12 +52,12 @@ def notice_of(refusal: Verdict, turn: int) -> str:
     return f"turn {turn}: {refusal.fate} {what}"
 
 
-def penalty(rules: Rules, voice: Voice) -> str:
+def penalty(rules: Rules, voice: Voice) -> Phrase:
     """What a mine, or a move that is held back, costs its caller in this mode."""
     return voice.say(f"mode.{mode_of(rules).name}.penalty", bench=bench_length(rules, voice))
 
 
-def _why_not(refusal: Verdict, rules: Rules, voice: Voice) -> str:
+def _why_not(refusal: Verdict, rules: Rules, voice: Voice) -> Phrase:
     key = f"refusal.{refusal.fate.name.lower()}"
     if refusal.of_mark:
         key += "_mark"
@@ -72,7 +73,7 @@ def _why_not(refusal: Verdict, rules: Rules, voice: Voice) -> str:
     )
 
 
-def back_from_the_bench(turns_out: int | None, voice: Voice) -> str:
+def back_from_the_bench(turns_out: int | None, voice: Voice) -> Phrase:
     if turns_out is None:
         return voice.say("refusal.bench_for_good")
     return voice.say(

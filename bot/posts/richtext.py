@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 from engines.drawing.diagram import Diagram
-from engines.voice.texts import MAX_GRAPHEMES as MAX_GRAPHEMES
-from engines.voice.texts import Span as Span
-from engines.voice.texts import graphemes as graphemes
-from engines.voice.texts import plain
+from engines.network.composer import Found, tags_and_links
+from engines.voice.entries import MAX_GRAPHEMES as MAX_GRAPHEMES
+from engines.voice.phrases import Sayable, Span, Words, either, keys_of, phrase_of, plain
+from engines.voice.phrases import graphemes as graphemes
 
 MAX_BYTES = 3_000
 REQUIRED = 0  # the rank of a part that is never dropped
 PARAGRAPH = "\n\n"
 
 _FEATURE_KEYS = {"link": "uri", "mention": "did", "tag": "tag"}
-
-Phrase = Sequence[str | Span]
 
 
 class NamedMine(NamedTuple):
@@ -30,12 +28,13 @@ class NamedMine(NamedTuple):
     turn: int  # whose position proves it
 
 
-class TooLong(ValueError):
-    """The required parts of a post do not fit in one."""
+class Unfit(ValueError):
+    """The parts make no post: those required are too long, or they come to nothing."""
 
-    def __init__(self, text: str) -> None:
-        super().__init__(f"the required parts do not fit in a post: {text!r}")
-        self.text = text
+    def __init__(self, parts: Collection[Part]) -> None:
+        said = " ".join(part.phrase.texts[-1] for part in parts)
+        super().__init__(f"no post can be made of {said!r}")
+        self.keys = keys_of(phrase for part in parts for phrase in (part.phrase, part.gap))
 
 
 class Part:
@@ -47,14 +46,14 @@ class Part:
 
     def __init__(
         self,
-        *wordings: str | Phrase,
+        *wordings: Sayable,
         rank: int = REQUIRED,
-        gap: str = " ",
+        gap: Sayable = " ",
         key: str = "",
         diagram: Diagram | None = None,
     ) -> None:
-        self.wordings = [[words] if isinstance(words, str) else words for words in wordings]
-        self.rank, self.gap, self.key, self.diagram = rank, gap, key, diagram
+        self.phrase, self.gap = either(*wordings), phrase_of(gap)
+        self.rank, self.key, self.diagram = rank, key, diagram
         self.names_mines: Sequence[NamedMine] = ()
 
     def if_room(self) -> Self:
@@ -78,15 +77,15 @@ def compose(parts: Sequence[Part], always: Sequence[str] = (), extra: Iterable[s
 
     The `always` tags outrank optional parts, and the `extra` tags take what room is left.
     """
-    chosen = {part: part.wordings[-1] for part in parts if part.rank == REQUIRED}
+    chosen = {part: part.phrase.wordings[-1] for part in parts if part.rank == REQUIRED}
     tags: list[str] = []
 
-    def spans() -> list[str | Span]:
-        words: list[str | Span] = []
+    def spans() -> Words:
+        words: Words = []
         for part in parts:
-            if any(chosen.get(part, ())):  # a voice may leave a text empty
+            if chosen.get(part):  # a voice may leave a text empty
                 if words:
-                    words.append(part.gap)
+                    words += part.gap.wordings[0]
                 words += chosen[part]
         for at, tag in enumerate(tags):
             words += [" " if at else PARAGRAPH, Span(tag, "tag", tag[1:])]
@@ -99,18 +98,18 @@ def compose(parts: Sequence[Part], always: Sequence[str] = (), extra: Iterable[s
                 tags.pop()
 
     def use_the_fullest(part: Part) -> None:
-        for wording in part.wordings:
+        for wording in part.phrase.wordings:
             chosen[part] = wording
             if _fits(spans()):
                 return
 
     if not _fits(spans()):
-        raise TooLong(plain(spans()))
+        raise Unfit(chosen)
     add_tags(always)
     by_importance = sorted(parts, key=lambda part: part.rank)
     for part in by_importance:
         if part not in chosen:
-            chosen[part] = part.wordings[-1]
+            chosen[part] = part.phrase.wordings[-1]
             if not _fits(spans()):
                 del chosen[part]
         if part in chosen and part.diagram:  # a proof in full matters more than a lesser part
@@ -118,6 +117,8 @@ def compose(parts: Sequence[Part], always: Sequence[str] = (), extra: Iterable[s
     for part in by_importance:
         if part in chosen:
             use_the_fullest(part)
+    if not any(plain(words).strip() for words in chosen.values()):
+        raise Unfit(parts)
     add_tags(extra)
     words = spans()
     return Text(
@@ -131,26 +132,36 @@ def compose(parts: Sequence[Part], always: Sequence[str] = (), extra: Iterable[s
 
 def fits_whole(parts: Sequence[Part], always: Sequence[str]) -> bool:
     """Whether every part fits, in its shortest wording, beside the tags."""
-    words = [word for part in parts for word in (part.gap, *part.wordings[-1])]
-    return _fits([*words[1:], PARAGRAPH, " ".join(always)])
+    pieces = [text for part in parts for text in (str(part.gap), part.phrase.texts[-1])]
+    return _fits([*pieces[1:], PARAGRAPH, " ".join(always)])
 
 
-def _fits(words: Phrase) -> bool:
+def _fits(words: Words) -> bool:
     text = plain(words)
     if len(text) <= MAX_GRAPHEMES:
         return True
     return graphemes(text) <= MAX_GRAPHEMES and len(text.encode()) <= MAX_BYTES
 
 
-def _facets(words: Phrase) -> list[dict[str, Any]]:
-    facets = []
-    end = 0
+def _facets(words: Words) -> list[dict[str, Any]]:
+    """Mark each span, and any link or tag in the voice's own words between the spans."""
+    text, spans, end = plain(words), [], 0
     for word in words:
-        start, end = end, end + len(plain([word]).encode())
+        start, end = end, end + len(plain([word]))
         if isinstance(word, Span):
-            feature = {
-                "$type": f"app.bsky.richtext.facet#{word.feature}",
-                _FEATURE_KEYS[word.feature]: word.target,
-            }
-            facets.append({"index": {"byteStart": start, "byteEnd": end}, "features": [feature]})
-    return facets
+            spans.append(Found(start, end, word.feature, word.target))
+    written = [
+        found
+        for found in tags_and_links(text)
+        if not any(span.start < found.end and found.start < span.end for span in spans)
+    ]
+    return [_facet(text, found) for found in sorted(spans + written) if found.feature]
+
+
+def _facet(text: str, found: Found) -> dict[str, Any]:
+    start, end = (len(text[:place].encode()) for place in (found.start, found.end))
+    feature = {
+        "$type": f"app.bsky.richtext.facet#{found.feature}",
+        _FEATURE_KEYS[found.feature]: found.target,
+    }
+    return {"index": {"byteStart": start, "byteEnd": end}, "features": [feature]}

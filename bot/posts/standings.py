@@ -3,11 +3,20 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from bot.posts.players import Player, roll_calls, short_names_clash
+from bot.posts.players import Player, roll_call, short_names_clash
 from bot.posts.richtext import PARAGRAPH, Part, Text, compose, fits_whole
+from engines.voice.phrases import joined
 from engines.voice.texts import SHIPPED, Voice
 
 Table = Sequence[tuple[Player, int]]
+
+# The voice's key for each table of `Standings`, where all four are shown.
+HEADINGS = (
+    "standings.week",
+    "standings.all_time",
+    "standings.all_time_flags",
+    "standings.sharpest",
+)
 
 _LONGEST_HANDLE_SHOWN = 200  # no post could hold a longer one
 _MOST_NAMED = 50
@@ -21,14 +30,9 @@ class Standings(NamedTuple):
     flags: Table
     sharpest: Table = ()  # this week
 
-    def headed(self, voice: Voice = SHIPPED) -> dict[str, Table]:
-        headings = (
-            "standings.week",
-            "standings.all_time",
-            "standings.all_time_flags",
-            "standings.sharpest",
-        )
-        return dict(zip(map(voice.say, headings), self, strict=True))
+    def headed(self) -> dict[str, Table]:
+        """The tables by their shipped headings."""
+        return {str(SHIPPED.say(key)): table for key, table in zip(HEADINGS, self, strict=True)}
 
 
 def weekly(
@@ -65,10 +69,7 @@ def welcome(
     groups = {"standings.newcomers": newcomers, "standings.returners": returners}
     most = _MOST_NAMED_OF_TWO_GROUPS if newcomers and returners else _MOST_NAMED
     return [
-        Part(
-            *(voice.phrase(key, names=names) for names in roll_calls(players, most, voice)),
-            gap="\n",
-        )
+        Part(voice.say(key, names=roll_call(players, most, voice)), gap="\n")
         for key, players in groups.items()
         if players
     ]
@@ -80,14 +81,14 @@ def sharpest(standings: Standings, voice: Voice) -> list[Part]:
         return []
     player, score = standings.sharpest[0]
     name = player.mention(short=True, voice=voice)
-    return [Part(*voice.wordings("standings.sharpest_player", name=name, score=score))]
+    return [Part(voice.say("standings.sharpest_player", name=name, score=score))]
 
 
 def _row(heading: str, place: int, entry: tuple[Player, int], short: bool, voice: Voice) -> Part:
     """One row of a table. A `heading`, which is a key of the voice, starts a new table."""
     player, points = entry
     name = player.mention(short or len(player.handle) > _LONGEST_HANDLE_SHOWN, voice)
-    row = voice.phrase("standings.row", medal=_MEDALS[place], name=name, points=points)
-    return (
-        Part([f"{voice.say(heading)}\n", *row], gap=PARAGRAPH) if heading else Part(row, gap="\n")
-    )
+    row = voice.say("standings.row", medal=_MEDALS[place], name=name, points=points)
+    if heading:
+        return Part(joined([voice.say(heading), row], "\n"), gap=PARAGRAPH)
+    return Part(row, gap="\n")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bot.posts.players import Player, short_names_clash
-from bot.posts.richtext import Part, Span
+from bot.posts.richtext import Part
 from bot.posts.words import MINUTE, behavior_rule, bench_length, duration
 from engines.drawing.view import View
 from engines.position import Cell
@@ -24,7 +24,7 @@ class Setback(NamedTuple):
 
 def marks(rules: Rules, voice: Voice) -> list[Part]:
     stakes = {"reward": rules.flag_reward, "penalty": rules.flag_penalty}
-    parts = [Part(*voice.wordings("topic.marks", **stakes))]
+    parts = [Part(voice.say("topic.marks", **stakes))]
     if rule := behavior_rule(rules.behavior, voice):
         parts.append(Part(rule, rank=1))
     if rules.knockout:
@@ -34,7 +34,7 @@ def marks(rules: Rules, voice: Voice) -> list[Part]:
 
 def voting(rules: Rules, voice: Voice) -> list[Part]:
     key = f"mode.{mode_of(rules).name}.how"
-    parts = [Part(*voice.wordings(key, bench=bench_length(rules, voice)))]
+    parts = [Part(voice.say(key, bench=bench_length(rules, voice)))]
     if not rules.knockout and rules.quorum:
         if rules.safe_majority:
             parts.append(Part(voice.say("topic.safe_votes"), rank=1))
@@ -58,9 +58,7 @@ def standings(week: Sequence[tuple[Player, int]], voice: Voice) -> list[Part]:
         return [Part(voice.say("topic.no_standings"))]
     short = not short_names_clash(player for player, _ in week)
     rows = (
-        voice.phrase(
-            "topic.standings_row", place=place, name=player.link(short, voice), points=score
-        )
+        voice.say("topic.standings_row", place=place, name=player.link(short, voice), points=score)
         for place, (player, score) in enumerate(week, 1)
     )
     return [Part(voice.say("topic.standings")), *(Part(row, rank=1, gap="\n") for row in rows)]
@@ -69,7 +67,7 @@ def standings(week: Sequence[tuple[Player, int]], voice: Voice) -> list[Part]:
 def board(view: View, safe_left: int, seconds: float, url: str, voice: Voice) -> list[Part]:
     """`seconds` is the time until the next move, or the next board."""
     wait = duration(max(MINUTE, seconds - seconds % MINUTE), voice)
-    link = Part([Span(voice.say("topic.board_link"), "link", url)], gap="\n")
+    link = Part(voice.say("topic.board_link").marked("link", url), gap="\n")
     if view.finished:
         ending = "summary.won" if view.status == "won" else "summary.lost"
         when = voice.say("command.next_board", time=wait)
@@ -80,7 +78,7 @@ def board(view: View, safe_left: int, seconds: float, url: str, voice: Voice) ->
     ]
     if view.turn:
         played = voice.listed(map(str, view.played))
-        parts.append(Part(voice.phrase("topic.last_move", cells=played), rank=1))
+        parts.append(Part(voice.say("topic.last_move", cells=played), rank=1))
     return [*parts, link]
 
 

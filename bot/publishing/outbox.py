@@ -36,7 +36,7 @@ _MOST_FAILURES = 2  # in one go; more would keep a turn waiting on a server that
 
 def record_of(bot: Bot, text: Text) -> Json:
     record = records.post_record(text.text, text.facets, bot.now())
-    return {**record, "langs": [bot.voice.say("words.language")]}
+    return {**record, "langs": [bot.voice.language]}
 
 
 def prepare(bot: Bot, kind: str, text: Text, **details: Any) -> Json:

@@ -13,6 +13,7 @@ from bot.replies import answers_per_turn, inbox
 from engines.network import records, views
 from engines.network.network import Json
 from engines.store.rows import IntentRow
+from engines.voice.phrases import either
 from engines.voice.texts import SHIPPED
 
 _IN_FLIGHT_SECONDS = 600  # no request takes longer than this to arrive
@@ -113,7 +114,8 @@ def _is_board_post(record: Json) -> bool:
 
 def _is_tutorial(bot: Bot, record: Json) -> bool:
     """Whether it starts as the how-to-play post does, in the operator's voice or the shipped."""
-    starts = (voice.say("command.how_to_play")[:_OPENING_LENGTH] for voice in (bot.voice, SHIPPED))
+    tutorials = either(*(voice.say("command.how_to_play") for voice in (bot.voice, SHIPPED)))
+    starts = (text[:_OPENING_LENGTH] for text in tutorials.texts)
     return str(views.dig(record, "text")).startswith(tuple(filter(None, starts)))
 
 

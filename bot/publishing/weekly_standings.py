@@ -11,7 +11,7 @@ from bot import days_played, schedule
 from bot.bot import Bot, load_player
 from bot.posts.players import Player
 from bot.posts.richtext import Text, compose
-from bot.posts.standings import Standings, sharpest, weekly, welcome
+from bot.posts.standings import HEADINGS, Standings, sharpest, weekly, welcome
 from bot.publishing import outbox
 from db import Database
 from engines.network import records, views
@@ -131,8 +131,8 @@ def _queue(bot: Bot, standings: Standings, replies: list[Text], end: float, key:
     picture = renderer.standings_picture(
         voice.say("standings.picture_title", date=day.date().isoformat()),
         {
-            heading: [(player.name(voice=voice), points) for player, points in table]
-            for heading, table in standings.headed(voice).items()
+            voice.say(heading): [(player.name(voice=voice), points) for player, points in table]
+            for heading, table in zip(HEADINGS, standings, strict=True)
         },
         bot.handle,
         voice,

@@ -10,6 +10,7 @@ from engines.drawing.ink import DRAWN_ON, Canvas, font
 from engines.drawing.tiles import SPENT, Tile, draw_tile
 from engines.drawing.view import RIGHT, SPLIT, WRONG, View
 from engines.position import BLANK, CHECK, DIGITS, MINE, PENNANT, WARNING, Cell, row_letter
+from engines.voice.phrases import Sayable
 from engines.voice.texts import SHIPPED, Voice
 
 # In pixels.
@@ -158,7 +159,7 @@ def _header(view: View, handle: str, width: int, voice: Voice) -> Image.Image:
     return _indexed(canvas.image, voice)
 
 
-def _verdict(view: View, voice: Voice) -> str:
+def _verdict(view: View, voice: Voice) -> Sayable:
     if view.status in ("won", "lost"):
         return voice.say(f"picture.{view.status}")
     return "" if view.spares is None else voice.say("picture.spares", count=view.spares)

@@ -1,14 +1,16 @@
 """The picture of an explanation: a past position with the proof marked on it, and its steps."""
 
+from collections.abc import Sequence
 from math import ceil
 from textwrap import wrap
 from typing import Any, NamedTuple, Self
 
 from engines.drawing.board import Layout, draw_cells
-from engines.drawing.ink import Canvas, Picture, finish, font, one_line
+from engines.drawing.ink import Canvas, Picture, alt_text_of, finish, font, line_that_fits
 from engines.drawing.tiles import FORCED, Tile, draw_tile
 from engines.drawing.view import View
 from engines.position import BLANK, HIDDEN, MINE, WARNING
+from engines.voice.phrases import Phrase, in_step, plain
 from engines.voice.texts import Voice
 
 # In pixels.
@@ -24,6 +26,16 @@ class Diagram(NamedTuple):
     heading: str
     steps: tuple[str, ...]
 
+    @classmethod
+    def of(cls, view: View, heading: Phrase, steps: Sequence[Phrase]) -> Self:
+        """In the fullest wordings that the picture has room for."""
+        room = Layout.of(view).width - 2 * _GAP
+        for wordings in in_step(steps):
+            texts = tuple(map(plain, wordings))
+            if sum(len(_wrapped(text, room)) for text in texts) <= _MOST_LINES:
+                break
+        return cls(view, line_that_fits(heading, _HEADING_FONT, room), texts)
+
     def dump(self) -> dict[str, Any]:
         """JSON values, as stored with a queued post."""
         return {"view": self.view.dump(), "heading": self.heading, "steps": self.steps}
@@ -37,10 +49,11 @@ def diagram_picture(diagram: Diagram, voice: Voice) -> Picture:
     """Of a proof that is too long to draw, it shows the last step."""
     view, width = diagram.view, Layout.of(diagram.view).width
     room, cells = width - 2 * _GAP, draw_cells(view, voice)
-    columns = int(room / font(_FONT).getlength("0"))
-    paragraphs = [wrap(step, columns) for step in diagram.steps]
+    paragraphs = [_wrapped(step, room) for step in diagram.steps]
     if sum(map(len, paragraphs)) > _MOST_LINES:
-        pointer = wrap(voice.say("picture.proof_in_alt_text"), columns)
+        pointer = _wrapped(
+            line_that_fits(voice.say("picture.proof_in_alt_text"), _FONT, room), room
+        )
         paragraphs = [pointer, paragraphs[-1][:_MOST_LINES]]
     text_height = sum(len(lines) * _LINE + _STEP_GAP for lines in paragraphs)
     key = _key_to(view)
@@ -56,7 +69,11 @@ def diagram_picture(diagram: Diagram, voice: Voice) -> Picture:
             y += _LINE
         y += _STEP_GAP
     alt = " ".join([diagram.heading, *diagram.steps])
-    return finish(canvas.image, one_line(voice.say("alt.diagram", explanation=alt)))
+    return finish(canvas.image, alt_text_of([voice.say("alt.diagram", explanation=alt)]))
+
+
+def _wrapped(text: str, room: int) -> list[str]:
+    return wrap(text, int(room / font(_FONT).getlength("0")))
 
 
 def _key_to(view: View) -> dict[str, Tile]:

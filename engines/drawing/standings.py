@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from engines.drawing.ink import Canvas, Picture, finish, one_line
+from engines.drawing.ink import Canvas, Picture, alt_text_of, finish, line_that_fits
+from engines.voice.phrases import Sayable, joined
 from engines.voice.texts import SHIPPED, Voice
 
 # In pixels.
@@ -12,11 +13,12 @@ _HEADER, _TITLE_Y, _BYLINE_Y, _LINE = 190, 56, 112, 46
 _TITLE_FONT, _ROW_FONT = 44, 34
 _MEDAL_PLACES = 3
 
-Tables = Mapping[str, Sequence[tuple[str, int]]]  # by heading: rows of name and points, best first
+# By heading: rows of name and points, best first.
+Tables = Mapping[Sayable, Sequence[tuple[str, int]]]
 
 
 def standings_picture(
-    title: str, tables: Tables, handle: str = "", voice: Voice = SHIPPED
+    title: Sayable, tables: Tables, handle: str = "", voice: Voice = SHIPPED
 ) -> Picture:
     shown = {heading: rows for heading, rows in tables.items() if rows}
     # Each table has a heading above it and a blank line below, which the ALT badge may cover.
@@ -25,9 +27,10 @@ def standings_picture(
     byline = voice.say("picture.byline", title=game, handle=handle) if handle else game
     canvas.write(_WIDTH / 2, _TITLE_Y, title, "text", _TITLE_FONT, _ROOM, "mm")
     canvas.write(_WIDTH / 2, _BYLINE_Y, byline, "faint_text", _ROW_FONT, _ROOM, "mm")
-    y, alt = _HEADER - _GAP, [f"{title}."]
+    y, alt = _HEADER - _GAP, [voice.say("alt.standings_title", title=title)]
     for heading, rows in shown.items():
-        canvas.write(_LEFT, y, heading.upper(), "accent", _ROW_FONT, _ROOM)
+        capitals = line_that_fits(heading, _ROW_FONT, _ROOM).upper()
+        canvas.write(_LEFT, y, capitals, "accent", _ROW_FONT, _ROOM)
         canvas.draw.line((_LEFT, y + _GAP, _RIGHT, y + _GAP), voice.colour("hidden_name"), width=2)
         said = []
         for place, (name, score) in enumerate(rows, 1):
@@ -37,7 +40,8 @@ def standings_picture(
             canvas.write(_NAME_X - _GAP, y, str(place), colour, _ROW_FONT, _NAME_X, "rm")
             used = canvas.write(_RIGHT, y, points, colour, _ROW_FONT, _ROOM / 2, "rm") + _GAP
             canvas.write(_NAME_X, y, name, colour, _ROW_FONT, _RIGHT - used - _NAME_X)
-            said.append(f"{place}, {name}, {points}")
+            said.append(voice.listed([place, name, points], last="words.comma"))
         y += 2 * _LINE
-        alt.append(voice.say("alt.standings", heading=heading, rows="; ".join(said)))
-    return finish(canvas.image, "\n".join(map(one_line, alt)))
+        listed = joined(said, voice.say("words.semicolon"))
+        alt.append(voice.say("alt.standings", heading=heading, rows=listed))
+    return finish(canvas.image, alt_text_of(alt))

@@ -1,10 +1,11 @@
 """The how-to-play picture: a small board from the real renderer, with its marks explained."""
 
 from engines.drawing.board import KEY_HEIGHT, Layout, draw_board
-from engines.drawing.ink import Canvas, Picture, finish, one_line
+from engines.drawing.ink import Canvas, Picture, alt_text_of, finish
 from engines.drawing.tiles import Tile, draw_tile
 from engines.drawing.view import View
 from engines.position import Cell
+from engines.voice.phrases import joined
 from engines.voice.texts import SHIPPED, Voice
 
 _EXAMPLE = View(
@@ -41,4 +42,4 @@ def tutorial_picture(handle: str = "", voice: Voice = SHIPPED) -> Picture:
         canvas.write(left, top + _TEXT_Y, line, "text", _FONT, room)
         alt.append(voice.say("alt.tutorial_mark", heading=heading, cell=cell, line=line))
         top += _LINE
-    return finish(canvas.image, one_line(" ".join(alt)))
+    return finish(canvas.image, alt_text_of([joined(alt)]))

@@ -16,7 +16,8 @@ def write_private(path: Path, text: str) -> None:
     """Write a file atomically. It is never readable by others, even for a moment."""
     draft = path.with_name(f"{path.name}.{os.getpid()}.new")
     try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
+        descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+        with open(descriptor, "w", encoding="utf-8") as file:
             file.write(text)
         draft.replace(path)
     finally:

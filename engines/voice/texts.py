@@ -2,41 +2,36 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from difflib import get_close_matches
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import regex
+from typing import Any
 
 from engines.text_file import UnreadableFile, read_lines
+from engines.voice import plurals
+from engines.voice.entries import (
+    LANGUAGE,
+    NOUNS,
+    PLACEHOLDER,
+    Entry,
+    Wording,
+    faults_in,
+    flattened,
+    plural_warnings,
+    templates_of,
+    wordings_of,
+)
+from engines.voice.entries import MAX_GRAPHEMES as MAX_GRAPHEMES
+from engines.voice.phrases import Phrase, Span, Words, in_step, joined, keys_of
+from engines.voice.phrases import graphemes as graphemes
 
 FILE_NAME = "voice.toml"  # the operator's, in MINESWEEPER_HOME
-MAX_GRAPHEMES = 300  # in a post
-PLACEHOLDER = re.compile(r"\{([^\W\d]\w*)\}")
 SHIPPED_TOML = Path(__file__).with_name("shipped.toml").read_text("utf-8")
 
-_COLOUR = re.compile(r"#[0-9a-fA-F]{6}")
-_LANGUAGE = re.compile(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8})*")
-_GRAPHEME = regex.compile(r"\X")
-_PLURAL_FORMS = {"one", "other"}
 _CURLY_OPENING_QUOTE = re.compile(r"""^[^"'#\n]*[“”„‘’«»]""", re.MULTILINE)
-
-Wording = str | dict[str, str]  # a text, or its singular and plural
-Entry = Wording | list[Wording]  # a list runs from the fullest wording to the shortest
-
-
-class Span(NamedTuple):
-    """Words that a post marks up."""
-
-    text: str
-    feature: str  # link, mention or tag
-    target: str
-
-
-Words = list[str | Span]
+# Keys that no post uses, and that a file copied from an earlier voice still holds.
+_RETIRED = ("lesson.proven_mine", "result.proven_mine", "refusal.misread")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,103 +41,109 @@ class Voice:
     entries: Mapping[str, Entry] = field(repr=False)
     faults: list[str] = field(default_factory=list)
 
-    @property
+    @cached_property
     def overrides(self) -> dict[str, Entry]:
         """The entries that differ from the shipped ones."""
-        return {key: entry for key, entry in self.entries.items() if entry != SHIPPED.entries[key]}
+        shipped = SHIPPED.entries
+        return {key: entry for key, entry in self.entries.items() if entry != shipped.get(key)}
 
-    def say(self, key: str, /, **values: object) -> str:
-        """The key's fullest wording as plain text."""
-        return plain(self.phrase(key, **values))
+    @property
+    def language(self) -> str:
+        return str(self.entries[LANGUAGE])
 
-    def phrase(self, key: str, /, **values: object) -> Words:
-        """The key's fullest wording, in which each `Span` among the values is kept."""
-        return self._filled(_as_list(self.entries[key])[0], values)
+    def say(self, key: str, /, **values: object) -> Phrase:
+        """The key's wordings, filled in. They all come before any in which a value is shortened."""
+        filled = [self._filled(key, wording, values) for wording in wordings_of(self.entries[key])]
+        wordings = [words for step in in_step(filled) for words in step]
+        return Phrase(wordings, keys_of(filled), _number_in(values.get("count")))
 
-    def wordings(self, key: str, /, **values: object) -> list[Words]:
-        """Each wording of the key, from the fullest to the shortest."""
-        return [self._filled(wording, values) for wording in _as_list(self.entries[key])]
-
-    def counted(self, count: int, noun: str) -> str:
+    def counted(self, count: int, noun: str) -> Phrase:
         """As in "1 mine" and "1,200 mines", for a noun of the [count] table."""
-        return self.say(f"count.{noun}", count=count)
+        return self.say(NOUNS + noun, count=count)
 
-    def listed(self, items: Iterable[object], last: str = "words.and") -> Words:
+    def listed(self, items: Iterable[object], last: str = "words.and") -> Phrase:
         """The items with commas between them, and the text of the key `last` before the last."""
-        *others, final = [self._words(item) for item in items] or [[]]
-        words: Words = []
-        for place, item in enumerate(others, 1):
-            words += [*item, self.say(last if place == len(others) else "words.comma")]
-        return words + final
+        phrases = [self._phrase(item) for item in items]
+        others = joined(phrases[:-1], self.say("words.comma"))
+        return joined([others, *phrases[-1:]], self.say(last)).counting(len(phrases))
+
+    def number(self, number: int) -> str:
+        digits = f"{number:,}"
+        return digits.replace(",", str(self.say("words.thousands"))) if "," in digits else digits
 
     def colour(self, name: str) -> str:
         """A colour of the [colours] table, as "#rrggbb"."""
-        return self.say(f"colours.{name}")
+        return str(self.entries[f"colours.{name}"])
 
     def templates(self, key: str) -> list[str]:
         """Every text that the key has, with its placeholders unfilled."""
-        return _templates(self.entries[key])
+        return templates_of(self.entries[key])
 
-    def longest_override_in(self, text: str) -> dict[str, Entry]:
-        """The operator's entry that takes up most of this text. Empty if they have none."""
+    def plural_warnings(self) -> list[str]:
+        return [
+            warning
+            for key, entry in self.overrides.items()
+            for warning in plural_warnings(key, entry, self.language)
+        ]
 
-        def length_if_used(template: str) -> int:
-            own_words = PLACEHOLDER.split(template)[::2]
-            return len(template) if all(words in text for words in own_words) else 0
+    def to_blame(self, keys: Collection[str]) -> dict[str, Entry]:
+        """The operator's entry that most likely spoils a post of these keys. Empty if none can."""
 
-        def share(key: str) -> int:
-            return max(map(length_if_used, self.templates(key)))
+        def guilt(key: str) -> tuple[bool, int]:
+            return key in keys, max(map(len, templates_of(wordings_of(self.entries[key])[-1])))
 
-        key = max(self.overrides, key=share, default="")
+        key = max((key for key in self.overrides if key in SHIPPED.entries), key=guilt, default="")
         return {key: self.entries[key]} if key else {}
 
-    def without(self, too_long: Mapping[str, Entry]) -> "Voice":
+    def without(self, unfit: Mapping[str, Entry]) -> "Voice":
         """The voice with the shipped text in place of each of these entries that it still has."""
-        keys = [key for key, entry in too_long.items() if self.entries.get(key) == entry]
+        keys = [key for key, entry in unfit.items() if self.entries.get(key) == entry]
         if not keys:
             return self
-        faults = [f"{FILE_NAME}: {key} cannot fit beside the rest of its post" for key in keys]
+        faults = [f"{FILE_NAME}: {key} {_why_unfit(unfit[key])}" for key in keys]
         shipped = {key: SHIPPED.entries[key] for key in keys}
         return Voice({**self.entries, **shipped}, self.faults + faults)
 
-    def _filled(self, wording: Wording, values: Mapping[str, object]) -> Words:
+    def _filled(self, key: str, wording: Wording, values: Mapping[str, Any]) -> Phrase:
+        """A value is never searched for placeholders."""
         if isinstance(wording, dict):
-            wording = wording.get("one" if values["count"] == 1 else "other", wording["other"])
-        # Splitting leaves the names at the odd places. A value is never searched for placeholders.
-        words: Words = []
-        for place, piece in enumerate(PLACEHOLDER.split(wording)):
-            words += self._words(values[piece]) if place % 2 else [piece]
-        return [word for word in words if word]
+            language = self.language if key in self.overrides else plurals.ENGLISH
+            wording = plurals.text_for(values["count"], wording, language)
+        start, fields = _split(wording)
+        phrases = [self._value(values[name], noun) for name, noun, _ in fields]
+        wordings = []
+        for step in in_step(phrases):
+            words: Words = [start]
+            for value, (_, _, after) in zip(step, fields, strict=True):
+                words += [*value, after]
+            wordings.append([word for word in words if word])
+        return Phrase(wordings, (key, *keys_of(phrases)))
 
-    def _words(self, value: object) -> Words:
-        if isinstance(value, list):
-            return [word for item in value for word in self._words(item)]
+    def _value(self, value: object, noun: str) -> Phrase:
+        """With a noun, that noun in the form for the value's number, if it has one."""
+        count = _number_in(value) if noun else None
+        return self._phrase(value) if count is None else self.counted(count, noun)
+
+    def _phrase(self, value: object) -> Phrase:
+        if isinstance(value, Phrase):
+            return value
         if isinstance(value, int):
-            return [f"{value:,}".replace(",", self.say("words.thousands"))]
-        return [value if isinstance(value, Span) else str(value)]
-
-
-def plain(words: Iterable[str | Span]) -> str:
-    return "".join([word if isinstance(word, str) else word.text for word in words])
-
-
-def graphemes(text: str) -> int:
-    return len(text) if text.isascii() else len(_GRAPHEME.findall(text))
+            return Phrase([[self.number(value)]])
+        return Phrase([[value if isinstance(value, Span) else str(value)]])
 
 
 def load(path: Path) -> Voice:
     """The shipped voice under the file's texts, if there is a file. A fault never raises."""
     try:
-        document = _parse(path)
+        document = {key: entry for key, entry in _parse(path).items() if key not in _RETIRED}
     except UnreadableFile as error:
         return Voice(SHIPPED.entries, [str(error)])
-    entries, faults = dict(SHIPPED.entries), []
-    for key, entry in document.items():
-        if fault := _fault_in(key, entry):
-            faults.append(f"{path}: {key} {fault}")
-        else:
-            entries[key] = entry
-    return Voice(entries, faults) if document else SHIPPED
+    if not document:
+        return SHIPPED
+    faults = faults_in(document, SHIPPED.entries)
+    sound = {key: entry for key, entry in document.items() if key not in faults}
+    named = [f"{path}: {key} {fault}" for key, fault in faults.items()]
+    return Voice({**SHIPPED.entries, **sound}, named)
 
 
 def current(path: Path) -> Voice:
@@ -169,7 +170,7 @@ def _parse(path: Path) -> dict[str, Any]:
             return {}
         raise
     try:
-        return dict(_flattened(tomllib.loads(text)))
+        return dict(flattened(tomllib.loads(text)))
     except RecursionError as error:
         raise UnreadableFile(f"{path} is nested too deeply to be read") from error
     except ValueError as error:  # tomllib's own, or Python's for a number of thousands of digits
@@ -181,60 +182,29 @@ def _parse(path: Path) -> dict[str, Any]:
         raise UnreadableFile(cause) from error
 
 
-def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in table.items():
-        if isinstance(value, dict) and not (value and value.keys() <= _PLURAL_FORMS):
-            yield from _flattened(value, f"{prefix}{name}.")
-        else:
-            yield f"{prefix}{name}", value
+@lru_cache(maxsize=2048)
+def _split(template: str) -> tuple[str, list[tuple[str, str, str]]]:
+    """The words before any placeholder; then each one's name and noun, and the words after it."""
+    start, *rest = PLACEHOLDER.split(template)
+    fields = []
+    for placeholder, after in zip(rest[::2], rest[1::2], strict=True):
+        name, _, noun = placeholder.partition(":")
+        fields.append((name, noun, after))
+    return start, fields
 
 
-def _fault_in(key: str, entry: Any) -> str:
-    """Why the operator's entry cannot be used, to follow its key. Empty if it can."""
-    if key not in SHIPPED.entries:
-        close = get_close_matches(key, SHIPPED.entries, n=1)
-        return f"is not a key of the voice{f'; did you mean {close[0]}?' if close else ''}"
-    if key.startswith("colours."):
-        is_colour = isinstance(entry, str) and _COLOUR.fullmatch(entry)
-        return "" if is_colour else 'must be a colour, such as "#1e2432"'
-    if key == "words.language" and not (isinstance(entry, str) and _LANGUAGE.fullmatch(entry)):
-        return 'must be a language code, such as "en" or "pt-BR"'
-    if entry == [] or not all(map(_is_wording, _as_list(entry))):
-        return 'must be a "text", { one = "...", other = "..." }, or a list of those'
-    given = _placeholders(SHIPPED.entries[key])
-    if "count" not in given and _has_plural(entry):
-        return "has no {count}, so it takes one text and not `one` and `other`"
-    if unknown := _placeholders(entry) - given:
-        known = ", ".join(f"{{{name}}}" for name in sorted(given)) or "none"
-        return f"has no placeholder {{{min(unknown)}}}; it has {known}"
-    if max(map(graphemes, _templates(entry))) > MAX_GRAPHEMES:
-        return f"cannot fit: a whole post holds {MAX_GRAPHEMES} characters"
-    return ""
+def _number_in(value: object) -> int | None:
+    if isinstance(value, Phrase):
+        return value.count
+    if isinstance(value, int) or (isinstance(value, str) and value.isdecimal()):
+        return int(value)
+    return None
 
 
-def _is_wording(value: object) -> bool:
-    if isinstance(value, dict):
-        has_forms = "other" in value and value.keys() <= _PLURAL_FORMS
-        return has_forms and all(isinstance(form, str) for form in value.values())
-    return isinstance(value, str)
+def _why_unfit(entry: Entry) -> str:
+    if all(text.strip() for text in templates_of(entry)):
+        return "cannot fit beside the rest of its post"
+    return "is empty, and leaves its post with nothing to say"
 
 
-def _as_list(entry: Entry) -> list[Wording]:
-    return entry if isinstance(entry, list) else [entry]
-
-
-def _has_plural(entry: Entry) -> bool:
-    return any(isinstance(wording, dict) for wording in _as_list(entry))
-
-
-def _templates(entry: Entry) -> list[str]:
-    forms = ([each] if isinstance(each, str) else each.values() for each in _as_list(entry))
-    return [text for texts in forms for text in texts]
-
-
-def _placeholders(entry: Entry) -> set[str]:
-    named = {name for text in _templates(entry) for name in PLACEHOLDER.findall(text)}
-    return named | {"count"} if _has_plural(entry) else named
-
-
-SHIPPED = Voice(dict(_flattened(tomllib.loads(SHIPPED_TOML))))
+SHIPPED = Voice(dict(flattened(tomllib.loads(SHIPPED_TOML))))

@@ -178,7 +178,7 @@ def _print_analysis(position: Position) -> None:
         risk = analysis.risk(cell)
         if risk == 0:
             return "ok"
-        return "*" if risk == 1 else chance(risk)
+        return "*" if risk == 1 else str(chance(risk))
 
     columns = range(position.cols)
     print(" " + "".join(f"{col + 1:>4}" for col in columns))

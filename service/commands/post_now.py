@@ -64,14 +64,19 @@ def profile(bot: Bot) -> int:
 def announce_pause(bot: Bot) -> None:
     """Tell the followers of a pause. A failed post is dropped, or it would go out after resume."""
     _check_may_post(bot)
-    text = compose([Part(bot.voice.say("board.pausing"))], bot.settings.hashtag_always)
-    key = outbox.post_later(bot, outbox.prepare(bot, "announcement", text, purpose=_ANNOUNCING))
+    key = bot.with_texts_that_fit(queue_announcement)
     try:
         ref = _send_now(bot, [key])
     except Failure:
         bot.db.expire(_ANNOUNCING)
         raise Failure("Bluesky did not take the announcement; see the log") from None
     print(f"Announced the pause: {_where(bot, ref.uri)}")
+
+
+def queue_announcement(bot: Bot) -> str:
+    """Queue the post that tells of a pause, and return its key."""
+    text = compose([Part(bot.voice.say("board.pausing"))], bot.settings.hashtag_always)
+    return outbox.post_later(bot, outbox.prepare(bot, "announcement", text, purpose=_ANNOUNCING))
 
 
 def queue_tutorial(bot: Bot) -> str:

@@ -89,7 +89,8 @@ def _settings(settings: Settings) -> Iterator[Finding]:
     yield from (Finding(False, complaint) for complaint in complaints)
     if problem := settings_problem(settings):
         yield Finding(False, problem)
-    for warning in renderer.voice_warnings(texts.load(settings.voice_file)):
+    voice = texts.load(settings.voice_file)
+    for warning in voice.plural_warnings() + renderer.voice_warnings(voice):
         yield Finding(True, f"Warning: {warning}")
     env = settings.at_home(".env")
     if env.exists() and env.stat().st_mode & _OPEN_TO_OTHERS:

@@ -7,16 +7,15 @@ import pytest
 
 from bot.tick import tick
 from engines.network.records import alt_of
-from engines.voice.texts import SHIPPED
 from sandbox.crowd import Crowd
 from service.commands import post_now
 from support.boards import boards_posted, facets_of, pacific, rig
-from support.says import says
+from support.says import says, shipped
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 
 
-STANDINGS = SHIPPED.say("standings.title")
+STANDINGS = shipped("standings.title")
 
 HOUR = 3600
 

@@ -2,7 +2,8 @@
 
 import re
 
-from engines.voice.texts import PLACEHOLDER, SHIPPED, plain
+from engines.voice.entries import PLACEHOLDER
+from engines.voice.texts import SHIPPED
 
 
 def says(text, key, /, **values):
@@ -16,7 +17,7 @@ def _templates(key, values):
     if "count" not in values:
         return templates
     unfilled = {name: f"{{{name}}}" for text in templates for name in PLACEHOLDER.findall(text)}
-    return map(plain, SHIPPED.wordings(key, **{**unfilled, "count": values["count"]}))
+    return SHIPPED.say(key, **{**unfilled, "count": values["count"]}).texts
 
 
 def _pattern(template, values):
@@ -25,10 +26,16 @@ def _pattern(template, values):
         if place % 2 == 0:
             pattern += re.escape(piece)
         elif piece in values:  # whole, so that 2 is not found in 12, nor A1 in A10
-            pattern += rf"(?<!\d){re.escape(plain(SHIPPED.listed([values[piece]])))}(?!\d)"
+            pattern += rf"(?<!\d){re.escape(str(SHIPPED.listed([values[piece]])))}(?!\d)"
         else:
             pattern += ".+?"
     return pattern
 
 
-counted = SHIPPED.counted
+def shipped(key, /, **values):
+    """The key's fullest wording."""
+    return str(SHIPPED.say(key, **values))
+
+
+def counted(count, noun):
+    return str(SHIPPED.counted(count, noun))

@@ -3,9 +3,8 @@
 import pytest
 
 import config
-from engines.voice.texts import SHIPPED
 from support.boards import opened, turn
-from support.says import says
+from support.says import counted, says
 from support.visit import Visit
 
 
@@ -145,7 +144,7 @@ def test_a_visitor_can_reach_every_reward(visit):
     visit.tap("open", "A4")
     visit.do("tomorrow")
     visit.tap("open", "C4")
-    days = SHIPPED.counted(2, "day")
+    days = counted(2, "day")
     assert says(text_of(answer_in(visit.do("end-turn"))), "notice.days", days=days)
     assert says(text_of(answer_in(visit.do("reply", text="stats"))), "stats.days", days=days)
     ending = live_post(visit.do("finish"))

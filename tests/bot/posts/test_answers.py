@@ -2,7 +2,6 @@ import pytest
 
 from bot.posts.milestones import announced_in
 from engines.network import records
-from engines.voice.texts import SHIPPED
 from support.boards import (
     answers_to,
     ask,
@@ -14,7 +13,7 @@ from support.boards import (
     texts,
     turn,
 )
-from support.says import counted, says
+from support.says import counted, says, shipped
 
 pytestmark = pytest.mark.usefixtures("undrawn")
 
@@ -28,7 +27,7 @@ def test_the_caller_gets_the_result_the_points_and_a_link_in_one_reply(make_worl
     assert says(told, "notice.welcome") and says(told, "notice.first_flag")
     assert says(told, "notice.first_check", cell="A5") and "|" not in told
     assert facets_of(world.bot_posts()[-1]["value"]) == [
-        ("link", SHIPPED.say("result.link"), records.web_url(world.live_post)),
+        ("link", shipped("result.link"), records.web_url(world.live_post)),
         ("tag", "#Minesweeper", "Minesweeper"),
     ]
 

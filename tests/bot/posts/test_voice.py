@@ -10,7 +10,8 @@ import config
 import main
 from bot.bot import load_voice
 from engines.network.records import alt_of
-from engines.voice.texts import PLACEHOLDER, SHIPPED, Voice, graphemes, load
+from engines.voice.entries import PLACEHOLDER
+from engines.voice.texts import SHIPPED, Voice, graphemes, load
 from play.ladder import NextBoard
 from sandbox.crowd import Crowd
 from service.commands import post_now
@@ -105,7 +106,7 @@ def test_a_file_with_a_bom_and_crlf_reads_like_a_clean_one(tmp_path, encoding):
 
 
 def test_braces_and_markup_stay_text(make_world):
-    world, text = rig(make_world()), "{0} {} {{ {cell.__class__} %s <b>&amp; @ann.test #tag"
+    world, text = rig(make_world()), "{0} {} {{ {cell.__class__} :-} %s <b>&amp; @ann.test"
     speak(world, tomlkit.dumps({"command": {"help": text}}))
     assert ask(world, "ann", "help")[0].startswith(text)
     assert [kind for kind, *_ in facets_of(world.bot_posts()[-1]["value"])] == ["tag"]

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 import config
 from bot.posts import board, ending, hashtags, standings
 from bot.posts.players import Player
-from bot.posts.richtext import Part, Span, compose, graphemes
+from bot.posts.richtext import Part, compose, graphemes
+from engines.voice.phrases import Span, joined
 from game import DriftingMines, rule_of
 from play.replies import Reply
 from play.rules import Rules
@@ -41,7 +42,9 @@ def turn_text(table, *lines, names=cast):
 def test_facets_cover_exactly_their_text(before):
     name = Span("@zoë", "mention", "did:plc:z")
     text = compose(
-        [Part(f"👩‍👩‍👧 café #Minesweeper {before}"), Part([name, " 🎉"])], ALWAYS, ["#démineur"]
+        [Part("👩‍👩‍👧 café"), Part(Span(f"#no x.com {before}")), Part(joined([name, "🎉"]))],
+        ALWAYS,
+        ["#démineur"],
     )
     assert facets(text) == [
         ("mention", "@zoë", "did:plc:z"),
@@ -213,6 +216,21 @@ def test_a_bad_hashtag_line_is_reported_and_skipped_and_the_setting_adds(tmp_pat
     pool, complaints = hashtags.load(file, ["#a", "#new"])
     assert pool == [("#a", 2, "sat"), ("#d", 0.5, None), ("#new", 1, None)]
     assert [re.search(r"line (\d)", line)[1] for line in complaints] == list("34568")
+
+
+def test_a_tag_is_what_the_composer_takes_and_a_line_may_hold_several(tmp_path):
+    """Field case 108."""
+    file = tmp_path / "hashtags.txt"
+    lines = ["#sci-fi #C++ 3 sat #Rubik'sCube 2 #💣", "#end., #2d #2027 #сапёр", f"#{'x' * 65}"]
+    file.write_text("\n".join(lines), "utf-8")
+    pool, complaints = hashtags.load(file)
+    assert pool[:3] == [("#sci-fi", 3, "sat"), ("#C++", 3, "sat"), ("#Rubik'sCube", 2, None)]
+    tags = [hashtag.tag for hashtag in pool]
+    assert tags[3:] == ["#💣", "#end", "#2d", "#сапёр"] and len(complaints) == 2
+    settings = config.load({"MINESWEEPER_HOME": str(tmp_path), "HASHTAG_POOL": " ".join(tags)})
+    assert list(settings.hashtag_pool) == tags
+    written, appended = compose([Part(" ".join(tags))]), compose([Part("Hello")], tags)
+    assert facets(written) == facets(appended) == [("tag", tag, tag[1:]) for tag in tags]
 
 
 class Busy(DriftingMines):

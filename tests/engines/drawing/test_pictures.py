@@ -14,19 +14,20 @@ import renderer
 from engines.drawing.board import Layout, draw_board
 from engines.network.records import alt_of
 from engines.position import Cell
-from engines.voice.texts import PLACEHOLDER, SHIPPED, Voice, load
+from engines.voice.entries import PLACEHOLDER
+from engines.voice.texts import SHIPPED, Voice, load
 from play.replies import Reply
 from play.rules import Rules
 from play.turn import open_board, plan_turn
 from renderer import View
 from sandbox import crowd
 from support.boards import Table, boards_posted, cells, rig, turn
-from support.says import says
+from support.says import says, shipped
 
 SYMBOLS = {"flag": "F", "check": "C", "warning": "!", "hit": "*", "mine": "*"}
-ONE_WORD = {SHIPPED.say(f"alt.short.{kind}"): symbol for kind, symbol in SYMBOLS.items()}
+ONE_WORD = {shipped(f"alt.short.{kind}"): symbol for kind, symbol in SYMBOLS.items()}
 WORDS = {
-    SHIPPED.say(f"alt.cell.{kind}"): symbol
+    shipped(f"alt.cell.{kind}"): symbol
     for kind, symbol in (SYMBOLS | {"hidden": "?", "blank": "0"}).items()
 }
 HANDLE = "mines.bsky.social"
@@ -94,7 +95,7 @@ def at_phone_width(view, cell):
 def called(alt, name, kind):
     """Whether the cell's row gives it, alone, this name from the voice's [alt.cell] table."""
     row = alt.splitlines()[1 + Cell.named(name).row]
-    return says(row, "alt.row.run", columns=name[1:], what=SHIPPED.say(f"alt.cell.{kind}"))
+    return says(row, "alt.row.run", columns=name[1:], what=shipped(f"alt.cell.{kind}"))
 
 
 def view_after(table, report):
@@ -124,7 +125,7 @@ def grids(most):
 def test_the_position_can_be_rebuilt_from_the_words_alone_and_from_the_grid(grid):
     alt = renderer.describe(View(tuple(grid), 3))
     assert rebuild(alt, len(grid[0])) == renderer.grid_in(alt) == grid
-    assert SHIPPED.say("alt.size", rows=len(grid), columns=len(grid[0])) in alt
+    assert shipped("alt.size", rows=len(grid), columns=len(grid[0])) in alt
     assert alt.endswith(" ".join(grid[-1]))
 
 
@@ -149,7 +150,7 @@ def test_the_alt_text_says_what_changed_and_the_counter():
     table = Table()
     table.play("ann: flag B4, open A4")
     alt = renderer.describe(renderer.view_of(table.board, 7, 1, cells("A4")))
-    assert says(alt, "alt.played", cells=SHIPPED.say("alt.played_number", cell="A4", number=1))
+    assert says(alt, "alt.played", cells=shipped("alt.played_number", cell="A4", number=1))
     assert says(alt, "alt.counter", number=4)
     assert called(alt, "B4", "flag")
     assert "\nB: 0 0 1 F ? ? ? ? ?\n" in alt
@@ -259,7 +260,7 @@ def test_the_cells_that_a_drift_opens_are_marked_in_the_picture_and_the_alt_text
 
 def test_a_long_run_of_marked_cells_is_named_as_a_range():
     view = View(("11111", "11111"), 1, opened_by_mines=cells("A1 A2 A3 A5 B1 B2"))
-    run = SHIPPED.say("alt.row.range", first="A1", last="A3")
+    run = shipped("alt.row.range", first="A1", last="A3")
     assert says(renderer.describe(view), "alt.opened", cells=f"{run}, A5, B1, B2")
 
 
