@@ -15,6 +15,7 @@ PLACEHOLDER = re.compile(r"\{([^\W\d]\w*(?::[\w-]+)?)\}")  # {name} or {name:nou
 
 _COLOUR = re.compile(r"#[0-9a-fA-F]{6}")
 _LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8})*")
+_COUNTED_WORD = re.compile(r"\{count\}\s\w")
 _DOUBLED = re.compile(r"\{\{\w+\}\}?|\{\w+\}\}")
 _SPACED = r"\{\s*[^\W\d]\w*\s*\}"
 _UNCLOSED = r"\{[^\W\d]\w*(?![^{]*\})"
@@ -79,10 +80,10 @@ def faults_in(document: Mapping[str, Any], shipped: Mapping[str, Entry]) -> dict
 
 
 def plural_warnings(key: str, entry: Entry, language: str) -> Iterator[str]:
-    """Name any number that would be shown beside a form that is meant for others."""
+    """Name any number that would stand before a word in the form meant for other numbers."""
     numbers = plurals.numbers_by_form(language)
     for forms in plurals_of(entry):
-        if "{count}" not in forms["other"]:
+        if not _COUNTED_WORD.search(forms["other"]):
             continue
         sharing_other = [form for form in numbers if form == "other" or form not in forms]
         if len(sharing_other) > 1:
