@@ -118,6 +118,7 @@ def _outline(lexemes: list[Lexeme], give_up: bool) -> tuple[str, list[Cell]]:
     """A reply's outline and its cells. With `give_up`, both are empty if any word is unlisted."""
     words = [lexeme.text for lexeme in lexemes]
     outline, cells, speller = "", [], None
+    unpaired = {sign for sign in _PAIRS.keys() & words if not _is_paired(sign, words)}
     at = 0
     while at < len(words):
         spelt = named_cell(lexemes[at].typed)
@@ -130,7 +131,7 @@ def _outline(lexemes: list[Lexeme], give_up: bool) -> tuple[str, list[Cell]]:
             outline += "cell "
         else:
             sense, length = _LEXICON.longest(words, at)
-            if length == 1 and _may_turn_it_round(lexemes, at):
+            if length == 1 and _may_turn_it_round(lexemes, at, unpaired):
                 sense = None
             if sense is None and give_up:
                 return "", []
@@ -139,12 +140,16 @@ def _outline(lexemes: list[Lexeme], give_up: bool) -> tuple[str, list[Cell]]:
     return outline, cells
 
 
-def _may_turn_it_round(lexemes: list[Lexeme], at: int) -> bool:
+def _is_paired(sign: str, words: list[str]) -> bool:
+    partner, times = _PAIRS[sign], words.count(sign)
+    return times % 2 == 0 if partner == sign else times == words.count(partner)
+
+
+def _may_turn_it_round(lexemes: list[Lexeme], at: int, unpaired: set[str]) -> bool:
     """Whether a sign is more than punctuation here, as in "!C2", "no-go", "C2*" and "> C2"."""
     sign, after = lexemes[at].text, lexemes[at + 1 : at + 2]
-    if partner := _PAIRS.get(sign):
-        times = [lexeme.text for lexeme in lexemes].count
-        return times(sign) != times(partner) or (sign == partner and times(sign) % 2 == 1)
+    if sign in _PAIRS:
+        return sign in unpaired
     if sign not in _NEGATING_SIGNS:
         return False
     leans_on_the_next = bool(after) and after[0].glued and after[0].text[0].isalnum()
