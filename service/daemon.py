@@ -22,7 +22,7 @@ from bot.locks import lock_path
 from config import Settings
 from service import subprocesses
 from service.health import account, checks, findings
-from service.health.monitor import Monitor
+from service.health.uptime_monitor import Monitor
 from service.heartbeat import Heartbeat
 from service.supervised_tick import supervised_tick
 

@@ -127,7 +127,7 @@ def test_a_disk_that_takes_no_write_is_reported_until_it_does(reference, tmp_pat
 
 @pytest.mark.reference
 def test_a_killed_bot_falls_silent_and_is_not_called_well(reference, tmp_path, pings):
-    every_second = {**PROMPT, "service.health.monitor._PING_EVERY_SECONDS": 1}
+    every_second = {**PROMPT, "service.health.uptime_monitor._PING_EVERY_SECONDS": 1}
     install = Install(
         Servers(reference.pds, reference.appview),
         tmp_path,

@@ -16,7 +16,7 @@ import main
 from bot.replies.closing import ShortRead
 from service import heartbeat
 from service.health import checks, doctor, findings
-from service.health.monitor import Monitor
+from service.health.uptime_monitor import Monitor
 from service.heartbeat import Heartbeat
 from service.jobs import deploy
 from support.servers import Loopback, Pings
