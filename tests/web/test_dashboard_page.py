@@ -53,7 +53,7 @@ def test_the_dashboards_forecast_is_the_cell_then_played(page, reference, tmp_pa
     with closing(bot.db), serving(install.start("dashboard", "--port", "0")) as url:
         page.goto(url)
         now, first = analysis(), install.boards()[-1]["ref"]
-        risky = [str(cell) for cell in now.position.hidden() if now.risk(cell) > 0]
+        risky = [str(cell) for cell in now.position.hidden() if 0 < now.risk(cell) < 1]
         for person, cell in zip((ann, bob, cy), risky, strict=False):
             person.reply(cell, first)
         assert compare("3 voters are split") not in risky

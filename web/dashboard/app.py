@@ -18,6 +18,7 @@ from config import Settings
 from db import Database, DatabaseError, Error
 from engines.network.network import Json
 from engines.store.rows import TurnRow
+from engines.voice.texts import Voice
 from play import saving
 from service.commands import report
 from web import server
@@ -62,8 +63,7 @@ def make_app(settings: Settings, appview: PublicView | None, *, follow_env: bool
             state, rules, _ = _saved(db)
             turn, voice = db.turns(state.number)[-1], load_voice(db, settings)
         return {
-            **_turn(turn),
-            "board": server.geometry(server.posted_view(turn), voice),
+            **_turn(turn, voice),
             "title": f"Board {state.number}: {board_name(rules)}",
             "playing": state.playing,
         }
@@ -104,7 +104,8 @@ def make_app(settings: Settings, appview: PublicView | None, *, follow_env: bool
     @app.get("/api/replay/<int(max=999999999):number>")
     def replay(number: int) -> Json:
         with database() as db:
-            return {"turns": [_turn(row) for row in db.turns(number)]}
+            voice = load_voice(db, settings)
+            return {"turns": [_turn(row, voice) for row in db.turns(number)]}
 
     @app.get("/picture/<int(max=999999999):number>/<int:turn>.png")
     def picture(number: int, turn: int) -> Response:
@@ -130,13 +131,14 @@ def _saved(db: Database) -> Saved:
     return saved
 
 
-def _turn(row: TurnRow) -> Json:
+def _turn(row: TurnRow, voice: Voice) -> Json:
     view = server.posted_view(row)
     return {
         "turn": row.turn,
         "text": row.text,
         "picture": f"/picture/{row.board}/{row.turn}.png?at={row.at}",
         "alt": renderer.describe(view),
+        "board": server.geometry(view, voice),
     }
 
 

@@ -174,13 +174,13 @@ def test_with_no_network_it_lists_what_was_saved_and_says_so(world, run, monkeyp
     assert [entry["checked"] for entry in report(run)["unanswered"]] == [False]
 
 
-@pytest.mark.reference
-def test_the_reference_servers_show_what_has_been_dealt_with(reference, tmp_path):
-    install, ann = Install(reference, tmp_path), reference.person("otter")
+@pytest.mark.system
+def test_bluesky_shows_what_has_been_dealt_with(servers, tmp_path):
+    install, ann = Install(servers, tmp_path), servers.person("otter")
     bot, operator = install.bot(), install.account
 
     def listed():
-        lists = gather(bot.db, bot.settings, PublicView(reference.appview), bot.now())
+        lists = gather(bot.db, bot.settings, PublicView(servers.appview), bot.now())
         return [(entry["text"], entry["checked"]) for entry in lists["unanswered"]]
 
     with closing(bot.db):
