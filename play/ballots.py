@@ -62,23 +62,28 @@ class Ballots:
         receipt.move = None
         self._drop_move(player, fate)
 
-    def drop_unsure_gambles(self, is_sound: Callable[[Cell, Posted], bool]) -> None:
-        """Refuse each unsure move that is not sound. The move that it replaced stands again."""
+    def drop_unsure_gambles(
+        self, is_sound: Callable[[Cell, Posted], bool]
+    ) -> list[tuple[str, Cell]]:
+        """Refuse each unsure move that is not sound. The move that it replaced stands again.
+
+        Returns each player and cell that was passed over.
+        """
+        dropped = []
         for player, move in list(self._current.items()):
-            if move.sure or is_sound(move.cell, move.answered):
-                continue
-            standing = [
-                old for old in move.replaced if old.sure or is_sound(old.cell, old.answered)
-            ]
-            if not standing:
+            moves = [*move.replaced, move]
+            while moves and not (moves[-1].sure or is_sound(moves[-1].cell, moves[-1].answered)):
+                dropped.append((player, moves.pop().cell))
+            if not moves:
                 self.refuse(player, Fate.UNCONFIRMED)
-                continue
-            receipt = self.receipts[player]
-            receipt.refusals.insert(0, Verdict(Act.MOVE, move.cell, Fate.UNCONFIRMED))
-            _set_fate(move, Fate.UNCONFIRMED)
-            self._current[player] = standing[-1]
-            _set_fate(standing[-1], Fate.COUNTS)
-            receipt.move = standing[-1].cell
+            elif (standing := moves[-1]) is not move:
+                receipt = self.receipts[player]
+                receipt.refusals.insert(0, Verdict(Act.MOVE, move.cell, Fate.UNCONFIRMED))
+                _set_fate(move, Fate.UNCONFIRMED)
+                self._current[player] = standing
+                _set_fate(standing, Fate.COUNTS)
+                receipt.move = standing.cell
+        return dropped
 
     def _take(self, heard: CountedReply) -> None:
         """Apply one reply: what it takes back, then its move, then its marks."""

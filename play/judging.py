@@ -24,6 +24,7 @@ class Judged:
     safe: dict[str, Cell] = field(default_factory=dict)  # the calls that were proven safe
     sharp: dict[str, Cell] = field(default_factory=dict)  # those that needed more than one number
     gambles: list[Gamble] = field(default_factory=list)
+    dropped_gambles: list[tuple[str, Cell]] = field(default_factory=list)  # unsure, with no yes
     held_back: list[str] = field(default_factory=list)
 
 
@@ -32,10 +33,10 @@ def judge_calls(
 ) -> Judged:
     """Refuse unsure gambles, learners' proven mines and cautioned players' gambles."""
     risks_in, sharp_in = cache(caution.Risks), cache(solver.sharp_cells)
-    ballots.drop_unsure_gambles(
+    dropped = ballots.drop_unsure_gambles(
         lambda cell, posted: caution.is_sound(risks_in(posted.position).needless(cell))
     )
-    judged = Judged()
+    judged = Judged(dropped_gambles=dropped)
     for player, cell in ballots.moves.items():
         position = ballots.answered(player).position
         risks = risks_in(position)

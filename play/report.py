@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from engines.position import Cell, Position
 from game import Status
-from play.replies import Fate, Receipt
+from play.replies import Receipt
 
 
 class Chooser(StrEnum):
@@ -78,6 +78,7 @@ class Report:
     overruled: Cell | None = None  # it led the vote, but was a proven mine or lost to safe votes
     misread: dict[str, str] = field(default_factory=dict)  # "withdrawn" or "unclear", by reply
     gambles: list[Gamble] = field(default_factory=list)
+    dropped_gambles: list[tuple[str, Cell]] = field(default_factory=list)  # unsure, with no yes
     late_points: dict[str, int] = field(default_factory=dict)  # paid now, for safe votes that lost
     paid_votes: dict[str, tuple[Cell, ...]] = field(default_factory=dict)  # all those, so far
     # By player. Neither is published while its cell is hidden.
@@ -113,16 +114,10 @@ class Report:
     @property
     def sharpness(self) -> list[tuple[str, Cell, int]]:
         """Each player, cell and worth: 1 for a sharp call, and -1 for a gamble, even if dropped."""
-        unconfirmed = [
-            (player, refusal.cell, -1)
-            for player, receipt in self.receipts.items()
-            for refusal in receipt.refusals
-            if refusal.cell and refusal.fate is Fate.UNCONFIRMED
-        ]
         return [
             *((player, cell, 1) for player, cell in self.sharp_calls.items()),
             *((gamble.player, gamble.cell, -1) for gamble in self.gambles),
-            *unconfirmed,
+            *((player, cell, -1) for player, cell in self.dropped_gambles),
         ]
 
     @property

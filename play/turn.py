@@ -107,6 +107,7 @@ def plan_turn(
     report.safe_calls, report.sharp_calls = count.judged.safe, count.judged.sharp
     report.spares_gained = report.spares - spares_before
     report.gambles, report.benched = count.judged.gambles, dict(state.benched)
+    report.dropped_gambles = count.judged.dropped_gambles
     report.misread = misreadings(count.heard)
     if report.by_crowd:
         state.crowd_turns += 1

@@ -5,7 +5,6 @@ from enum import StrEnum
 import solver
 from engines.position import Position
 from play.rules import Rules
-from play.state import State
 
 _LAST_FEW = 3  # safe cells
 
@@ -18,7 +17,12 @@ class Wait(StrEnum):
 
 
 def reason_to_wait(
-    state: State, rules: Rules, *, quiet_hours: bool, patience_left: bool, finish_was_offered: bool
+    position: Position,
+    rules: Rules,
+    *,
+    quiet_hours: bool,
+    patience_left: bool,
+    finish_was_offered: bool,
 ) -> Wait | None:
     """Why the bot would not play a turn with no move, or None if it would play it.
 
@@ -26,7 +30,6 @@ def reason_to_wait(
     """
     if quiet_hours:
         return Wait.QUIET_HOURS
-    position = state.board.position()
     offers_the_finish = rules.modest_bot and is_the_finish(position) and not finish_was_offered
     if patience_left and (offers_the_finish or not solver.analyse(position).safe):
         return Wait.FOR_A_HUMAN

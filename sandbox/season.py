@@ -124,7 +124,7 @@ class Season:
             if not quiet:
                 gives_up_at = gives_up_at or self.now + self._settings.guess_wait_hours * HOUR
             wait = reason_to_wait(
-                state,
+                state.board.position(),
                 rules,
                 quiet_hours=quiet,
                 patience_left=self.now < gives_up_at,

@@ -18,7 +18,7 @@ def reason(db: Database, settings: Settings, snapshot: TurnSoFar, at: float) -> 
     """Why the bot would put off this turn, at a deadline. It only reads."""
     (state, rules, _), (board, turn) = snapshot.saved, db.meta.finish_offered
     why = reason_to_wait(
-        state,
+        state.board.position(),
         rules,
         finish_was_offered=board == state.number and turn < state.turn,
         quiet_hours=schedule.after_quiet_hours(at, settings) > at,

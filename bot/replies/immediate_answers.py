@@ -131,6 +131,9 @@ class _Writer:
         if board_post and not in_turn:
             bot.db.use_replies([row.uri])
 
+        if reading.reminders and row.cid in bot.answered:
+            # It is read again after a restore, and the `stop` that ended it may be gone by now.
+            reading = reading._replace(reminders=None)
         change = player_commands.apply(bot.db, row.author, reading)
         if is_late:
             answer = Answer([immediate.too_late_to_say(bot.voice)])

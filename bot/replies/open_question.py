@@ -164,7 +164,9 @@ class Conversations:
         """Look up what this reply does to this question."""
         asked, said = Asked(question.kind), self._said(question, row, reading, right_under)
         if said is Said.YES and not right_under:
-            if _is_under_an_answer(row) or not self._was_put(question, row):
+            # Under the answer to something else, "ok, thanks" is about that answer.
+            is_aside = _is_under_an_answer(row) and not is_plain_yes(row.text, erasing=False)
+            if is_aside or not self._was_put(question, row):
                 said = Said.NEITHER
         is_closed_for_good = asked is Asked.ERASING and question != self._open.get(row.author)
         if is_closed_for_good or self._is_over(question):
@@ -187,7 +189,8 @@ class Conversations:
             return Said.YES if is_yes else otherwise
         if self._is_over(question) and reading.tries_to_play:  # it is for the new turn
             return otherwise
-        if not right_under and _has_other_business(reading, cell):
+        is_about_reminders = reading.reminders is not None
+        if is_about_reminders or (not right_under and _has_other_business(reading, cell)):
             return Said.NO if reading.agrees is False else otherwise
         if (reading.cancels or reading.cancels_any) and self._is_about_a_cancel(question):
             return Said.YES

@@ -33,7 +33,7 @@ def _apply_reminders(db: Database, player: str, reading: Reading) -> Command | N
     had = (db.player(player) or PlayerRow(player)).reminders_from is not None
     board = db.latest_board()
     db.update_player(player, reminders_from=(board.number if board else 0) if wanted else None)
-    if had == wanted or reading.reminders is None:
+    if had == wanted:
         return None
     return Command.REMIND_ME if wanted else Command.NO_REMINDERS
 

@@ -14,6 +14,7 @@ from bot.replies import why
 from engines.network.records import web_url
 from engines.position import Cell
 from engines.store.rows import PlayerRow, ReplyRow
+from play.caution import Conduct
 from play.rules import Rules
 from votes import Reading, Topic
 
@@ -38,7 +39,7 @@ def answer_to(
         case Topic.POINTS:
             return topics.points(rules, voice)
         case Topic.STATS:
-            return [*_this_turn(bot, saved, reply.author, move), *_stats(bot, reply.author)]
+            return [*_this_turn(bot, saved, reply.author, move), *_stats(bot, saved, reply.author)]
         case Topic.STANDINGS:
             week = schedule.week_so_far(bot.now(), bot.settings)
             leaders = bot.db.leaders_between(*week, _LEADERS_NAMED)
@@ -83,7 +84,7 @@ def _this_turn(bot: Bot, saved: Saved | None, player: str, move: Cell | None) ->
     return [Part(bot.voice.say(key, cell=str(move)))]
 
 
-def _stats(bot: Bot, player: str) -> list[Part]:
+def _stats(bot: Bot, saved: Saved | None, player: str) -> list[Part]:
     db, settings = bot.db, bot.settings
     row = db.player(player) or PlayerRow(player)
     week_start = schedule.week_start(bot.now(), settings)
@@ -96,9 +97,23 @@ def _stats(bot: Bot, player: str) -> list[Part]:
         players,
         days=len(days_played.by_player(db, settings.leaderboard_tz, [player]).get(player, ())),
         sharpness=[db.sharpness(player, since) for since in (week_start, 0)],
-        conduct=load_conduct(db, [player]).get(player),
+        conduct=_disclosed_conduct(bot, saved, player),
         point_rungs=settings.milestones,
         day_rungs=settings.day_milestones,
         now=bot.now() if settings.caution else inf,
         voice=bot.voice,
+    )
+
+
+def _disclosed_conduct(bot: Bot, saved: Saved | None, player: str) -> Conduct | None:
+    """The player's record without their calls on hidden cells, whose risk it would give away."""
+    conduct = load_conduct(bot.db, [player]).get(player)
+    if not (conduct and saved and saved.state.playing):
+        return conduct
+    hidden = set(map(str, saved.state.board.position().hidden()))
+    calls = bot.db.calls_by(saved.state.number, player)
+    withheld = [is_sound for cell, is_sound in calls if cell in hidden]
+    return conduct._replace(
+        calls=max(0, conduct.calls - len(withheld)),
+        sound_calls=max(0, conduct.sound_calls - sum(withheld)),
     )

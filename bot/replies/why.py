@@ -42,7 +42,7 @@ def _about_cell(bot: Bot, past: PastTurns, cell: Cell) -> list[Part] | None:
     """A cell's fate and the reason for it. None if the bot has not made its fate public."""
     say, name = bot.voice.say, str(cell)
     turn, is_mine = past.shown_on(cell), past.is_mine(cell)
-    if turn is None or (past.latest.finished and cell not in past.views[turn].played):
+    if turn is None or cell not in past.views[turn].played:  # its mine may have moved on since
         if named_on := bot.db.named_mines(past.board).get(name):
             turn, is_mine = named_on, True
     if turn is None:

@@ -58,6 +58,13 @@ class Boards(Connection):
         rows = [(board, turn, *gamble) for gamble in gambles]
         self._sql.executemany("INSERT INTO gambles VALUES (?, ?, ?, ?, ?, ?)", rows)
 
+    def calls_by(self, board: int, player: str) -> list[tuple[str, bool]]:
+        """Each cell that the player has called, turn by turn, and whether that was sound."""
+        query = """SELECT cell, min(sound) FROM (
+            SELECT turn, cell, 1 AS sound FROM moves WHERE board = ?1 AND player = ?2 UNION ALL
+            SELECT turn, cell, 0 FROM gambles WHERE board = ?1 AND player = ?2) GROUP BY turn"""
+        return [(cell, bool(sound)) for cell, sound in self._rows(query, board, player)]
+
     def add_named_mines(self, named: Iterable[Sequence[Any]]) -> None:
         """Each is a board, a cell that the bot has called a mine, and the turn that proves it."""
         self._sql.executemany("REPLACE INTO named_mines VALUES (?, ?, ?)", named)

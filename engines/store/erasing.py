@@ -35,6 +35,10 @@ class Erasing(Connection):
             "player = :did AND (board, turn) IN (SELECT board, turn FROM turns WHERE at >= :at)"
         )
         names = {"did": did, "hash": did_hash, "at": since}
+        against_sharpness = (
+            "UPDATE OR REPLACE sharpness SET player = ? WHERE player = ? AND worth < 0"
+        )
+        self._run(against_sharpness, did_hash, did)
         query = f"UPDATE OR REPLACE gambles SET player = :hash WHERE {recent}"
         if not self._run(query, **names).rowcount:
             return False
@@ -43,7 +47,8 @@ class Erasing(Connection):
         return True
 
     def return_gambles(self, did_hash: str, did: str) -> None:
-        self._run("UPDATE OR REPLACE gambles SET player = ? WHERE player = ?", did, did_hash)
+        for table in ("gambles", "sharpness"):
+            self._run(f"UPDATE OR REPLACE {table} SET player = ? WHERE player = ?", did, did_hash)
 
     def everybody(self) -> list[str]:
         """The players, and those who have only written to players."""

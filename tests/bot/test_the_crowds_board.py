@@ -190,3 +190,46 @@ def test_a_crowd_is_reminded_in_a_few_replies(make_world):
     for _ in range(3):
         world.poll()
     assert len(set(reminded(world))) == 40 and len(world.network._replies_to(world.live_post)) <= 3
+
+
+def test_stats_says_nothing_of_a_call_until_its_cell_is_open(world):
+    turn(world, ann="A4", bob="A4", cy="C4", di="D4")
+    assert not any(says(ask(world, name, "stats")[0], "stats.sound") for name in ("cy", "di"))
+    turn(world, ann="C4")
+    assert says(ask(world, "cy", "stats")[0], "stats.sound", percent=100)
+
+
+def test_every_unsure_gamble_that_is_passed_over_counts_against_sharpness_even_if_forgotten(world):
+    for cell in ("A4", "B4", "D4"):
+        world.say("ann", f"{cell} for me, zebra fans")
+    world.next_post()
+    ann, db = did(world, "ann"), world.bot.db
+    forgetting.forget(db, ann, world.clock.time)
+    ask(world, "ann", "stats")
+    assert opened(world) == ["A4"]
+    assert db._value("SELECT sum(worth) FROM sharpness WHERE player = ?", ann) == -2
+
+
+def test_a_restore_revives_no_reminders_though_the_stop_was_deleted(world):
+    backup = world.bot.db.back_up(world.clock.time)
+    ask(world, "ann", "remind me")
+    ask(world, "bob", "remind me")
+    stop = world.say("ann", "stop")
+    world.poll()
+    world.network.delete(stop)
+    restore(world, backup)
+    world.poll()
+    assert reminded(world) == ["@bob"]
+
+
+@pytest.mark.parametrize(
+    ("aside", "then"), [("what does a flag do?", "yes"), ("no reminders", None)]
+)
+def test_other_business_under_a_read_back_leaves_it_open(world, aside, then):
+    cell = "E7" if then else "A4"  # a gamble needs the yes
+    ask(world, "ann", f"{cell} for me, zebra fans")
+    for text in filter(None, (aside, then)):
+        world.say("ann", text, newest(world))
+        world.poll()
+    world.next_post()
+    assert opened(world) == [cell] and last_turn(world).voters == 1
