@@ -16,7 +16,7 @@ PLACEHOLDER = re.compile(r"\{([^\W\d]\w*(?::[\w-]+)?)\}")  # {name} or {name:nou
 _COLOUR = re.compile(r"#[0-9a-fA-F]{6}")
 _LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8})*")
 _COUNTED_WORD = re.compile(r"\{count\}\s\w")
-_DOUBLED = re.compile(r"\{\{\w+\}\}?|\{\w+\}\}")
+_DOUBLED = re.compile(r"\{\{[\w:-]+\}\}?|\{[\w:-]+\}\}")
 _SPACED = r"\{\s*[^\W\d]\w*\s*\}"
 _UNCLOSED = r"\{[^\W\d]\w*(?![^{]*\})"
 

@@ -5,8 +5,8 @@ picture or alt text that it ends in knows the room, and takes the fullest that f
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import regex
 
@@ -41,8 +41,8 @@ class Phrase:
     def texts(self) -> list[str]:
         return [plain(words) for words in self.wordings]
 
-    def counting(self, count: int | None) -> Self:
-        return replace(self, count=count)
+    def counting(self, count: int | None) -> "Phrase":
+        return Phrase(self.wordings, self.keys, count)
 
     def marked(self, feature: str, target: str) -> "Phrase":
         """The whole of each wording as one span."""

@@ -53,9 +53,12 @@ class Voice:
 
     def say(self, key: str, /, **values: object) -> Phrase:
         """The key's wordings, filled in. They all come before any in which a value is shortened."""
-        filled = [self._filled(key, wording, values) for wording in wordings_of(self.entries[key])]
+        entry = self.entries[key]
+        if not isinstance(entry, list):
+            return self._filled(key, entry, values)
+        filled = [self._filled(key, wording, values) for wording in entry]
         wordings = [words for step in in_step(filled) for words in step]
-        return Phrase(wordings, keys_of(filled), _number_in(values.get("count")))
+        return Phrase(wordings, keys_of(filled), filled[0].count)
 
     def counted(self, count: int, noun: str) -> Phrase:
         """As in "1 mine" and "1,200 mines", for a noun of the [count] table."""
@@ -110,14 +113,17 @@ class Voice:
             language = self.language if key in self.overrides else plurals.ENGLISH
             wording = plurals.text_for(values["count"], wording, language)
         start, fields = _split(wording)
+        count = values.get("count")
+        if not fields:
+            return Phrase([[start] if start else []], (key,), count)
         phrases = [self._value(values[name], noun) for name, noun, _ in fields]
         wordings = []
         for step in in_step(phrases):
             words: Words = [start]
             for value, (_, _, after) in zip(step, fields, strict=True):
                 words += [*value, after]
-            wordings.append([word for word in words if word])
-        return Phrase(wordings, (key, *keys_of(phrases)))
+            wordings.append(list(filter(None, words)))
+        return Phrase(wordings, (key, *keys_of(phrases)), count)
 
     def _value(self, value: object, noun: str) -> Phrase:
         """With a noun, that noun in the form for the value's number, if it has one."""
