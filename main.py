@@ -285,8 +285,9 @@ def restore(args: Args) -> int:
 def report(args: Args) -> int:
     from service.commands import report
 
-    with closing(open_database(load_settings(), read_only=True)) as db:
-        return report.report(db, args.days, args.json)
+    settings = load_settings()
+    with closing(open_database(settings, read_only=True)) as db:
+        return report.report(db, settings, args.days, args.json)
 
 
 def points(args: Args) -> int:

@@ -13,7 +13,7 @@ from bot.posts.words import chance, next_rung
 from engines.position import HIDDEN, Cell
 from engines.voice.phrases import Phrase, either, joined
 from engines.voice.texts import SHIPPED, Voice
-from game import Status
+from game import Status, load_behavior
 from play.caution import LONGEST_DAYS
 from play.crowds import SMALL_CROWD
 from play.modes import mode_of
@@ -290,6 +290,8 @@ class _Writer:
             voice=voice,
         )
         if mine := self._left_shut(player):
+            if report.changed or load_behavior(self.rules.behavior).moves_mines:
+                parts.append(Part(voice.say("refusal.may_have_moved"), rank=1))
             parts.append(self._proof(mine))
         if receipt.caution_began:
             moves = voice.say("notice.safe_moves", count=receipt.caution_began)

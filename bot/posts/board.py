@@ -35,6 +35,7 @@ def opening(
         parts.append(Part(rule, rank=1))
     elif report.warnings:
         parts.append(Part(voice.say("status.warnings"), rank=1, gap="\n"))
+    parts += news.changes_to_the_board(report, voice)
     if report.no_guess:
         parts.append(
             Part(voice.say("opening.hard" if report.is_hard else "opening.no_guess"), rank=2)

@@ -35,7 +35,8 @@ def announcement(
         parts.append(news.winning_move(report, rules, cast, voice))
     else:
         for part in news.of_turn(report, rules, cast, voice=voice):
-            if part.rank:  # the credits matter more than what is optional here
+            # The credits matter more, unless it is the behaviour's news that explains the loss.
+            if part.rank and report.fatal:
                 part.rank = 4
             parts.append(part)
     parts[1].gap = phrase_of("\n")

@@ -29,7 +29,24 @@ def of_turn(
     voice: Voice = SHIPPED,
 ) -> list[Part]:
     writer = _Writer(report, rules, cast, newcomers, voice)
-    return [*writer.what_was_played(), *writer.changes_to_the_board()]
+    return [*writer.what_was_played(), *changes_to_the_board(report, voice)]
+
+
+def changes_to_the_board(report: Report, voice: Voice) -> list[Part]:
+    """What the mine behaviour said and did, and the spares that the crowd gained."""
+    lines: list[Sayable] = [report.news]
+    if shown := report.mines_shown:
+        lines.append(voice.say("news.mines_shown", count=len(shown), cell=str(shown[0])))
+    if report.spares_taken:
+        spares = voice.counted(report.spares_taken, "spare")
+        lines.append(voice.say("news.spares_taken", spares=spares))
+    if report.spares_gained and report.playing:
+        spares = voice.counted(report.spares_gained, "spare")
+        lines.append(voice.say("news.spares_gained", spares=spares))
+    if len(report.opened_by_mines) >= BIG_FLOOD:  # the picture and alt text mark any number
+        cells = voice.counted(len(report.opened_by_mines), "cell")
+        lines.append(voice.say("news.opened_by_mines", cells=cells))
+    return [Part(line, rank=1) for line in lines if line]
 
 
 def own_proof(report: Report) -> solver.Proof | None:
@@ -79,22 +96,6 @@ class _Writer:
         if last.players:
             return self._sentence("ending.last_move", last.players, last)
         return Part(self._voice.say("ending.own_last_move", cell=str(last.cell)))
-
-    def changes_to_the_board(self) -> list[Part]:
-        report, voice = self._report, self._voice
-        lines: list[Sayable] = [report.news]
-        if shown := report.mines_shown:
-            lines.append(voice.say("news.mines_shown", count=len(shown), cell=str(shown[0])))
-        if report.spares_taken:
-            spares = voice.counted(report.spares_taken, "spare")
-            lines.append(voice.say("news.spares_taken", spares=spares))
-        if report.spares_gained and report.playing:
-            spares = voice.counted(report.spares_gained, "spare")
-            lines.append(voice.say("news.spares_gained", spares=spares))
-        if len(report.opened_by_mines) >= BIG_FLOOD:  # the picture and alt text mark any number
-            cells = voice.counted(len(report.opened_by_mines), "cell")
-            lines.append(voice.say("news.opened_by_mines", cells=cells))
-        return [Part(line, rank=1) for line in lines if line]
 
     def _sentence(self, key: str, players: Iterable[str], play: Play, rank: int = REQUIRED) -> Part:
         """A sentence about these players and this play, with fewer names if room is short."""

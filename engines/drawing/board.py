@@ -169,12 +169,14 @@ def _key_to(tiles: list[Tile], finished: bool) -> Key:
     """The unusual marks among these tiles."""
     unjudged = {tile.face for tile in tiles if not tile.judgement}
     has_opened = any(tile.opened_by_mines and tile.face in DIGITS for tile in tiles)
+    mines = (tile for tile in tiles if tile.face == MINE)  # a finished board has them all
+    shown = (tile for tile in mines if tile.opened_by_mines or not finished)
     samples = {
         "played": any(tile.ringed for tile in tiles) and Tile(BLANK, ringed=True),
         "outlined": any(tile.outlined for tile in tiles) and Tile(BLANK, outlined=True),
         "warning": WARNING in unjudged and Tile(WARNING),
         "hit": SPENT in unjudged and Tile(SPENT),
-        "shown": not finished and MINE in unjudged and Tile(MINE),
+        "shown": next(shown, None),
         "changed": next((Tile(tile.face, changed=True) for tile in tiles if tile.changed), None),
         "opened": has_opened and Tile(BLANK, opened_by_mines=True),
         "flag": PENNANT in unjudged and Tile(PENNANT),

@@ -9,7 +9,6 @@ from math import log
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-import config
 from bluesky import PublicView
 from bot.bot import load_player
 from bot.schedule import DAY
@@ -58,10 +57,10 @@ class Line(NamedTuple):
     url: str
 
 
-def report(db: Database, days: float, as_json: bool) -> int:
+def report(db: Database, settings: Settings, days: float, as_json: bool) -> int:
     if not days > 0:
         raise Failure(f"--days {days:g}: expected a number above 0")
-    settings, appview = config.load(), None
+    appview = None
     with suppress(NetworkError):  # a proxy setting that cannot be used
         appview = public_view(settings)
     lists = gather(db, settings, appview, time.time(), days)

@@ -221,3 +221,14 @@ class Misspelt(MineBehavior):
 def test_a_misspelt_hook_is_named():
     with pytest.raises(ValueError, match="on_post_acton"):
         load_behavior(f"{__name__}:Misspelt")
+
+
+def test_news_at_the_opening_is_posted(make_world, monkeypatch):
+    class Herald(MineBehavior):
+        def on_post_action(self, board, game, action):
+            game.announce(f"Clue {game.turn}.")
+
+    monkeypatch.setitem(BEHAVIORS, "herald", Herald)
+    world = make_world(MINE_BEHAVIOR="herald")
+    world.next_post()
+    assert "Clue 0." in texts(world)[0]
