@@ -20,6 +20,7 @@ if __name__ == "__main__":
 
 import config
 from bot.publishing import outbox, weekly_standings
+from engines.voice.texts import FILE_NAME
 from game import add_behavior_folder
 from play.ladder import NextBoard
 from sandbox import options
@@ -106,6 +107,7 @@ def main():
     add_behavior_folder(config.home())
 
     with tempfile.TemporaryDirectory() as home:
+        Path(home, FILE_NAME).symlink_to(config.home() / FILE_NAME)  # the operator's voice
         try:
             world = World(Path(home), settings, time.time(), args.seed)
         except config.ConfigError as error:

@@ -68,7 +68,8 @@ def diagram_picture(diagram: Diagram, voice: Voice) -> Picture:
             canvas.write(_GAP, y, line, "text", _FONT, room)
             y += _LINE
         y += _STEP_GAP
-    alt = " ".join([diagram.heading, *diagram.steps])
+    heading = diagram.heading + ("." if diagram.heading[-1:].isalpha() else "")  # for a pause
+    alt = " ".join([heading, *diagram.steps])
     return finish(canvas.image, alt_text_of([voice.say("alt.diagram", explanation=alt)]))
 
 

@@ -88,7 +88,7 @@ def plural_warnings(key: str, entry: Entry, language: str) -> Iterator[str]:
         sharing_other = [form for form in numbers if form == "other" or form not in forms]
         if len(sharing_other) > 1:
             examples = " and ".join(f"{numbers[form][0]} (`{form}`)" for form in sharing_other)
-            yield f"{key} has the same text for {examples}"
+            yield f"{key} has the same text for {examples}; write out each form, even if they agree"
         like_one = [number for number in numbers.get("one", ()) if number != 1]
         if like_one and "{count}" not in forms.get("one", "{count}"):
             yield f"{key} has no {{count}} in `one`, so {like_one[0]} takes `other`"
