@@ -128,6 +128,7 @@ class Trial:
         kind, seconds = rng.choice(spells.KINDS), rng.uniform(*SPELL_HOURS) * HOUR
         self.spells.cast(kind, seconds, rng.choice(spells.ENDPOINTS), rng.random() < 0.5)
         self.havoc.injected[kind] += 1
+        del self.follower.looks[follower.UNSEEN]  # a spell like the last is not the same one
         self.follower.unanswered_mentions = 0
 
     def keep_for_the_audit(self, votes, short_read):

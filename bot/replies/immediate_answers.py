@@ -40,6 +40,7 @@ def handle_new(
         row = rows[post.uri]
         if hearing.effect is Effect.WITHDRAW:
             row = row._replace(says=open_question.Said.NO)
+        reading = player_commands.without_outdated_choices(bot.db, row, reading, rows)
         answer = writer.act_on(post, row, reading, hearing)
         if answer.parts and not row.absence:
             answers_per_turn.queue(bot, writer.saved, row, answer)

@@ -1,6 +1,6 @@
 """What each player command does, and its answer: `stop`, `quiet`, `forget me` and the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import assert_never
 
 from bot import forgetting
@@ -13,7 +13,33 @@ from bot.replies import answers_per_turn
 from bot.replies.answers_per_turn import Answer
 from db import Database
 from engines.store.rows import PlayerRow, ReplyRow
-from votes import Command, Reading
+from votes import Command, Reading, parse_reply
+
+
+def without_outdated_choices(
+    db: Database, row: ReplyRow, reading: Reading, being_filed: Collection[str]
+) -> Reading:
+    """A reply can show up late, and must not undo what its writer has chosen since."""
+    if not _makes_a_choice(reading):
+        return reading
+    for later in db.replies_after(row.author, row.indexed_at):
+        if later.uri in being_filed:  # it has yet to be applied
+            continue
+        since = parse_reply(later.text)
+        if since.opts_out or since.opts_in:
+            reading = reading._replace(opts_out=False, opts_in=False)
+        if since.tags is not None:
+            reading = reading._replace(tags=None)
+        if since.opts_out or since.tags is False or since.reminders is not None:
+            reading = reading._replace(reminders=None)
+        if since.quiet is not None:
+            reading = reading._replace(quiet=None)
+    return reading
+
+
+def _makes_a_choice(reading: Reading) -> bool:
+    switches = (reading.tags, reading.quiet, reading.reminders)
+    return reading.opts_out or reading.opts_in or switches != (None, None, None)
 
 
 def apply(db: Database, player: str, reading: Reading) -> Command | None:

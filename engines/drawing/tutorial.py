@@ -40,6 +40,7 @@ def tutorial_picture(handle: str = "", voice: Voice = SHIPPED) -> Picture:
         line = voice.say(f"picture.tutorial.{mark}_line", cell=cell, **_DEDUCTION)
         canvas.write(left, top + _HEADING_Y, heading, "accent", _FONT, room)
         canvas.write(left, top + _TEXT_Y, line, "text", _FONT, room)
-        alt.append(voice.say("alt.tutorial_mark", heading=heading, cell=cell, line=line))
+        about = _DEDUCTION["mine"] if mark == "proof" else cell
+        alt.append(voice.say("alt.tutorial_mark", heading=heading, cell=about, line=line))
         top += _LINE
     return finish(canvas.image, alt_text_of([joined(alt)]))

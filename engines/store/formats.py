@@ -107,6 +107,7 @@ MIGRATIONS: list[tuple[int, str]] = [
         CREATE TABLE sharpness (board INTEGER, player TEXT, cell TEXT, worth INTEGER, at REAL,
             PRIMARY KEY (board, player, cell, worth)) WITHOUT ROWID;
         CREATE INDEX sharpness_disclosed ON sharpness (at) WHERE at IS NOT NULL;
+        CREATE INDEX replies_by_author ON replies (author);
         ALTER TABLE moves ADD COLUMN safe INTEGER;
         ALTER TABLE players ADD COLUMN reminders_from INTEGER;
         ALTER TABLE forgotten ADD COLUMN conduct TEXT;

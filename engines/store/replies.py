@@ -12,6 +12,10 @@ class Replies(Connection):
     def reply(self, uri: str) -> ReplyRow | None:
         return self._first(ReplyRow, "SELECT * FROM replies WHERE uri = ?", uri)
 
+    def replies_after(self, author: str, indexed_at: float) -> list[ReplyRow]:
+        query = "SELECT * FROM replies WHERE author = ? AND indexed_at > ?"
+        return self._all(ReplyRow, query, author, indexed_at)
+
     def reply_answered_by(self, key: str) -> ReplyRow | None:
         """The reply to which this post of the bot's was the immediate answer."""
         return self._first(ReplyRow, "SELECT * FROM replies WHERE answer = ?", key)

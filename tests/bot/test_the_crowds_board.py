@@ -233,3 +233,17 @@ def test_other_business_under_a_read_back_leaves_it_open(world, aside, then):
         world.poll()
     world.next_post()
     assert opened(world) == [cell] and last_turn(world).voters == 1
+
+
+@pytest.mark.parametrize(
+    ("late", "since", "choice"),
+    [("start", "stop", "opted_out"), ("loud", "quiet", "quiet"), ("tag me", "no tags", "no_tags")],
+)
+def test_a_choice_that_shows_up_late_does_not_undo_a_newer_one(world, late, since, choice):
+    delayed = world.network.posts[world.say("ann", late)]
+    world.network.delete(delayed["uri"])
+    ask(world, "ann", since)
+    again = world.say("ann", late)
+    world.network.posts[again]["indexedAt"] = delayed["indexedAt"]
+    world.next_post()
+    assert world.bot.db.reply(again) and getattr(world.bot.db.player(did(world, "ann")), choice)

@@ -18,6 +18,7 @@ LOOKS_TO_ATTENTION = 5  # at which a grievance still stands
 LOOKS_TO_ALARM = 12
 UNANSWERED_TURNS = 5
 TIMES_POSTED = 3
+UNSEEN = "the account cannot be seen"
 PLEAS = ("board.needs_a_human", "board.your_finish")
 
 
@@ -76,7 +77,7 @@ class Follower:
     def grievances(self):
         last = [post.at for post in self.boards[-TIMES_POSTED - 1 :] if not post.asks_for_a_human]
         found = {
-            "the account cannot be seen": self.spells.kind == HIDDEN,
+            UNSEEN: self.spells.kind == HIDDEN,
             "the same turn keeps being posted": last and last.count(last[-1]) >= TIMES_POSTED,
             "nobody is answered": self.unanswered_turns >= UNANSWERED_TURNS,
             "mentions go unanswered": self.spells.kind
