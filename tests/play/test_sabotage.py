@@ -9,7 +9,7 @@ from sandbox.crowd import Crowd
 from support.boards import answers_to, boards_posted, rig
 from support.says import counted, says
 
-pytestmark = pytest.mark.usefixtures("undrawn")
+pytestmark = [pytest.mark.statistics, pytest.mark.usefixtures("undrawn")]
 
 
 # Safe votes that stand together, or the learners' rule, would leave caution nothing to do here.

@@ -6,6 +6,8 @@ import pytest
 
 import config
 
+pytestmark = pytest.mark.statistics
+
 DESIGNS = """
 from game import MineBehavior, Status
 
@@ -78,7 +80,6 @@ def test_a_failure_is_told_with_its_cause(simulate, flags, cause):
     assert ended.returncode and cause in ended.stderr
 
 
-@pytest.mark.statistics
 def test_random_progress_is_that_of_the_archive(simulate):
     (row,) = json.loads(
         simulate("--rank classic --rows 16 --cols 16 --mines 40 --games 300").stdout

@@ -19,6 +19,8 @@ from sandbox import options, simulator, targets
 from sandbox.crowd import STYLES, Crowd
 from support.boards import board_from, cells
 
+pytestmark = pytest.mark.statistics
+
 SCRIPT = config.CODE / "tests/simulate.py"
 POSITION, NO_WARNINGS = board_from().position(), frozenset()
 PROVEN_MINES = cells("B4 D4")

@@ -266,6 +266,7 @@ def test_erasing_renews_no_limit(world):
     assert len(world.bot_posts()) - 1 <= 3 + 6
 
 
+@pytest.mark.statistics
 def test_a_saboteur_who_is_forgotten_after_each_mine_wins_nothing_and_is_reported(make_world):
     def lost_boards(forgets):
         world = make_world(
