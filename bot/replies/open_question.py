@@ -264,11 +264,7 @@ def _is_under_an_answer(row: ReplyRow) -> bool:
 
 def _has_other_business(reading: Reading, cell: Cell | None) -> bool:
     """Whether it gives a command or names another cell, so that its stray "not" is no answer."""
-    asks_for_something = (
-        reading.command
-        or reading.opts_out
-        or (reading.tags, reading.quiet, reading.reminders) != (None, None, None)
-    )
+    asks_for_something = reading.command or reading.opts_out or reading.sets_a_switch
     return bool(asks_for_something) or any(named != cell for named, _ in reading.roles)
 
 

@@ -20,7 +20,7 @@ def without_outdated_choices(
     db: Database, row: ReplyRow, reading: Reading, being_filed: Collection[str]
 ) -> Reading:
     """A reply can show up late, and must not undo what its writer has chosen since."""
-    if not _makes_a_choice(reading):
+    if not (reading.opts_out or reading.opts_in or reading.sets_a_switch):
         return reading
     for later in db.replies_after(row.author, row.indexed_at):
         if later.uri in being_filed:  # it has yet to be applied
@@ -35,11 +35,6 @@ def without_outdated_choices(
         if since.quiet is not None:
             reading = reading._replace(quiet=None)
     return reading
-
-
-def _makes_a_choice(reading: Reading) -> bool:
-    switches = (reading.tags, reading.quiet, reading.reminders)
-    return reading.opts_out or reading.opts_in or switches != (None, None, None)
 
 
 def apply(db: Database, player: str, reading: Reading) -> Command | None:

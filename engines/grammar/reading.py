@@ -75,6 +75,11 @@ class Reading(NamedTuple):
         return self._replace(**Wishes()._asdict(), asks=False, topic=None)
 
     @property
+    def sets_a_switch(self) -> bool:
+        """Whether it turns tags, quiet or reminders on or off."""
+        return (self.tags, self.quiet, self.reminders) != (None, None, None)
+
+    @property
     def tries_to_play(self) -> bool:
         return bool(self.vote or self.marks or self.off_board or self.unclear)
 
